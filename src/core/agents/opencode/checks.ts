@@ -50,23 +50,25 @@ function inspectJobs(bridge: Bridge): Finding {
 async function inspectLogins({ home }: Bridge, { binary }: Program): Promise<Finding> {
   const database = jobDatabase(home);
   const forJobs = providersOf(await storedLogins(binary, { OPENCODE_DB: database }));
-  const missing = (await storedLogins(binary, {})).filter(({ provider }) => !forJobs.includes(provider));
+  const owners = await storedLogins(binary, {});
+  const missing = providersOf(owners).filter((provider) => !forJobs.includes(provider));
   if (missing.length === 0) return `Jobs have ${forJobs.join(', ') || 'no stored login, and you have none'}`;
   return {
     status: 'WARN',
-    detail: `Jobs cannot use your stored login for ${providersOf(missing).join(', ')}.`,
-    fix: adviseLogin(shellQuote(binary), shellQuote(database), missing),
+    detail: `Jobs cannot use your stored login for ${missing.join(', ')}.`,
+    fix: adviseLogin(shellQuote(binary), shellQuote(database), owners),
   };
 }
 
-/** Only a key is safe to copy. Renewing one copy of a browser login can end the other, which is the owner's. */
-function adviseLogin(program: string, database: string, missing: Login[]): string {
+/**
+ * Only a key is safe to copy. Renewing one copy of a browser login can end the other, which is the owner's.
+ * It is all or none, since the export of one provider fails whenever OpenCode's plugins take over 5 s to start.
+ */
+function adviseLogin(program: string, database: string, owners: Login[]): string {
   const asJob = `OPENCODE_DB=${database} ${program} auth`;
-  if (!missing.every(({ isKey }) => isKey)) return `Log in once for them: ${asJob} login --standalone`;
-  const copies = providersOf(missing).map(
-    (provider) => `${program} auth export ${shellQuote(provider)} --standalone | ${asJob} import --standalone`,
-  );
-  return `Give them a copy: ${copies.join(' && ')}`;
+  return owners.every(({ isKey }) => isKey)
+    ? `Give them a copy: ${program} auth export --standalone | ${asJob} import --standalone`
+    : `Log in once for them: ${asJob} login --standalone`;
 }
 
 async function storedLogins(binary: string, where: Environment): Promise<Login[]> {

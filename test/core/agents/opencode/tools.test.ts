@@ -88,11 +88,17 @@ describe('opencode_health', () => {
   });
 });
 
-it('has doctor ask for a new login, and never a copy, where a stored one is not a key', async () => {
-  const logins = JSON.stringify([{ integrationID: 'browser', value: { type: 'oauth' } }]);
+const BROWSER_LOGIN = { integrationID: 'browser', value: { type: 'oauth' } };
+const KEY_LOGIN = { integrationID: 'keyed', value: { type: 'key' } };
+
+it.each([
+  ['a browser login', [BROWSER_LOGIN], []],
+  ['a key, whose copy would take a browser login along', [BROWSER_LOGIN, KEY_LOGIN], [BROWSER_LOGIN]],
+])('has doctor ask for a new login, and never a copy, where jobs lack %s', async (_, owners, forJobs) => {
   const { binary } = fakeOpenCode();
-  const script = `#!/bin/sh\n[ "$1" = --version ] && exec echo 2.2.5\n[ "$OPENCODE_DB" ] && echo [] || echo '${logins}'\n`;
-  writeFileSync(binary, script);
+  const list = (logins) => `echo '${JSON.stringify(logins)}'`;
+  const script = `[ "$1" = --version ] && exec echo 2.2.5\n[ "$OPENCODE_DB" ] && ${list(forJobs)} || ${list(owners)}`;
+  writeFileSync(binary, `#!/bin/sh\n${script}\n`);
   const { owner } = await openCodeHome(binary);
   expect((await opencodeChecks(owner)).at(-1).fix).toMatch(/^Log in once for them: OPENCODE_DB=\S+ \S+ auth login/);
 });
