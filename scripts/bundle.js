@@ -16,6 +16,7 @@ const MAIN_MODULES = [
   'core/process/start',
   'core/text/code-points',
   'core/text/json',
+  'core/text/sha256',
   'release/project',
 ];
 

@@ -8,10 +8,6 @@ export const MIB = 1024 * 1024;
 
 const MAX_SMALL_FILE_BYTES = 4 * MIB;
 
-export function sha256(bytes: Uint8Array): string {
-  return createHash('sha256').update(bytes).digest('hex');
-}
-
 export async function sha256File(path: string): Promise<string> {
   const hash = createHash('sha256');
   for await (const chunk of createReadStream(path, { highWaterMark: MIB })) hash.update(chunk);

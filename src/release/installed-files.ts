@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import type { BridgeError } from '../core/errors.js';
 import { INSTALL_ROOT } from '../core/installation.js';
 import { isObject, parseJson } from '../core/text/json.js';
-import { readSmallFile, sha256 } from './files.js';
+import { sha256 } from '../core/text/sha256.js';
+import { readSmallFile } from './files.js';
 import { FILE_MANIFEST } from './project.js';
 import { broken, formatCount, formatSome } from './refusals.js';
 

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import type { HermesAddress, HermesJob } from '../agents/hermes/job.js';
 import { endingOf, noteStatus } from '../agents/hermes/status.js';
@@ -8,6 +7,7 @@ import { hermesFiles } from '../config/hermes-files.js';
 import type { Home } from '../config/home.js';
 import type { Ending } from '../jobs/job.js';
 import { digNumber, digString, isObject, type JsonObject, parseJson } from '../text/json.js';
+import { sha256 } from '../text/sha256.js';
 import { blankJob, type Converted, type LegacyJob, optionalText } from './legacy-job.js';
 import { readRows } from './source.js';
 
@@ -52,7 +52,7 @@ export function* hermesRuns(legacy: Home): Generator<LegacyJob> {
 
 /** The same at every import, which is how a run is recognised. */
 function idOf({ request_id, created }: RunRow): string {
-  return `hermes_${createHash('sha256').update(`${request_id} ${created}`).digest('hex').slice(0, 32)}`;
+  return `hermes_${sha256(`${request_id} ${created}`).slice(0, 32)}`;
 }
 
 function convert(bridge: Bridge, id: string, row: RunRow, status: JsonObject, ending: Ending): Converted {

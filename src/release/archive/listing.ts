@@ -15,6 +15,7 @@ export type Entry = { kind: EntryKind; id: string };
 
 export type Listing = Map<string, Entry>;
 
+/** A chunk's memory may be used again once `write` returns, so a sink copies what it keeps. */
 export type EntrySink = { write: (chunk: Buffer) => void; end: () => void };
 
 export function kindOfFile(mode: number): EntryKind {

@@ -1,6 +1,6 @@
 import { digString, parseJson } from '../../core/text/json.js';
+import { sha256 } from '../../core/text/sha256.js';
 import { filesOf } from '../archive/compare.js';
-import { sha256 } from '../files.js';
 import { FILE_MANIFEST, PROJECT_NAME, STAMP_FILE, TOOL_CONTRACT_FILE, versionOfTag } from '../project.js';
 import { broken, formatSome } from '../refusals.js';
 import type { Package } from './archives.js';
