@@ -7,12 +7,11 @@ import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } f
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { median, megabytesIn, sideBySide, timeMs } from './support/measure.js';
+import { megabytesIn, REPORT_PEAK } from '../test/support/peak-memory.js';
+import { median, sideBySide, timeMs } from './support/measure.js';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const LAUNCHER = join(ROOT, 'bin/run.js');
-const REPORT_PEAK = `data:text/javascript,import { readFileSync } from 'node:fs';
-  process.on('exit', () => console.error(readFileSync('/proc/self/status', 'utf8')));`;
 const FORMATS = ['zip', 'tar.gz'];
 const ROUNDS = 7;
 const LAUNCH_ROUNDS = 30;
@@ -81,7 +80,7 @@ async function launcherRow({ folder, run }) {
 
 /** Returns the peak memory in MB. */
 function verify({ env, pins }, repo, format) {
-  const args = ['--import', REPORT_PEAK, LAUNCHER, 'release', 'verify', 'v1', '--assets', format, ...pins];
+  const args = [REPORT_PEAK, LAUNCHER, 'release', 'verify', 'v1', '--assets', format, ...pins];
   const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: repo, env, encoding: 'utf8' });
   if (status !== 0 || !stdout.includes('equals the signed tree')) throw new Error(stdout + stderr);
   return megabytesIn(stderr);

@@ -1,6 +1,6 @@
 // A home with 100,000 finished jobs beside one with 100 (copies of a real one); a status call beside
 // server-filesystem's cheapest call; and a server's idle CPU, and its memory over 200,000 calls.
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -12,7 +12,9 @@ import { FILESYSTEM_SERVER, startServer } from './support/stdio.js';
 const FAKE_CODEX = fileURLToPath(new URL('../test/support/fake-codex.js', import.meta.url));
 const ROUNDS = 11;
 const CALLS_PER_ROUND = 500;
-const IDLE_SECONDS = 20;
+const IDLE_SECONDS = 30;
+/** The least CPU time that `top` and `ps` can show. */
+const CLOCK_TICK_MS = 10;
 
 export default function scale() {
   return inScratch((folder) => inScratch((workspace) => measure(folder, workspace)));
@@ -48,7 +50,13 @@ async function measure(folder, workspace) {
       unit: 'ms',
       limit: 3,
     },
-    { name: `CPU of an idle \`serve\` in ${IDLE_SECONDS} s`, ours: await idleCpuMs(large), unit: 'ms' },
+    {
+      name: `CPU of an idle \`serve\` in ${IDLE_SECONDS} s, against one clock tick`,
+      ours: await idleCpuMs(large),
+      peer: CLOCK_TICK_MS,
+      unit: 'ms',
+      limit: 1,
+    },
     {
       name: 'Peak memory in 100,000 calls, against the 100,000 before',
       ...(await growth(many, large)),
@@ -104,16 +112,20 @@ async function firstStatusMs({ home, job_id }) {
   return ms;
 }
 
-/** The window holds one look by the watchdog. It opens once V8 has done tidying up after the start. */
+/** The window holds two looks by the watchdog. It opens after V8's one-off tidying, which comes 8 s or more after a start. */
 async function idleCpuMs(home) {
   const server = await serve(home);
-  const cpuMs = () => Number(readFileSync(`/proc/${server.pid}/schedstat`, 'utf8').split(' ')[0]) / 1e6;
-  await delay(12_000);
-  const before = cpuMs();
+  await delay(25_000);
+  const before = cpuMs(server.pid);
   await delay(IDLE_SECONDS * 1000);
-  const spent = cpuMs() - before;
+  const spent = cpuMs(server.pid) - before;
   await server.close();
   return spent;
+}
+
+function cpuMs(pid) {
+  const nanoseconds = (thread) => Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, 'utf8'), 10);
+  return readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + nanoseconds(thread), 0) / 1e6;
 }
 
 /** Memory rises and falls with V8's collections, so the highest readings are compared. A leak would raise the later one. */

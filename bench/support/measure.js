@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { megabytesIn } from '../../test/support/peak-memory.js';
 
 export function median(values) {
   const sorted = values.toSorted((a, b) => a - b);
@@ -29,11 +30,6 @@ export async function sideBySide(rounds, contenders) {
 /** A process's resident memory: `VmRSS` now, or `VmHWM` at its peak. */
 export function memoryMb(pid, field = 'VmRSS') {
   return megabytesIn(readFileSync(`/proc/${pid}/status`, 'utf8'), field);
-}
-
-/** Peaks are read from a /proc status text, since getrusage would count the size of the parent too. */
-export function megabytesIn(status, field = 'VmHWM') {
-  return Number(status.match(`${field}:\\s*(\\d+)`)[1]) / 1024;
 }
 
 export function idleNodeMb() {

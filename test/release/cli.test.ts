@@ -7,6 +7,7 @@ import which from 'which';
 import { runCli } from '../support/cli.js';
 import { Gpg } from '../support/gpg.js';
 import { describeNeeding } from '../support/needs.js';
+import { megabytesIn, REPORT_PEAK } from '../support/peak-memory.js';
 import { GIT_AND_GPG, Project, saved, sha256, TAG } from '../support/release.js';
 import { TAR_END, tarEntry, zipOf } from '../support/release-archives.js';
 import { scratch } from '../support/scratch.js';
@@ -82,11 +83,7 @@ describeNeeding(GIT_AND_GPG, 'bridge release verify', () => {
   });
 
   describe('in bounded memory', () => {
-    const MAX_PEAK_KB = 250 * 1024;
-    // Not getrusage, which would count the size of this process too.
-    const peakReporter = `import { readFileSync } from 'node:fs';
-      process.on('exit', () => console.error(/VmHWM:\\s*(\\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1]));`;
-    const reportPeak = `--import=data:text/javascript;base64,${btoa(peakReporter)}`;
+    const MAX_PEAK_MB = 250;
     const gzippedZeros = (mebibytes: number) => Array(mebibytes / 16).fill(gzipSync(Buffer.alloc(16 * 2 ** 20)));
     const tarOfZeros = (mebibytes: number) => [
       gzipSync(tarEntry('z', '', { size: mebibytes * 2 ** 20 })),
@@ -95,10 +92,10 @@ describeNeeding(GIT_AND_GPG, 'bridge release verify', () => {
     const zeros = Buffer.alloc(16 * 2 ** 20);
 
     async function expectRefusal(more: string[], exitCode: number, words: RegExp) {
-      const result = await verify(more, { env: { NODE_OPTIONS: reportPeak } });
-      const [message, peakKb] = result.stderr.split('\n');
+      const result = await verify(more, { env: { NODE_OPTIONS: REPORT_PEAK } });
+      const [message] = result.stderr.split('\n');
       expect([result.exitCode, message]).toEqual([exitCode, expect.stringMatching(words)]);
-      expect(Number(peakKb)).toBeLessThan(MAX_PEAK_KB);
+      expect(megabytesIn(result.stderr)).toBeLessThan(MAX_PEAK_MB);
     }
 
     it.each([
