@@ -4,6 +4,7 @@ import { afterAll } from 'vitest';
 import { connect, writeHome } from './bridge.js';
 import { CODEX, writeCodexConfig } from './codex.js';
 import { startFakeHermes } from './fake-hermes.js';
+import { endSupervisors } from './processes.js';
 import { scratch } from './scratch.js';
 
 const cleanups = [];
@@ -25,14 +26,11 @@ export async function serve(home: string, options = {}) {
 /** `hermesConfig` is the text of Hermes's config.yaml. */
 export async function withFakeHermes({ config = {}, hermesConfig = '', ...fake } = {}) {
   const hermes = await startFakeHermes(fake);
-  closeLater(async () => {
-    // Ends their supervisors.
-    for (const run of hermes.runs) run.forget();
-    await hermes.stop();
-  });
+  closeLater(() => hermes.stop());
   const folder = scratch({ 'hermes/.env': `API_SERVER_KEY=${hermes.key}\n`, 'hermes/config.yaml': hermesConfig });
   const envFile = join(folder, 'hermes/.env');
   const home = writeHome(folder, { api_url: hermes.url, hermes_env: envFile, ...config });
+  closeLater(() => endSupervisors(home));
   return { hermes, home, envFile, bridge: await serve(home) };
 }
 
