@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 // What the `bridge gateway` commands share.
 import { Flags } from '@oclif/core';
 import type { Bridge } from '../core/bridge.js';
@@ -13,7 +14,10 @@ export const whoseFlag = Flags.string({ helpValue: 'NAME', summary: 'Whose opera
 /** Fires on Ctrl-C or SIGTERM. A second one ends the process at once. */
 export function stopSignal(): AbortSignal {
   const stop = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM'] as const) process.once(name, () => stop.abort());
+  // Not `once`: while a program runs, signal-exit ends the process on a signal that it alone listens for.
+  for (const name of ['SIGINT', 'SIGTERM'] as const) {
+    process.on(name, () => (stop.signal.aborted ? process.exit(128 + constants.signals[name]) : stop.abort()));
+  }
   return stop.signal;
 }
 

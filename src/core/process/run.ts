@@ -1,7 +1,11 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { BridgeError, type ErrorCode } from '../errors.js';
+import { BridgeError, type ErrorCode, systemCode } from '../errors.js';
 import { readAtMost } from '../files/read-at-most.js';
 import { basicEnvironment, type Environment } from '../policy/environment.js';
+import { type Launch, startProgram } from './start.js';
 
 export type RunOptions = {
   cwd?: string;
@@ -16,21 +20,16 @@ export type RunOptions = {
 /** `exitCode` is null after a signal. */
 export type RunResult = { exitCode: number | null; stdout: Buffer; stderr: Buffer };
 
+type Leader = ChildProcessWithoutNullStreams & { pid: number };
+
 /**
  * Runs a short-lived program without a shell, and ends whatever it leaves behind in its group.
  * A non-zero exit is a result. Failing to start, to finish in time or to stay within `maxBytes` is an error.
  */
 export async function runProgram(file: string, args: string[], options: RunOptions = {}): Promise<RunResult> {
-  const { execa } = await import('execa');
   const { cwd, env = basicEnvironment(), input = '', timeoutMs = 10_000, maxBytes = 1024 * 1024 } = options;
-  // Unbuffered, or execa would escape all of a failed program's output into a message. V8 aborts on a large one.
-  const child = execa(file, args, { cwd, env, extendEnv: false, input, buffer: false, detached: true, reject: false });
-  if (child.pid === undefined) {
-    const message = `${file} could not be started (${(await child).code}).`;
-    throw new BridgeError('unavailable', message, 'Check that it is installed and executable.');
-  }
-  const leader = child.pid;
-  child.once('exit', () => endGroup(leader));
+  const { child, exited } = await startGroup({ file, args, env, cwd });
+  child.stdin.on('error', () => {}).end(input);
 
   const failure = (code: ErrorCode, problem: string): BridgeError =>
     new BridgeError(code, `${file} ${problem}.`, 'Run it by hand to see why.');
@@ -41,24 +40,51 @@ export async function runProgram(file: string, args: string[], options: RunOptio
     timer = setTimeout(() => reject(failure('unavailable', `did not finish within ${timeoutMs / 1000} s`)), timeoutMs);
   });
   try {
-    const finished = Promise.all([read(child.stdout), read(child.stderr), child]);
-    const [stdout, stderr, { exitCode = null }] = await Promise.race([finished, tooLate]);
+    const finished = Promise.all([read(child.stdout), read(child.stderr), exited]);
+    const [stdout, stderr, exitCode] = await Promise.race([finished, tooLate]);
     return { exitCode, stdout, stderr };
-  } catch (error) {
-    if (child.exitCode === null && child.signalCode === null) endGroup(leader);
-    // A process that has left the group may still hold these open.
-    for (const stream of child.stdio) stream?.destroy();
-    await child;
-    throw error;
   } finally {
     clearTimeout(timer);
+    child.kill('SIGKILL');
+    // A process that has left the group may still hold these open.
+    for (const stream of child.stdio) stream?.destroy();
+    await exited;
+  }
+}
+
+/** The group ends with its leader, or with this process: Ctrl-C does not reach a group of its own. */
+async function startGroup(launch: Launch): Promise<{ child: Leader; exited: Promise<number | null> }> {
+  const { onExit } = await import('signal-exit');
+  const child = await startLeader(launch);
+  const forget = onExit(() => endGroup(child));
+  const exited = once(child, 'exit').then(([exitCode]) => {
+    endGroup(child);
+    forget();
+    return exitCode;
+  });
+  return { child, exited };
+}
+
+/** Not with execa, which leaves the `error` event unhandled when file descriptors run out. */
+async function startLeader(launch: Launch): Promise<Leader> {
+  const { file, cwd } = launch;
+  try {
+    const child = startProgram(launch, { stdio: 'pipe', detached: true });
+    await once(child, 'spawn');
+    return child as Leader;
+  } catch (cause) {
+    const [problem, action] =
+      cwd === undefined || existsSync(cwd)
+        ? [`(${systemCode(cause)})`, 'Check that it is installed and executable.']
+        : [`in ${cwd}, which is missing`, 'Check that folder.'];
+    throw new BridgeError('unavailable', `${file} could not be started ${problem}.`, action);
   }
 }
 
 /** The kernel does not reuse a pid while a group of that number has members, so this reaches only our own. */
-function endGroup(leader: number): void {
+function endGroup({ pid }: Leader): void {
   try {
-    process.kill(-leader, 'SIGKILL');
+    process.kill(-pid, 'SIGKILL');
   } catch {
     // The group is empty already.
   }

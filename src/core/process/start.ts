@@ -23,7 +23,7 @@ export function startLimited(launch: Launch, options: { seconds: number; input: 
   child.stdin?.on('error', () => {}).end(input);
 }
 
-/** What a quick program prints, or undefined if it fails. For callers that cannot afford to load `runProgram`. */
+/** What a quick program prints, or undefined if it fails. For callers that cannot await. */
 export function readOutputNow({ file, args, env, cwd }: Launch, timeoutMs: number): string | undefined {
   const { status, stdout } = spawnSync(file, args, { cwd, env, timeout: timeoutMs, encoding: 'utf8' });
   return status === 0 ? stdout : undefined;

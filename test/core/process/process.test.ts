@@ -1,5 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa, execaNode } from 'execa';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import which from 'which';
 import { locateHome } from '../../../src/core/config/home.js';
@@ -8,6 +9,7 @@ import { exclusively } from '../../../src/core/process/lock.js';
 import { runProgram } from '../../../src/core/process/run.js';
 import { startProgram } from '../../../src/core/process/start.js';
 import { FAMILY_VARIABLE, terminate } from '../../../src/core/process/terminate.js';
+import { bundleForChild } from '../../support/bundle.js';
 import { scratch } from '../../support/scratch.js';
 import { processIn } from '../jobs/support.js';
 
@@ -64,6 +66,8 @@ describe('terminate', () => {
 });
 
 describe('runProgram', () => {
+  const bundleCaller = () => bundleForChild(new URL('caller.js', import.meta.url), scratch());
+
   it('gives a failing exit as a result, without waiting for what the program left behind', async () => {
     const options = { input: 'hi', timeoutMs: 100_000 };
     const { exitCode, stdout } = await runProgram('sh', ['-c', 'sleep 600 & cat; exit 3'], options);
@@ -96,6 +100,28 @@ describe('runProgram', () => {
 
   it('names a program that is missing', async () => {
     await expect(runProgram('no-such-program', [])).rejects.toThrow('no-such-program could not be started (ENOENT).');
+  });
+
+  it('names a working folder that is missing', async () => {
+    const cwd = join(scratch(), 'gone');
+    await expect(runProgram('true', [], { cwd })).rejects.toThrow(`could not be started in ${cwd}, which is missing.`);
+  });
+
+  it.each(['SIGINT', 'SIGTERM'])('takes the program and its children along when %s ends the caller', async (signal) => {
+    const cwd = scratch();
+    const caller = execaNode(await bundleCaller(), ['read -r _; sleep 600 & echo $! > child; wait'], {
+      cwd,
+      reject: false,
+    });
+    const child = await processIn(join(cwd, 'child'));
+    caller.kill(signal);
+    expect((await caller).signal).toBe(signal);
+    await expect.poll(() => isAlive(child)).toBe(false);
+  });
+
+  it('fails, and spares the caller, when file descriptors run out', async () => {
+    const args = ['--nofile=64', process.execPath, await bundleCaller(), 'true', 'starved'];
+    expect((await execa('prlimit', args)).stdout).toBe('sh could not be started (EMFILE).');
   });
 });
 
