@@ -14,9 +14,9 @@ const FAULTS = {
   restartFakeHermes: [4, (world, random) => random.pick(world.fakes).restart()],
   restartRealHermes: [1, (world) => world.realHermes.restart()],
   pauseRealHermes: [2, (world, random) => pause(world.realHermes.pid(), random)],
-  dropSubmitReply: [6, (world, random) => random.pick(world.fakes).dropNextReply()],
-  dropStatusReply: [4, (world, random) => random.pick(world.fakes).dropNextReply('GET /v1/runs/:id')],
-  dropEventStream: [3, (world, random) => random.pick(world.fakes).runs.at(-1)?.dropStream()],
+  dropSubmitReply: [6, dropReply('POST /v1/runs')],
+  dropStatusReply: [4, dropReply('GET /v1/runs/:id')],
+  dropEventStream: [3, (world, random) => random.pick(world.fakes).runs.at(-1)?.dropStream() ?? false],
   fillDisk: [3, fillDisk],
 };
 
@@ -28,19 +28,22 @@ export function startFaults(seed, world) {
   const underWay = new Map();
   let stopped = false;
 
-  async function strike(name) {
-    const struck = await FAULTS[name][1](world, random);
-    if (struck !== false) counts[name] = (counts[name] ?? 0) + 1;
+  // A strike has choices of its own, since how many it makes depends on timing.
+  async function strike(name, turn) {
+    const count = () => {
+      counts[name] = (counts[name] ?? 0) + 1;
+    };
+    if ((await FAULTS[name][1](world, randomFor(seed, 'strike', turn), count)) !== false) count();
   }
 
   const striking = (async () => {
-    for (; !stopped; await delay(random.between(50, 350))) {
+    for (let turn = 0; !stopped; turn++) {
       const name = random.weighted(weights);
-      if (!underWay.has(name))
-        underWay.set(
-          name,
-          strike(name).finally(() => underWay.delete(name)),
-        );
+      if (!underWay.has(name)) {
+        const struck = strike(name, turn).finally(() => underWay.delete(name));
+        underWay.set(name, struck);
+      }
+      await delay(random.between(50, 350));
     }
   })();
 
@@ -51,6 +54,14 @@ export function startFaults(seed, world) {
       await Promise.all(underWay.values());
       return counts;
     },
+  };
+}
+
+/** It is counted later, if a request comes to meet it. */
+function dropReply(route) {
+  return (world, random, count) => {
+    random.pick(world.fakes).dropNextReply(route, count);
+    return false;
   };
 }
 

@@ -35,8 +35,8 @@ export async function startFakeHermes({ version = '0.19.0', autoComplete = false
     /** The oldest run that this function has not yet given out, waiting for it if need be. */
     nextRun: () => gateway.nextRun(),
 
-    /** Does the work, then cuts the connection without a reply. */
-    dropNextReply: (route = SUBMIT) => void faults.push({ route, drop: true }),
+    /** Does the work, then cuts the connection without a reply, and calls `dropped`. */
+    dropNextReply: (route = SUBMIT, dropped = () => {}) => void faults.push({ route, dropped }),
     /** Does the work, then keeps the reply back. `reached` resolves when it has. */
     holdNextReply(route = SUBMIT) {
       const hold = { reached: signal(), released: signal() };
@@ -74,8 +74,9 @@ async function serve(request, response, { key, gateway, requests, faults }) {
   const result = fault.skip ? undefined : work();
   fault.hold?.reached.fire();
   await fault.hold?.released.fired;
-  if (fault.drop) response.destroy();
-  else send(response, fault.reply ?? result);
+  if (!fault.dropped) return send(response, fault.reply ?? result);
+  response.destroy();
+  fault.dropped();
 }
 
 function turnAway(route, headers, key, { traits }) {

@@ -41,13 +41,15 @@ export class EventStream {
     }
   }
 
-  /** Cuts the readers' connections, after what was written has reached them. */
+  /** Cuts the readers' connections, after what was written has reached them. Says whether there were any. */
   drop() {
+    const hadReaders = this.#readers.size > 0;
     this.gone ||= !this.replays;
     for (const reader of this.#readers) {
       this.#detach(reader);
       reader.socket?.destroySoon();
     }
+    return hadReaders;
   }
 
   discard() {

@@ -85,7 +85,7 @@ export class Run {
   }
 
   dropStream() {
-    this.stream.drop();
+    return this.stream.drop();
   }
 
   /** As after an hour, or a restart: the run is a 404 from now on. */
