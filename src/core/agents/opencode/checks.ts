@@ -67,7 +67,7 @@ async function inspectLogins({ home }: Bridge, { binary }: Program): Promise<Fin
 function adviseLogin(program: string, database: string, owners: Login[]): string {
   const asJob = `OPENCODE_DB=${database} ${program} auth`;
   return owners.every(({ isKey }) => isKey)
-    ? `Give them a copy: ${program} auth export --standalone | ${asJob} import --standalone`
+    ? `Give them a copy of all your keys: ${program} auth export --standalone | ${asJob} import --standalone`
     : `Log in once for them: ${asJob} login --standalone`;
 }
 

@@ -170,7 +170,7 @@ it('has doctor name a key of OpenCode 2 that jobs lack, with a command that copi
   expect(logins).toMatchObject({ status: 'WARN', detail: 'Jobs cannot use your stored login for scripted.' });
   expect(JSON.stringify(checks)).not.toContain('made-up');
 
-  await execa('sh', ['-c', logins.fix.replace('Give them a copy: ', '')], options);
+  await execa('sh', ['-c', logins.fix.replace('Give them a copy of all your keys: ', '')], options);
   const asJob = { ...options, env: { ...env, OPENCODE_DB: join(home, 'state/opencode/opencode.db') } };
   expect((await execa(OPENCODE[2], ['auth', 'export', '--standalone'], asJob)).stdout).toContain('made-up');
 });
