@@ -8,14 +8,14 @@ import { idleNodeMb, inScratch, median } from './support/measure.js';
 
 const FILES = 10_000;
 const ROUNDS = 5;
-// Without these, V8 spends 12 MB on a larger nursery and an optimising compiler that save no time here.
-const LEAN = ['--max-semi-space-size=1', '--no-opt'];
+const SUPERVISORS = new URL('../src/core/jobs/supervisors.ts', import.meta.url);
 
 export default function snapshots() {
   return inScratch(async (folder) => {
     const workspace = await makeWorkspace(join(folder, 'workspace'));
     const script = await bundleForChild(new URL('support/snapshot-job.js', import.meta.url), folder);
-    const job = (id) => runNode(...LEAN, script, join(folder, 'home'), id, workspace);
+    const { NODE_FLAGS } = await inScratch(async (place) => import(await bundleForChild(SUPERVISORS, place)));
+    const job = (id) => runNode(...NODE_FLAGS, script, join(folder, 'home'), id, workspace);
     const cold = job('cold');
     const warm = Array.from({ length: ROUNDS }, (_, round) => job(`warm-${round}`));
     const usual = (key) => median(warm.map((run) => run[key]));

@@ -1,5 +1,4 @@
-import { createHash } from 'node:crypto';
-import { createReadStream, mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { BridgeError, type ErrorCode, systemCode } from '../core/errors.js';
@@ -7,12 +6,6 @@ import { BridgeError, type ErrorCode, systemCode } from '../core/errors.js';
 export const MIB = 1024 * 1024;
 
 const MAX_SMALL_FILE_BYTES = 4 * MIB;
-
-export async function sha256File(path: string): Promise<string> {
-  const hash = createHash('sha256');
-  for await (const chunk of createReadStream(path, { highWaterMark: MIB })) hash.update(chunk);
-  return hash.digest('hex');
-}
 
 /** A key, checksum or signature file, whole. `code` is the error for one that cannot be had. */
 export function readSmallFile(path: string, code: ErrorCode): Buffer {

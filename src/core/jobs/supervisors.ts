@@ -19,7 +19,7 @@ const PROMPT_SUPERVISORS = 4;
 const MAX_RESTART_PAUSE_SECONDS = 10;
 
 /** A small young generation, no compilers, no helper threads and collections on demand keep a supervisor near the size of an idle Node. */
-const NODE_FLAGS = ['--max-semi-space-size=1', '--no-opt', '--no-sparkplug', '--single-threaded', '--expose-gc'];
+export const NODE_FLAGS = ['--max-semi-space-size=1', '--no-opt', '--no-sparkplug', '--single-threaded', '--expose-gc'];
 
 /** Makes sure that a live job has a supervisor, and returns the job as it then stands. */
 export function lookAfter<Kind extends Job>(runtime: Runtime, job: Kind): Kind {

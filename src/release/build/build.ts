@@ -1,7 +1,8 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { BridgeError } from '../../core/errors.js';
-import { sha256File, withScratchFolder } from '../files.js';
+import { sha256File } from '../../core/files/digest.js';
+import { withScratchFolder } from '../files.js';
 import { exportTag } from '../git/export.js';
 import { Repository } from '../git/repository.js';
 import { readSignedTag } from '../git/tag.js';

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
+import { sha256File } from '../../core/files/digest.js';
 import { compareListings, formatDifference } from '../archive/compare.js';
 import { readArchive } from '../archive/read.js';
-import { sha256File, withScratchFolder } from '../files.js';
+import { withScratchFolder } from '../files.js';
 import { versionOfTag } from '../project.js';
 import { broken, formatSome } from '../refusals.js';
 import type { Package } from './archives.js';

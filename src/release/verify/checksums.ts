@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { BridgeError } from '../../core/errors.js';
-import { sha256File } from '../files.js';
+import { sha256File } from '../../core/files/digest.js';
 import { claimedIssuer, formatSigner, type Signer, verifySignature } from '../pgp/signer.js';
 import { broken, formatCount, formatSome, untrusted } from '../refusals.js';
 import type { Pin } from '../trust/pins.js';

@@ -1,10 +1,10 @@
 // Looking into one held file, in memory that does not grow with it.
-import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { lookup } from 'mrmime';
+import { sha256File } from '../../files/digest.js';
 import { sliceChars } from '../../text/code-points.js';
 import type { Allowed } from './scope.js';
 
@@ -37,8 +37,6 @@ export async function readExcerpt(file: Allowed, maxChars: number): Promise<{ te
 
 export async function readMetadata(file: Allowed, signal?: AbortSignal): Promise<Metadata> {
   const head = await readSlice(file, 0, 4096);
-  const hash = createHash('sha256');
-  for await (const chunk of createReadStream(file.path, { signal })) hash.update(chunk);
   const extension = extname(file.name).toLowerCase();
   return {
     path: file.name,
@@ -48,7 +46,7 @@ export async function readMetadata(file: Allowed, signal?: AbortSignal): Promise
     mime_guess: lookup(extension) ?? null,
     magic_hex: head.toString('hex', 0, 16),
     entropy_first_4k: entropyOf(head),
-    sha256: hash.digest('hex'),
+    sha256: await sha256File(file.path, signal),
   };
 }
 
