@@ -24,7 +24,7 @@ export default class JobsResolve extends BridgeCommand {
     const bridge = this.open(flags);
     const job = findByPrefix(bridge, args.id);
     const { job: resolved, warning } = await resolveJob(bridge, job, flags.as);
-    this.show(`${shortId(job.id)} is ${resolved.state}. ${resolved.outcome?.cause}`);
+    this.show(`${shortId(job.id)} is ${resolved.state}. ${resolved.outcome?.cause ?? ''}`.trim());
     if (warning) printWarning(warning);
     return toRow(bridge, resolved);
   }

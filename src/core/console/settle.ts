@@ -32,9 +32,12 @@ export async function stopJob(bridge: Bridge, job: Job): Promise<Job> {
   throw new BridgeError('outcome_unknown', 'The bridge has lost track of this job, and cannot stop it.', action);
 }
 
-/** What the agent knows comes before the owner's verdict. `warning` says what the agent may still hold up. */
+/** What the agent knows comes before the owner's verdict. `warning` says so, or what the agent may still hold up. */
 export async function resolveJob(bridge: Bridge, job: Job, verdict: Verdict): Promise<{ job: Job; warning?: string }> {
   const current = await lookAgain(bridge, job);
+  if (job.state === 'unknown' && current.state !== 'unknown') {
+    return { job: current, warning: 'The agent knew the outcome, so your verdict was not used.' };
+  }
   const warning = current.state === 'unknown' ? await release(current) : undefined;
   const ending = { ...ENDINGS[verdict], actor: 'local_operator', reason: 'resolved_by_owner' };
   if (finishJob(bridge, job, 'unknown', ending)) return { job: readJob(bridge, job.id), warning };

@@ -146,6 +146,16 @@ describe('an outcome', () => {
     expect(await result()).toMatchObject({ status: 'completed', output: 'found again' });
   });
 
+  it("that Hermes knows after all comes before the owner's verdict", async () => {
+    const { hermes, home, run, result } = await running({ version: '0.23.1' });
+    await hermes.restart();
+    expect((await result()).status).toBe('unknown');
+    run.complete('found again');
+    const { exitCode, stdout, stderr } = await runCli(['jobs', 'resolve', run.id, '--as', 'not-run', '--home', home]);
+    expect([exitCode, stdout]).toEqual([0, expect.stringContaining('is completed.')]);
+    expect(stderr).toContain('your verdict was not used');
+  });
+
   it('that was unknown on 0.23 is resolved by the owner, which lets the conversation go on', async () => {
     const { hermes, bridge, home, run, result } = await running({ version: '0.23.1' });
     await expect.poll(async () => (await result({ wait_seconds: 0 })).session_id).toBe(run.sessionId);
