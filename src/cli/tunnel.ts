@@ -5,9 +5,15 @@ import { BridgeError } from '../core/errors.js';
 import { Service } from '../core/setup/service/service.js';
 import { hasUserManager } from '../core/setup/service/systemd.js';
 import { requireTunnelClient } from '../core/setup/tunnel/client.js';
-import { KEY_VARIABLE, readKey, saveKey } from '../core/setup/tunnel/key.js';
+import { KEY_VARIABLE, readKey, readSavedKey, saveKey } from '../core/setup/tunnel/key.js';
 import { type TunnelStep, tunnelSteps } from '../core/setup/tunnel/steps.js';
-import { checkTunnelId, defineTunnelService, initTunnel, TUNNEL_SERVICE } from '../core/setup/tunnel/tunnel.js';
+import {
+  checkTunnelId,
+  defineTunnelService,
+  initTunnel,
+  requireSoundTunnel,
+  TUNNEL_SERVICE,
+} from '../core/setup/tunnel/tunnel.js';
 import { formatTable } from './format.js';
 import { printNotice } from './output.js';
 import { askSecret, askText, askYesNo, canAsk } from './prompts.js';
@@ -32,8 +38,10 @@ export async function guideTunnel(home: Home): Promise<void> {
   if (isOpen('client') || !isOpen('running')) return;
   printNotice(formatSteps(steps));
   if (isOpen('key')) saveKey(home, await askKey());
-  if (isOpen('profile'))
-    await initTunnel(home, await askText('Tunnel id', checkTunnelId), await obtainKey(home), false);
+  // The service will see only the saved one.
+  const key = readSavedKey(home) ?? (await obtainKey(home));
+  if (isOpen('profile')) await initTunnel(home, await askText('Tunnel id', checkTunnelId), key, false);
+  await requireSoundTunnel(home, key);
   if ((await hasUserManager()) && (await askYesNo('Run the tunnel as a service, now and at each login?', true))) {
     const service = new Service(home, TUNNEL_SERVICE);
     await service.install(defineTunnelService(home));

@@ -8,7 +8,7 @@ import { CLIENT_NAMES, type ClientName, type Target } from '../core/setup/client
 import { CLIENTS, connectClient, disconnectClient, entryFor, locateClient } from '../core/setup/clients/connect.js';
 import { formatLaunchLine } from '../core/setup/launch.js';
 import { tunnelSteps } from '../core/setup/tunnel/steps.js';
-import { removeTunnel, tunnelLaunch } from '../core/setup/tunnel/tunnel.js';
+import { removeTunnel, runningTunnel, tunnelLaunch } from '../core/setup/tunnel/tunnel.js';
 
 type Manner = { print: boolean; remove: boolean };
 
@@ -81,6 +81,8 @@ export default class Connect extends BridgeCommand {
     else if (canAsk() && !this.jsonEnabled()) await guideTunnel(home);
     const steps = await tunnelSteps(home);
     this.show(remove ? "The tunnel's service and profile are gone. Its key is kept." : formatSteps(steps));
+    const running = remove && runningTunnel(home);
+    if (running) this.show(`\`bridge tunnel run\` still serves calls, as process ${running}, until you stop it.`);
     return { client: 'chatgpt', steps };
   }
 }

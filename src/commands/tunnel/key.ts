@@ -1,9 +1,10 @@
+import { existsSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { Args, Flags } from '@oclif/core';
 import { askLine, requireTerminal } from '../../cli/ask.js';
 import { BridgeCommand } from '../../cli/command.js';
 import { askKey } from '../../cli/tunnel.js';
-import { clearKey, KEY_VARIABLE, type KeyStatus, keyStatus, saveKey } from '../../core/setup/tunnel/key.js';
+import { clearKey, KEY_VARIABLE, type KeyStatus, keyFile, keyStatus, saveKey } from '../../core/setup/tunnel/key.js';
 import { shellQuote } from '../../core/text/terminal.js';
 
 export default class TunnelKey extends BridgeCommand {
@@ -25,10 +26,15 @@ export default class TunnelKey extends BridgeCommand {
     const { args, flags } = await this.parse(TunnelKey);
     const { home } = this.open(flags);
     if (args.action === 'set') saveKey(home, process.stdin.isTTY ? await askKey() : await text(process.stdin));
-    if (args.action === 'clear' && (flags.yes || (await confirmRemoval(keyStatus(home))))) clearKey(home);
+    const file = keyFile(home);
+    if (args.action === 'clear' && existsSync(file) && (flags.yes || (await confirmRemoval(file)))) {
+      clearKey(home);
+      this.show(`Deleted ${file}.`);
+    }
 
     const status = keyStatus(home);
     this.show(status.saved ? `A key is saved in ${status.file}.` : 'No key is saved.');
+    if (status.file !== file) this.show("That file is hermes-mcp-bridge's, so only you can delete it.");
     if (status.in_environment) this.show(`${KEY_VARIABLE} is set, and comes first in this shell.`);
     if (!status.private) {
       this.show(`Other users can read it. Run: chmod 600 ${shellQuote(status.file)}`);
@@ -38,8 +44,7 @@ export default class TunnelKey extends BridgeCommand {
   }
 }
 
-async function confirmRemoval({ saved, file }: KeyStatus): Promise<boolean> {
-  if (!saved) return false;
+async function confirmRemoval(file: string): Promise<boolean> {
   requireTerminal('Add --yes.');
   return (await askLine(`This deletes ${file}. Type REMOVE to confirm: `)) === 'REMOVE';
 }

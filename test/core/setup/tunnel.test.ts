@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
+import { identify } from '../../../src/core/process/identity.js';
 import { serviceChecks } from '../../../src/core/setup/doctor/services.js';
 import { tunnelChecks } from '../../../src/core/setup/doctor/tunnel.js';
 import { keyStatus, readKey, saveKey } from '../../../src/core/setup/tunnel/key.js';
@@ -140,9 +141,14 @@ describe('the key', () => {
     expect(() => saveKey(newOwner().enter().home, key)).toThrow('A key is one word');
   });
 
-  it('is taken from where hermes-mcp-bridge saved it', () => {
+  it('is taken from where hermes-mcp-bridge saved it, and never deleted there', async () => {
     const owner = newOwner({ files: { '.config/hermes-mcp-bridge/openai-runtime-api-key': KEY } });
-    expect(readKey(owner.enter().home)).toBe(KEY);
+    const { home } = owner.enter();
+    const clear = async () => (await owner.run(['tunnel', 'key', 'clear', '--yes'])).stdout;
+    saveKey(home, 'sk-newer');
+    expect(await clear()).toMatch(/^Deleted .*tunnel-key\.\n/);
+    expect(await clear()).toContain("That file is hermes-mcp-bridge's");
+    expect(readKey(home)).toBe(KEY);
   });
 });
 
@@ -150,6 +156,28 @@ describe('connect chatgpt', () => {
   it('lists the steps to a script', async () => {
     const { stdout } = await newOwner().run(['connect', 'chatgpt']);
     expect(stdout).toMatch(/^TO DO +Download tunnel-client.*\nTO DO .*bridge tunnel key set\n/);
+  });
+
+  it('asks for the execute bit that a download lacks', async () => {
+    const owner = newOwner({ files: { '.local/bin/tunnel-client': '' } });
+    expect((await owner.run(['connect', 'chatgpt'])).stdout).toMatch(/^TO DO +Run: chmod \+x /);
+  });
+
+  it('starts no service with a key that is refused', async () => {
+    const owner = tunnelOwner();
+    const terminal = owner.terminal(['connect', 'chatgpt']);
+    await terminal.waitFor('OpenAI runtime key');
+    terminal.type('wrong-key\r');
+    await terminal.waitFor('Tunnel id');
+    terminal.type(`${ID}\r`);
+    expect(await terminal.exited).toBe(1);
+    expect(terminal.output()).toMatch(/was refused.*bridge tunnel key set/s);
+    expect(owner.read(`.config/systemd/user/${UNIT}`)).toBeUndefined();
+  });
+
+  it('names a tunnel in a terminal, which --remove does not stop', async () => {
+    const owner = newOwner({ files: { '.hermes-bridge/state/tunnel-process': identify(process.pid) } });
+    expect((await owner.run(['connect', 'chatgpt', '--remove'])).stdout).toContain(`as process ${process.pid},`);
   });
 
   it('leads a person to a running service, which uninstall takes away', async () => {

@@ -1,5 +1,6 @@
 // Running OpenAI's tunnel-client.
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import which from 'which';
@@ -24,8 +25,14 @@ export function findTunnelClient(): string | undefined {
 export function requireTunnelClient(): string {
   const program = findTunnelClient();
   if (program) return program;
-  const action = `Download it from ${TUNNELS_PAGE}, and put it in ~/.local/bin.`;
-  throw new BridgeError('unavailable', "OpenAI's tunnel-client was not found.", action);
+  throw new BridgeError('unavailable', "OpenAI's tunnel-client was not found, or cannot be run.", adviseInstalling());
+}
+
+/** A browser saves a download without its execute bit. */
+export function adviseInstalling(): string {
+  return existsSync(join(homedir(), '.local/bin/tunnel-client')) && !findTunnelClient()
+    ? 'Run: chmod +x ~/.local/bin/tunnel-client'
+    : `Download tunnel-client from ${TUNNELS_PAGE} into ~/.local/bin.`;
 }
 
 /** Runs one of its short commands. */

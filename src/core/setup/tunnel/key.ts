@@ -30,7 +30,11 @@ export function keyStatus(home: Home): KeyStatus {
 
 /** From the environment, else from the saved file. */
 export function readKey(home: Home): string | undefined {
-  return process.env[KEY_VARIABLE] || readSettingsFile(keyStatus(home).file)?.trim() || undefined;
+  return process.env[KEY_VARIABLE] || readSavedKey(home);
+}
+
+export function readSavedKey(home: Home): string | undefined {
+  return readSettingsFile(keyStatus(home).file)?.trim() || undefined;
 }
 
 export function saveKey(home: Home, typed: string): void {
@@ -44,6 +48,7 @@ export function saveKey(home: Home, typed: string): void {
   writeSettingsFile(keyFile(home), key);
 }
 
+/** hermes-mcp-bridge's key stays, so that its owner can go back to it. */
 export function clearKey(home: Home): void {
-  rmSync(keyStatus(home).file, { force: true });
+  rmSync(keyFile(home), { force: true });
 }

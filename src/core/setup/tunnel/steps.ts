@@ -3,7 +3,7 @@ import type { Home } from '../../config/home.js';
 import { ownerCommand } from '../../config/owner-command.js';
 import { Service } from '../service/service.js';
 import { hasUserManager } from '../service/systemd.js';
-import { findTunnelClient, TUNNELS_PAGE } from './client.js';
+import { adviseInstalling, findTunnelClient, TUNNELS_PAGE } from './client.js';
 import { keyStatus } from './key.js';
 import { lastTunnelCall } from './last-call.js';
 import { runningTunnel, TUNNEL_SERVICE, tunnelProfile } from './tunnel.js';
@@ -21,7 +21,7 @@ export async function tunnelSteps(home: Home): Promise<TunnelStep[]> {
     {
       name: 'client',
       done: findTunnelClient() !== undefined,
-      how: `Download tunnel-client from ${TUNNELS_PAGE} into ~/.local/bin.`,
+      how: adviseInstalling(),
     },
     {
       name: 'key',

@@ -69,6 +69,13 @@ export function examineTunnel(home: Home, key: string): Promise<ClientReply> {
   return askTunnelClient(['doctor', '--profile', requireProfile(home).name, '--explain'], key);
 }
 
+export async function requireSoundTunnel(home: Home, key: string): Promise<void> {
+  const { ok, output } = await examineTunnel(home, key);
+  if (ok) return;
+  const action = `Mend that first. To save another key, run: ${ownerCommand(home, 'tunnel', 'key', 'set')}`;
+  throw new BridgeError('unavailable', `tunnel-client's checks failed: ${output}`, action);
+}
+
 /** Runs the tunnel until it ends, and returns its exit code. */
 export async function runTunnel(home: Home, key: string): Promise<number> {
   const running = runningTunnel(home);
@@ -78,8 +85,7 @@ export async function runTunnel(home: Home, key: string): Promise<number> {
   }
   return exclusively(home, 'tunnel', async () => {
     writeSettingsFile(processFile(home), String(identify(process.pid)));
-    const { ok, output } = await examineTunnel(home, key);
-    if (!ok) throw new BridgeError('unavailable', `tunnel-client's checks failed: ${output}`, 'Mend that first.');
+    await requireSoundTunnel(home, key);
     return attendTunnelClient(['run', '--profile', tunnelProfile(home).name], key);
   });
 }
