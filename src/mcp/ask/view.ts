@@ -7,8 +7,10 @@ import { ownerCommand } from '../../core/config/owner-command.js';
 import type { BridgeError, ErrorCode } from '../../core/errors.js';
 import { pendingApproval } from '../../core/jobs/approvals.js';
 import { readPage } from '../../core/jobs/texts.js';
+import { countChars, sliceChars } from '../../core/text/code-points.js';
 import type { JsonObject } from '../../core/text/json.js';
 import { noteFor } from '../core/answer.js';
+import { largestReply } from '../reply-size.js';
 import { boolean, type Fields, string, warnings } from '../results.js';
 
 export const jobFields = {
@@ -38,13 +40,15 @@ export function jobView(bridge: Bridge, job: AskJob): JobView {
     return { ...base, status: job.state, next: nextStep(bridge, job) };
   if (job.state !== 'completed') return { ...base, status: 'failed', ...failureOf(job) };
   const { text, nextOffset } = readPage(bridge, job.id, 'answer', 0, bridge.config.ask.max_reply_chars);
-  return {
+  const masked = maskReply(text);
+  const length = countChars(masked);
+  return largestReply<JobView>(length, (count) => ({
     ...base,
     status: 'succeeded',
-    result: maskReply(text),
-    truncated: nextOffset !== null,
+    result: sliceChars(masked, 0, count),
+    truncated: nextOffset !== null || count < length,
     note: noteFor(job),
-  };
+  }));
 }
 
 export function toFailure({ facts }: BridgeError): JsonObject {

@@ -53,6 +53,13 @@ describe('the ask toolset', () => {
     expect(polls.map(({ code }) => code)).toEqual(['not_found', 'rate_limited']);
   });
 
+  it('cuts a reply whose escapes would take it past 40,000 characters', async () => {
+    const { bridge } = await withAsk({}, { autoComplete: '"'.repeat(30_000) });
+    const { content, structuredContent } = await bridge.reply('ask_hermes', { prompt: 'quote', wait_seconds: 60 });
+    expect(content[0].text.length).toBeLessThan(40_000);
+    expect(structuredContent).toMatchObject({ result: expect.stringMatching(/^"{19000,}$/), truncated: true });
+  });
+
   it.each([
     ['a failure', {}, (run) => run.fail('secret detail'), { error: { code: 'hermes_error' } }],
     ['a forgotten run', {}, (run) => run.forget(), { error: { code: 'interrupted' }, outcome_unknown: true }],
