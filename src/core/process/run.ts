@@ -5,6 +5,7 @@ import type { Readable } from 'node:stream';
 import { BridgeError, type ErrorCode, systemCode } from '../errors.js';
 import { readAtMost } from '../files/read-at-most.js';
 import { basicEnvironment, type Environment } from '../policy/environment.js';
+import { endGroupWithUs, signalGroup } from './group.js';
 import { type Launch, startProgram } from './start.js';
 
 export type RunOptions = {
@@ -20,15 +21,15 @@ export type RunOptions = {
 /** `exitCode` is null after a signal. */
 export type RunResult = { exitCode: number | null; stdout: Buffer; stderr: Buffer };
 
-type Leader = ChildProcessWithoutNullStreams & { pid: number };
-
 /**
  * Runs a short-lived program without a shell, and ends whatever it leaves behind in its group.
  * A non-zero exit is a result. Failing to start, to finish in time or to stay within `maxBytes` is an error.
  */
 export async function runProgram(file: string, args: string[], options: RunOptions = {}): Promise<RunResult> {
   const { cwd, env = basicEnvironment(), input = '', timeoutMs = 10_000, maxBytes = 1024 * 1024 } = options;
-  const { child, exited } = await startGroup({ file, args, env, cwd });
+  const child = await startLeader({ file, args, env, cwd });
+  endGroupWithUs(child, 'SIGKILL');
+  const exited = once(child, 'exit').then(() => signalGroup(child, 'SIGKILL'));
   child.stdin.on('error', () => {}).end(input);
 
   const failure = (code: ErrorCode, problem: string): BridgeError =>
@@ -41,8 +42,8 @@ export async function runProgram(file: string, args: string[], options: RunOptio
   });
   try {
     const finished = Promise.all([read(child.stdout), read(child.stderr), exited]);
-    const [stdout, stderr, exitCode] = await Promise.race([finished, tooLate]);
-    return { exitCode, stdout, stderr };
+    const [stdout, stderr] = await Promise.race([finished, tooLate]);
+    return { exitCode: child.exitCode, stdout, stderr };
   } finally {
     clearTimeout(timer);
     child.kill('SIGKILL');
@@ -52,40 +53,18 @@ export async function runProgram(file: string, args: string[], options: RunOptio
   }
 }
 
-/** The group ends with its leader, or with this process: Ctrl-C does not reach a group of its own. */
-async function startGroup(launch: Launch): Promise<{ child: Leader; exited: Promise<number | null> }> {
-  const { onExit } = await import('signal-exit');
-  const child = await startLeader(launch);
-  const forget = onExit(() => endGroup(child));
-  const exited = once(child, 'exit').then(([exitCode]) => {
-    endGroup(child);
-    forget();
-    return exitCode;
-  });
-  return { child, exited };
-}
-
 /** Not with execa, which leaves the `error` event unhandled when file descriptors run out. */
-async function startLeader(launch: Launch): Promise<Leader> {
+async function startLeader(launch: Launch): Promise<ChildProcessWithoutNullStreams> {
   const { file, cwd } = launch;
   try {
     const child = startProgram(launch, { stdio: 'pipe', detached: true });
     await once(child, 'spawn');
-    return child as Leader;
+    return child as ChildProcessWithoutNullStreams;
   } catch (cause) {
     const [problem, action] =
       cwd === undefined || existsSync(cwd)
         ? [`(${systemCode(cause)})`, 'Check that it is installed and executable.']
         : [`in ${cwd}, which is missing`, 'Check that folder.'];
     throw new BridgeError('unavailable', `${file} could not be started ${problem}.`, action);
-  }
-}
-
-/** The kernel does not reuse a pid while a group of that number has members, so this reaches only our own. */
-function endGroup({ pid }: Leader): void {
-  try {
-    process.kill(-pid, 'SIGKILL');
-  } catch {
-    // The group is empty already.
   }
 }

@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { splitCommand } from '../../../src/core/operator/commands/words.js';
-import { inspectProcess } from '../../../src/core/process/identity.js';
+import { inspectProcess, isAlive } from '../../../src/core/process/identity.js';
 import { shellQuote } from '../../../src/core/text/terminal.js';
+import { processIn } from '../../core/jobs/support.js';
+import { serve } from '../../support/setups.js';
 import { EVERYTHING, installation } from './support.js';
 
 describe('a command line', () => {
@@ -51,6 +53,19 @@ describe('a program', () => {
     });
     expect(result).toMatchObject({ exit_code: 124, error: 'The command was ended after 2 s.' });
     expect(inspectProcess(Number(result.output))?.zombie ?? true).toBe(true);
+  });
+
+  it('ends with the server, which holds its time limit', async () => {
+    const { home, env, at } = installation();
+    const bridge = await serve(home, { env });
+    const command = `sleep 600 & echo $! > ${at('child')}; wait`;
+    const call = bridge.call('hermes_run_command', { command, timeout: 120, dry_run: false }).catch(() => {});
+    const child = await processIn(at('child'));
+    // A reply shows that the server is past starting the command.
+    await bridge.client.ping();
+    process.kill(bridge.pid, 'SIGTERM');
+    await call;
+    await expect.poll(() => isAlive(child)).toBe(false);
   });
 
   it('has 120 s at most in the terminal', async () => {

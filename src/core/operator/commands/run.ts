@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { endGroupWithUs } from '../../process/group.js';
 import { identify } from '../../process/identity.js';
 import { type Launch, startProgram } from '../../process/start.js';
 import { FAMILY_VARIABLE, terminate } from '../../process/terminate.js';
@@ -25,6 +26,7 @@ export async function run(operator: Operator, launch: Launch, seconds: number, l
   const mark = randomUUID();
   const env = { ...launch.env, [FAMILY_VARIABLE]: mark };
   const child = startProgram({ ...launch, env }, { stdio: ['ignore', 'pipe', 'pipe'], detached: true });
+  if (!leaveRunning) endGroupWithUs(child, 'SIGTERM');
   const root = identify(child.pid);
   const [stdout, stderr] = [capture(child.stdout), capture(child.stderr)];
   const closed = new Promise((done) => child.once('close', done));
