@@ -1,11 +1,12 @@
 import type { Readable, Writable } from 'node:stream';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { ErrorCode, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import { MIB } from '../core/files/sizes.js';
 import { LineSplitter } from './lines.js';
 import { refusal, sortMessage } from './messages.js';
 import type { Offer } from './offer.js';
 
-const MAX_LINE_BYTES = 4 * 1024 * 1024;
+const MAX_LINE_BYTES = 4 * MIB;
 
 /** MCP over lines of JSON. Unlike the SDK's transport, it answers a broken or oversized line and goes on. */
 export class StdioTransport implements Transport {

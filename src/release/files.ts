@@ -2,8 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { BridgeError, type ErrorCode, systemCode } from '../core/errors.js';
-
-export const MIB = 1024 * 1024;
+import { MIB } from '../core/files/sizes.js';
 
 const MAX_SMALL_FILE_BYTES = 4 * MIB;
 

@@ -2,6 +2,7 @@ import { hermesAddress } from '../agents/hermes/connect.js';
 import type { Bridge } from '../bridge.js';
 import { now } from '../clock.js';
 import { BridgeError } from '../errors.js';
+import { MIB } from '../files/sizes.js';
 import { type Admitted, admit, checkSessionIdle, countInSlot, findReplay } from '../jobs/admission.js';
 import { checkPrompt, checkRequestId } from '../jobs/input.js';
 import { isLive, mintId } from '../jobs/job.js';
@@ -13,7 +14,7 @@ import { checkKept, readAsk } from './read.js';
 export type Ask = { caller: string; prompt: string; requestId: string | null; resumeJobId: string | null };
 
 const SLOT = 'ask';
-const MAX_OUTPUT_BYTES = 1024 * 1024;
+const MAX_OUTPUT_BYTES = MIB;
 const HOUR_SECONDS = 3600;
 
 export async function submitAsk(bridge: Bridge, ask: Ask): Promise<Admitted<AskJob>> {

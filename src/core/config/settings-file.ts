@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { BridgeError, systemCode } from '../errors.js';
+import { MIB } from '../files/sizes.js';
 
-const MIB = 1024 * 1024;
 const MAX_SETTINGS_BYTES = 4 * MIB;
 
 /** The text of a file that people edit, without a BOM; undefined if there is no such file. */

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
+import { MIB } from './sizes.js';
 
-const CHUNK_BYTES = 1024 * 1024;
+const CHUNK_BYTES = MIB;
 
 /** In hex. */
 export async function sha256File(path: string, signal?: AbortSignal): Promise<string> {

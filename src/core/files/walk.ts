@@ -1,7 +1,9 @@
 // Walks a tree without following any symlink. Each folder is held open while its entries are looked up through
 // /proc/self/fd, so a name that is swapped meanwhile cannot lead out of the tree.
+
 import { closeSync, constants, type Dirent, fstatSync, openSync, readdirSync, readSync, realpathSync } from 'node:fs';
 import { systemCode } from '../errors.js';
+import { MIB } from './sizes.js';
 
 /** `path` leads to the file only until the walk goes on. */
 export type FoundFile = { relative: string; path: string };
@@ -11,7 +13,7 @@ export type Skips = (relative: string, isFolder: boolean) => boolean;
 
 type Walk = { skips: Skips; descriptors: string };
 
-export const MAX_TEXT_BYTES: number = 4 * 1024 * 1024;
+export const MAX_TEXT_BYTES: number = 4 * MIB;
 
 const MAX_DEPTH = 64;
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;

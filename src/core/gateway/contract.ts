@@ -1,14 +1,16 @@
 // What a broker and its devices say to each other.
+
 import * as z from 'zod';
 import { BridgeError, type ErrorCode } from '../errors.js';
+import { MIB } from '../files/sizes.js';
 import type { JsonObject } from '../text/json.js';
 
 export const MAX_PROMPT_BYTES = 262_144;
 export const MAX_ATTACHMENTS = 16;
-export const MAX_REQUEST_BYTES = 1024 * 1024;
-export const MAX_RESULT_BYTES = 1024 * 1024;
+export const MAX_REQUEST_BYTES = MIB;
+export const MAX_RESULT_BYTES = MIB;
 export const MAX_RESULT_FILES = 32;
-export const MAX_UPLOAD_BYTES = 10 * 1024 * 1024;
+export const MAX_UPLOAD_BYTES = 10 * MIB;
 export const KEEPALIVE_MS = 15_000;
 
 const FINAL_STATES = ['completed', 'failed', 'canceled'] as const;

@@ -1,9 +1,11 @@
 // A hermes-mcp-bridge installation, which is only ever read.
+
 import { closeSync, constants, existsSync, fstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import type * as z from 'zod';
 import { type Home, locateHome } from '../config/home.js';
 import { BridgeError, systemCode } from '../errors.js';
+import { MIB } from '../files/sizes.js';
 import { isWithin, realPath } from '../policy/paths.js';
 import { Database } from '../store/database.js';
 import { digNumber } from '../text/json.js';
@@ -13,7 +15,7 @@ export type Table<Row> = { file: string; name: string; row: z.ZodType<Row> };
 export type FileText = { text: string; truncated: boolean };
 
 /** The old bridge could not show a log past 8 MiB at all. */
-const MAX_FILE_BYTES = 64 * 1024 * 1024;
+const MAX_FILE_BYTES = 64 * MIB;
 
 /** It keeps its config and state as a home does. */
 export function locateLegacy(folder: string, home: Home): Home {

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { BridgeError, type ErrorCode, systemCode } from '../errors.js';
 import { readAtMost } from '../files/read-at-most.js';
+import { MIB } from '../files/sizes.js';
 import { basicEnvironment, type Environment } from '../policy/environment.js';
 import { endGroupWithUs, signalGroup } from './group.js';
 import { type Launch, startProgram } from './start.js';
@@ -26,7 +27,7 @@ export type RunResult = { exitCode: number | null; stdout: Buffer; stderr: Buffe
  * A non-zero exit is a result. Failing to start, to finish in time or to stay within `maxBytes` is an error.
  */
 export async function runProgram(file: string, args: string[], options: RunOptions = {}): Promise<RunResult> {
-  const { cwd, env = basicEnvironment(), input = '', timeoutMs = 10_000, maxBytes = 1024 * 1024 } = options;
+  const { cwd, env = basicEnvironment(), input = '', timeoutMs = 10_000, maxBytes = MIB } = options;
   const child = await startLeader({ file, args, env, cwd });
   endGroupWithUs(child, 'SIGKILL');
   const exited = once(child, 'exit').then(() => signalGroup(child, 'SIGKILL'));

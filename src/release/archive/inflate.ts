@@ -1,11 +1,12 @@
 // Inflates the files of a ZIP. Each must be exactly one deflate stream, of the size that it declares: a program that
 // unpacks from front to back would read whatever follows that stream as another file.
+
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
 import { createInflateRaw, gunzip, inflateRawSync, type Zlib, type ZlibOptions } from 'node:zlib';
 import { systemCode } from '../../core/errors.js';
-import { MIB } from '../files.js';
+import { MIB } from '../../core/files/sizes.js';
 import type { EntrySink } from './listing.js';
 
 export type ZippedFile = { name: string; size: number; crc32: number; sink: EntrySink };

@@ -1,8 +1,8 @@
 import { BridgeError } from '../../core/errors.js';
+import { MIB } from '../../core/files/sizes.js';
 import { redactSecrets } from '../../core/policy/redact.js';
 import { type RunOptions, runProgram } from '../../core/process/run.js';
 import { clip } from '../../core/text/code-points.js';
-import { MIB } from '../files.js';
 
 /** Runs one step of making a release, and returns its output. A failure quotes how it ended. */
 export async function runStep(title: string, file: string, args: string[], options: RunOptions): Promise<Buffer> {

@@ -1,6 +1,6 @@
+import { MIB } from '../../files/sizes.js';
 import { absolutePath, flag, integer, lazySection, list, matching, oneOf, path, section } from '../fields.js';
 
-const MIB = 1024 * 1024;
 const DAY = 86_400;
 
 const port = integer(1, 65_535);

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
+import { MIB } from '../../files/sizes.js';
 import { oneLine } from '../../text/terminal.js';
 import { type Change, kindOf } from './compare.js';
 import type { Recorded } from './entry.js';
 import { Git } from './git.js';
-import { MAX_FILE_BYTES, MAX_PATCH_BYTES, MIB } from './limits.js';
+import { MAX_FILE_BYTES, MAX_PATCH_BYTES } from './limits.js';
 import type { Snapshot } from './manifest.js';
 import { quoteForGit, toRaw, toText } from './names.js';
 import { readStored } from './packs.js';

@@ -1,4 +1,4 @@
-export const MIB: number = 1024 * 1024;
+import { MIB } from '../../files/sizes.js';
 
 /** A larger file is named but not recorded. */
 export const MAX_FILE_BYTES: number = 10 * MIB;

@@ -1,8 +1,9 @@
 import { accessSync, constants, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { BridgeError, systemCode } from '../../errors.js';
+import { MIB } from '../../files/sizes.js';
 import { type Entry, type Recorded, type SkipReason, typeOf } from './entry.js';
 import type { Ignores } from './ignores.js';
-import { MAX_FILE_BYTES, MAX_PATHS, MAX_TOTAL_BYTES, MIB } from './limits.js';
+import { MAX_FILE_BYTES, MAX_PATHS, MAX_TOTAL_BYTES } from './limits.js';
 import { childOf, onDisk, type RawPath } from './names.js';
 
 export type Found =

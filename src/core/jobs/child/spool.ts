@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { MIB } from '../../files/sizes.js';
 import { basicEnvironment } from '../../policy/environment.js';
 import { startProgram } from '../../process/start.js';
 
@@ -6,7 +7,7 @@ import { startProgram } from '../../process/start.js';
 export const MAX_LINE_BYTES = 512 * 1024;
 
 const READ_BYTES = 64 * 1024;
-const RELEASE_BYTES = 8 * 1024 * 1024;
+const RELEASE_BYTES = 8 * MIB;
 const MAX_CHARACTER_BYTES = 4;
 const NEWLINE = 0x0a;
 

@@ -1,8 +1,10 @@
 // Hermes has no command or route that writes a skill, so its files are written directly.
+
 import { existsSync, mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { BridgeError } from '../../errors.js';
 import { replaceFile } from '../../files/replace.js';
+import { MIB } from '../../files/sizes.js';
 import { parseRelativePath } from '../../policy/beneath.js';
 import { isWithin, realPath } from '../../policy/paths.js';
 import { countChars } from '../../text/code-points.js';
@@ -29,7 +31,7 @@ type Target = { profile: Profile; name: string; folder: string; file: string; pa
 
 const SKILL_NAME = /^[a-z0-9][a-z0-9._-]{0,63}$/;
 const SUPPORT_FOLDERS = ['references', 'templates', 'scripts', 'assets'];
-const LIMITS = { skillChars: 100_000, descriptionChars: 1024, fileBytes: 1024 * 1024 };
+const LIMITS = { skillChars: 100_000, descriptionChars: 1024, fileBytes: MIB };
 
 export function diffSkill(operator: Operator, args: SkillFile & Proposal): { diff: string } {
   const { file, text = '' } = existing(operator, args);

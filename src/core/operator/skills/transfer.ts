@@ -1,9 +1,11 @@
 // Copying and removing whole skills. Whatever they replace is moved to the backups, never erased.
+
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { readSettingsFile } from '../../config/settings-file.js';
 import { BridgeError } from '../../errors.js';
 import { backupPath } from '../../files/replace.js';
+import { MIB } from '../../files/sizes.js';
 import { readFound, walkFiles } from '../../files/walk.js';
 import { realPath } from '../../policy/paths.js';
 import { dig, isObject, parseJson } from '../../text/json.js';
@@ -16,7 +18,7 @@ import { findSkill, matching, type Skill, skillsOf } from './find.js';
 type SkillContent = { files: { name: string; bytes: Buffer; mode: number }[]; skipped: string[]; size: number };
 
 const MAX_FILES = 2000;
-const MAX_BYTES = 32 * 1024 * 1024;
+const MAX_BYTES = 32 * MIB;
 
 /** With `replace`, a skill of the same name in the target gives way. */
 export function planCopySkill(operator: Operator, args: ProfilePair & { name: string }, replace: boolean): Change {

@@ -1,7 +1,9 @@
 // Reads a repository under the path policy: git is first asked for names, and shows only the files that pass.
+
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { BridgeError } from '../../errors.js';
+import { MIB } from '../../files/sizes.js';
 import { basicEnvironment } from '../../policy/environment.js';
 import { isWithin } from '../../policy/paths.js';
 import { runProgram } from '../../process/run.js';
@@ -17,7 +19,7 @@ type GitReply = { returncode: number; stdout: string; stderr: string; hidden_cou
 
 const MAX_OUTPUT_CHARS = 30_000;
 const MAX_DIFF_FILES = 500;
-const LIMITS = { timeoutMs: 60_000, maxBytes: 32 * 1024 * 1024 };
+const LIMITS = { timeoutMs: 60_000, maxBytes: 32 * MIB };
 const STATUS = ['status', '--porcelain=v1', '-z', '--no-renames', '--ignore-submodules=dirty', '--', '.'];
 const DIFF = [
   'diff',

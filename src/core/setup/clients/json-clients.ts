@@ -1,4 +1,5 @@
 // The clients that keep their servers under `mcpServers` in a JSON file.
+
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -7,6 +8,7 @@ import { editJson, parseJsonSettings } from '../../config/edit-json.js';
 import { readSettingsFile } from '../../config/settings-file.js';
 import { writeSettingsFile } from '../../config/write-file.js';
 import { BridgeError } from '../../errors.js';
+import { MIB } from '../../files/sizes.js';
 import { dig, isObject } from '../../text/json.js';
 import { userConfigFolder } from '../places.js';
 import { type Client, SERVER_NAME, TOOL_TIMEOUT_SECONDS } from './client.js';
@@ -16,7 +18,7 @@ import { windowsFolder } from './wsl.js';
 /** For clients that give up on a call after 60 s, and have no setting for that. */
 const SHORT_WAITS = ['--max-wait', '50'];
 
-const MAX_FILE_BYTES = 64 * 1024 * 1024;
+const MAX_FILE_BYTES = 64 * MIB;
 
 const jsonClient: Omit<Client, 'title' | 'locate'> = {
   isInstalled: ({ file }) => existsSync(dirname(file)),

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
 import type { Finding, Problem } from '../../check.js';
 import { toBridgeError } from '../../errors.js';
+import { MIB } from '../../files/sizes.js';
 import { redactSecrets } from '../../policy/redact.js';
 import { runProgram } from '../../process/run.js';
 import { clip } from '../../text/code-points.js';
@@ -39,7 +40,7 @@ async function countTools({ command, args, env }: LaunchLine): Promise<number | 
     cwd: '/',
     input: MESSAGES.map((message) => `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`).join(''),
     timeoutMs: TIMEOUT_MS,
-    maxBytes: 16 * 1024 * 1024,
+    maxBytes: 16 * MIB,
   });
   const replies = stdout.toString().trim().split('\n').map(parseJson);
   const tools = replies.map((reply) => dig(reply, 'result', 'tools')).find(Array.isArray);

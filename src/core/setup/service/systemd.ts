@@ -1,5 +1,6 @@
 import which from 'which';
 import { BridgeError } from '../../errors.js';
+import { MIB } from '../../files/sizes.js';
 import { basicEnvironment } from '../../policy/environment.js';
 import { type RunResult, runProgram } from '../../process/run.js';
 import { clip } from '../../text/code-points.js';
@@ -30,5 +31,5 @@ export async function askSystemd(program: 'systemctl' | 'journalctl', ...args: s
 
 function run(program: string, args: string[]): Promise<RunResult> {
   const env = basicEnvironment(['DBUS_SESSION_BUS_ADDRESS']);
-  return runProgram(program, ['--user', ...args], { env, timeoutMs: TIMEOUT_MS, maxBytes: 8 * 1024 * 1024 });
+  return runProgram(program, ['--user', ...args], { env, timeoutMs: TIMEOUT_MS, maxBytes: 8 * MIB });
 }

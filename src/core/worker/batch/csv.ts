@@ -2,6 +2,7 @@ import { pipeline, type Readable } from 'node:stream';
 import { type CsvError, type Options, parse } from 'csv-parse';
 import { parse as parseWhole } from 'csv-parse/sync';
 import { BridgeError } from '../../errors.js';
+import { MIB } from '../../files/sizes.js';
 import { badLine, type InputRecord, lineRecord, MAX_RECORD_BYTES } from './input-record.js';
 
 /** `line` is where the row starts. A row with a `problem` has no cells. */
@@ -13,7 +14,7 @@ const DELIMITERS = [',', ';', '\t', '|'];
 const LINE_ENDS = ['\r\n', '\n', '\r'];
 const NOT_UTF8 = /[\uFFFD\0]/;
 const MAX_TITLE_LINES = 20;
-const MAX_ROW_BYTES = 1024 * 1024;
+const MAX_ROW_BYTES = MIB;
 
 /** Each row under the header is a record, and every value stays the text that it was. `head` is the file's start. */
 export async function* readCsv(file: string, head: string, bytes: Readable): AsyncGenerator<InputRecord> {

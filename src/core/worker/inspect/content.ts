@@ -1,10 +1,12 @@
 // Looking into one held file, in memory that does not grow with it.
+
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { lookup } from 'mrmime';
 import { sha256File } from '../../files/digest.js';
+import { MIB } from '../../files/sizes.js';
 import { sliceChars } from '../../text/code-points.js';
 import type { Allowed } from './scope.js';
 
@@ -20,7 +22,7 @@ export type Metadata = {
   sha256: string;
 };
 
-export const MAX_SCAN_BYTES: number = 64 * 1024 * 1024;
+export const MAX_SCAN_BYTES: number = 64 * MIB;
 
 const MAX_STRING_CHARS = 300;
 const MAX_BYTES_PER_CHAR = 4;
