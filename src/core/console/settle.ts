@@ -2,7 +2,7 @@
 import type { Bridge } from '../bridge.js';
 import { BridgeError } from '../errors.js';
 import { cancelJob } from '../jobs/cancel.js';
-import type { Ending, Job } from '../jobs/job.js';
+import { type Ending, isLive, type Job } from '../jobs/job.js';
 import { finishJob } from '../jobs/lifecycle.js';
 import { readJob } from '../jobs/records.js';
 import { waitUpTo } from '../jobs/waiting.js';
@@ -35,7 +35,9 @@ export async function stopJob(bridge: Bridge, job: Job): Promise<Job> {
 /** What the agent knows comes before the owner's verdict. `warning` says so, or what the agent may still hold up. */
 export async function resolveJob(bridge: Bridge, job: Job, verdict: Verdict): Promise<{ job: Job; warning?: string }> {
   const current = await lookAgain(bridge, job);
-  if (job.state === 'unknown' && current.state !== 'unknown') {
+  const endedAfterAll = job.state === 'unknown' && current.state !== 'unknown' && !isLive(current);
+  // After `not-run` the work is likely to be sent again, so that verdict succeeds only when it is taken.
+  if (endedAfterAll && verdict !== 'not-run') {
     return { job: current, warning: 'The agent knew the outcome, so your verdict was not used.' };
   }
   const warning = current.state === 'unknown' ? await release(current) : undefined;

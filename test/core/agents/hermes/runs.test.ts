@@ -146,14 +146,19 @@ describe('an outcome', () => {
     expect(await result()).toMatchObject({ status: 'completed', output: 'found again' });
   });
 
-  it("that Hermes knows after all comes before the owner's verdict", async () => {
+  it.each([
+    ['completed', 'failed', 0, 'your verdict was not used'],
+    ['completed', 'not-run', 1, 'this job is completed'],
+    ['running', 'failed', 1, 'this job is running'],
+  ])('that Hermes finds %s after all is not resolved as %s', async (state, verdict, code, words) => {
     const { hermes, home, run, result } = await running({ version: '0.23.1' });
     await hermes.restart();
     expect((await result()).status).toBe('unknown');
-    run.complete('found again');
-    const { exitCode, stdout, stderr } = await runCli(['jobs', 'resolve', run.id, '--as', 'not-run', '--home', home]);
-    expect([exitCode, stdout]).toEqual([0, expect.stringContaining('is completed.')]);
-    expect(stderr).toContain('your verdict was not used');
+    if (state === 'completed') run.complete('found again');
+    else run.update({ status: 'running' });
+    const { exitCode, stderr } = await runCli(['jobs', 'resolve', run.id, '--as', verdict, '--home', home]);
+    expect([exitCode, stderr]).toEqual([code, expect.stringContaining(words)]);
+    await expect.poll(async () => (await result({ wait_seconds: 0 })).status).toBe(state);
   });
 
   it('that was unknown on 0.23 is resolved by the owner, which lets the conversation go on', async () => {
