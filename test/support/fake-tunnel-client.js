@@ -41,7 +41,9 @@ function init() {
 }
 
 function doctor() {
-  if (!call.key?.startsWith('sk-')) fail(2, `FAIL api key ${call.key} was refused`);
+  if (!call.key) fail(2, 'FAIL control_plane_api_key');
+  // The real one keeps the key to itself. This one shows it, so that the masking is tested.
+  if (!/:\d+$/.test(env.HEALTH_LISTEN_ADDR ?? ':8080')) fail(2, `FAIL health_listener, with key ${call.key}`);
   if (!existsSync(command()[0])) fail(2, 'FAIL mcp command not found');
   console.log('PASS all checks');
 }

@@ -87,9 +87,9 @@ describe('bridge tunnel, from a home with spaces and quotes', () => {
 
   it("does not run when tunnel-client's checks fail, and does not repeat the key", async () => {
     const owner = tunnelOwner();
-    owner.env.CONTROL_PLANE_API_KEY = 'wrong-key';
+    Object.assign(owner.env, { CONTROL_PLANE_API_KEY: KEY, HEALTH_LISTEN_ADDR: 'no port' });
     const { exitCode, stderr } = await owner.run(['tunnel', 'init', ID]);
-    expect([exitCode, stderr]).toEqual([1, saying('api key [REDACTED] was refused')]);
+    expect([exitCode, stderr]).toEqual([1, saying('health_listener, with key [REDACTED]')]);
     expect(owner.calls().map(({ args }) => args[0])).toEqual(['init', 'doctor']);
     expect((await owner.run(['tunnel', 'status', '--json'])).json()).toMatchObject({ ok: false, last_call: null });
   });
@@ -163,15 +163,16 @@ describe('connect chatgpt', () => {
     expect((await owner.run(['connect', 'chatgpt'])).stdout).toMatch(/^TO DO +Run: chmod \+x /);
   });
 
-  it('starts no service with a key that is refused', async () => {
-    const owner = tunnelOwner();
+  it("asks for a key if its file is blank, and starts no service when tunnel-client's checks fail", async () => {
+    const owner = tunnelOwner({ files: { '.hermes-bridge/tunnel-key': '\r\n' } });
+    owner.env.HEALTH_LISTEN_ADDR = 'no port';
     const terminal = owner.terminal(['connect', 'chatgpt']);
     await terminal.waitFor('OpenAI runtime key');
-    terminal.type('wrong-key\r');
+    terminal.type(`${KEY}\r`);
     await terminal.waitFor('Tunnel id');
     terminal.type(`${ID}\r`);
     expect(await terminal.exited).toBe(1);
-    expect(terminal.output()).toMatch(/was refused.*bridge tunnel key set/s);
+    expect(terminal.output()).toContain('FAIL health_listener');
     expect(owner.read(`.config/systemd/user/${UNIT}`)).toBeUndefined();
   });
 

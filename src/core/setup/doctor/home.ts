@@ -10,7 +10,7 @@ import { realPath } from '../../policy/paths.js';
 import { databaseFile } from '../../store/database.js';
 import { shellQuote } from '../../text/terminal.js';
 import { writeDefaultConfig } from '../default-config.js';
-import { keyStatus } from '../tunnel/key.js';
+import { locateKey } from '../tunnel/key.js';
 
 /** Unless they are mounted with an option for it, chmod does nothing on these. */
 const MODELESS_FILESYSTEMS = ['drvfs', '9p', 'vfat', 'exfat', 'ntfs', 'ntfs3', 'fuseblk', 'cifs', 'vboxsf'];
@@ -29,7 +29,7 @@ export function configCheck(bridge: Bridge): Promise<Check> {
 
 export function privacyCheck(home: Home, mountsFile = '/proc/self/mountinfo'): Promise<Check> {
   return check('Permissions', () => {
-    const secrets = [keyStatus(home).file, join(home.root, 'service.env')];
+    const secrets = [locateKey(home).file, join(home.root, 'service.env')];
     const paths = [home.root, home.configFile, home.state, databaseFile(home), ...secrets];
     const open = paths.filter((path) => modeOf(path) & 0o077);
     if (open.length === 0) return 'Only you can read the settings and state';

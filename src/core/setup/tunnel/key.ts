@@ -19,13 +19,17 @@ export function keyFile(home: Home): string {
 }
 
 /** A key that hermes-mcp-bridge saved counts while the home has none. */
-export function keyStatus(home: Home): KeyStatus {
+export function locateKey(home: Home): Pick<KeyStatus, 'file' | 'private'> {
   const [found] = [keyFile(home), userConfigFolder('hermes-mcp-bridge/openai-runtime-api-key')].flatMap((file) => {
     const stats = statSync(file, { throwIfNoEntry: false });
     return stats ? [{ file, private: (stats.mode & 0o077) === 0 }] : [];
   });
-  const place = found ?? { file: keyFile(home), private: true };
-  return { saved: found !== undefined, ...place, in_environment: Boolean(process.env[KEY_VARIABLE]) };
+  return found ?? { file: keyFile(home), private: true };
+}
+
+export function keyStatus(home: Home): KeyStatus {
+  const saved = readSavedKey(home) !== undefined;
+  return { saved, ...locateKey(home), in_environment: Boolean(process.env[KEY_VARIABLE]) };
 }
 
 /** From the environment, else from the saved file. */
@@ -34,7 +38,7 @@ export function readKey(home: Home): string | undefined {
 }
 
 export function readSavedKey(home: Home): string | undefined {
-  return readSettingsFile(keyStatus(home).file)?.trim() || undefined;
+  return readSettingsFile(locateKey(home).file)?.trim() || undefined;
 }
 
 export function saveKey(home: Home, typed: string): void {
@@ -44,7 +48,8 @@ export function saveKey(home: Home, typed: string): void {
     throw new BridgeError('invalid_argument', message, 'Copy it again, with nothing around it.');
   }
   // A replaced file keeps its mode, so that is mended first.
-  if (keyStatus(home).file === keyFile(home) && !keyStatus(home).private) chmodSync(keyFile(home), 0o600);
+  const saved = locateKey(home);
+  if (saved.file === keyFile(home) && !saved.private) chmodSync(keyFile(home), 0o600);
   writeSettingsFile(keyFile(home), key);
 }
 

@@ -64,7 +64,7 @@ export async function initTunnel(home: Home, id: string, key: string, force: boo
   return profile;
 }
 
-/** tunnel-client's own opinion of the profile. */
+/** tunnel-client's own opinion of the profile. It does not ask OpenAI, so a revoked key passes. */
 export function examineTunnel(home: Home, key: string): Promise<ClientReply> {
   return askTunnelClient(['doctor', '--profile', requireProfile(home).name, '--explain'], key);
 }
@@ -72,8 +72,7 @@ export function examineTunnel(home: Home, key: string): Promise<ClientReply> {
 export async function requireSoundTunnel(home: Home, key: string): Promise<void> {
   const { ok, output } = await examineTunnel(home, key);
   if (ok) return;
-  const action = `Mend that first. To save another key, run: ${ownerCommand(home, 'tunnel', 'key', 'set')}`;
-  throw new BridgeError('unavailable', `tunnel-client's checks failed: ${output}`, action);
+  throw new BridgeError('unavailable', `tunnel-client's checks failed: ${output}`, 'Mend that, and try again.');
 }
 
 /** Runs the tunnel until it ends, and returns its exit code. */
