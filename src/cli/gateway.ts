@@ -1,5 +1,5 @@
-import { constants } from 'node:os';
 // What the `bridge gateway` commands share.
+import { constants } from 'node:os';
 import { Flags } from '@oclif/core';
 import type { Bridge } from '../core/bridge.js';
 import type { Paired } from '../core/gateway/broker/init.js';
@@ -14,7 +14,7 @@ export const whoseFlag = Flags.string({ helpValue: 'NAME', summary: 'Whose opera
 /** Fires on Ctrl-C or SIGTERM. A second one ends the process at once. */
 export function stopSignal(): AbortSignal {
   const stop = new AbortController();
-  // Not `once`: while a program runs, signal-exit ends the process on a signal that it alone listens for.
+  // Not `once`: signal-exit ends the process on a signal that it alone listens for.
   for (const name of ['SIGINT', 'SIGTERM'] as const) {
     process.on(name, () => (stop.signal.aborted ? process.exit(128 + constants.signals[name]) : stop.abort()));
   }

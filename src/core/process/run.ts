@@ -1,4 +1,4 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { Readable } from 'node:stream';
@@ -6,7 +6,7 @@ import { BridgeError, type ErrorCode, systemCode } from '../errors.js';
 import { readAtMost } from '../files/read-at-most.js';
 import { MIB } from '../files/sizes.js';
 import { basicEnvironment, type Environment } from '../policy/environment.js';
-import { endGroupWithUs, signalGroup } from './group.js';
+import { atExit } from './at-exit.js';
 import { type Launch, startProgram } from './start.js';
 
 export type RunOptions = {
@@ -29,8 +29,12 @@ export type RunResult = { exitCode: number | null; stdout: Buffer; stderr: Buffe
 export async function runProgram(file: string, args: string[], options: RunOptions = {}): Promise<RunResult> {
   const { cwd, env = basicEnvironment(), input = '', timeoutMs = 10_000, maxBytes = MIB } = options;
   const child = await startLeader({ file, args, env, cwd });
-  endGroupWithUs(child, 'SIGKILL');
-  const exited = once(child, 'exit').then(() => signalGroup(child, 'SIGKILL'));
+  // Ctrl-C does not reach its group, and it must not outlive the process that holds its time limit.
+  const forget = atExit(() => killGroup(child));
+  const exited = once(child, 'exit').then(() => {
+    killGroup(child);
+    forget();
+  });
   child.stdin.on('error', () => {}).end(input);
 
   const failure = (code: ErrorCode, problem: string): BridgeError =>
@@ -67,5 +71,14 @@ async function startLeader(launch: Launch): Promise<ChildProcessWithoutNullStrea
         ? [`(${systemCode(cause)})`, 'Check that it is installed and executable.']
         : [`in ${cwd}, which is missing`, 'Check that folder.'];
     throw new BridgeError('unavailable', `${file} could not be started ${problem}.`, action);
+  }
+}
+
+/** The kernel does not reuse a pid while a group of that number has members, so this reaches only our own. */
+function killGroup({ pid }: ChildProcess): void {
+  try {
+    if (pid) process.kill(-pid, 'SIGKILL');
+  } catch {
+    // The group is empty already.
   }
 }

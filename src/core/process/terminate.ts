@@ -9,6 +9,7 @@ import {
   startedWithVariable,
   startTicksOf,
 } from './identity.js';
+import { sleepSync } from './sleep.js';
 
 /** Children inherit this variable, so it finds those that left the group and lost their parent. */
 export const FAMILY_VARIABLE = 'BRIDGE_JOB';
@@ -17,6 +18,8 @@ export const FAMILY_VARIABLE = 'BRIDGE_JOB';
 export type Family = { root: ProcessId | null; mark: string };
 
 const GRACE_MS = 2000;
+/** An MCP client kills a server that is slow to exit. */
+const EXIT_GRACE_MS = 500;
 
 /** Asks the root's group to stop, then kills whatever is left of the family. Says whether all of it is gone. */
 export async function terminate(family: Family, request: NodeJS.Signals): Promise<boolean> {
@@ -37,6 +40,15 @@ export async function terminate(family: Family, request: NodeJS.Signals): Promis
     if (members.length > 0) await sleep(10);
   }
   return members.length === 0;
+}
+
+/** As `terminate`, for a process that is exiting and so cannot await anything. */
+export function terminateSync(family: Family): void {
+  const members = findMembers(family, family.root ? [family.root] : []).map(({ id }) => id);
+  for (const id of members) signalProcess(id, 'SIGTERM');
+  const graceEnds = Date.now() + EXIT_GRACE_MS;
+  while (members.some(isAlive) && Date.now() < graceEnds) sleepSync(10);
+  for (const { id } of findMembers(family, members)) signalProcess(id, 'SIGKILL');
 }
 
 function findMembers({ root, mark }: Family, known: ProcessId[]): ProcessInfo[] {

@@ -5,6 +5,7 @@ import type Sqlite from 'better-sqlite3';
 import { type Home, stateFolder } from '../config/home.js';
 import { BridgeError, systemCode } from '../errors.js';
 import { INSTALL_ROOT } from '../installation.js';
+import { sleepSync } from '../process/sleep.js';
 import { migrate } from './migrate.js';
 import { MIGRATIONS } from './migrations/index.js';
 import type { Migration } from './migrations/migration.js';
@@ -101,7 +102,7 @@ function switchToWal(sqlite: Sqlite.Database): void {
       return;
     } catch (error) {
       if (!systemCode(error)?.startsWith('SQLITE_BUSY') || Date.now() > giveUpAt) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+      sleepSync(10);
     }
   }
 }

@@ -119,6 +119,11 @@ describe('runProgram', () => {
     await expect.poll(() => isAlive(child)).toBe(false);
   });
 
+  it('leaves SIGXFSZ ignored, as Node has it', async () => {
+    const { exitCode } = await execaNode(await bundleCaller(), ['read -r _; kill -XFSZ $PPID'], { reject: false });
+    expect(exitCode).toBe(0);
+  });
+
   it('fails, and spares the caller, when file descriptors run out', async () => {
     const args = ['--nofile=64', process.execPath, await bundleCaller(), 'true', 'starved'];
     expect((await execa('prlimit', args)).stdout).toBe('sh could not be started (EMFILE).');

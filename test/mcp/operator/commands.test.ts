@@ -55,18 +55,21 @@ describe('a program', () => {
     expect(inspectProcess(Number(result.output))?.zombie ?? true).toBe(true);
   });
 
-  it('ends with the server, which holds its time limit', async () => {
-    const { home, env, at } = installation();
-    const bridge = await serve(home, { env });
-    const command = `sleep 600 & echo $! > ${at('child')}; wait`;
-    const call = bridge.call('hermes_run_command', { command, timeout: 120, dry_run: false }).catch(() => {});
-    const child = await processIn(at('child'));
-    // A reply shows that the server is past starting the command.
-    await bridge.client.ping();
-    process.kill(bridge.pid, 'SIGTERM');
-    await call;
-    await expect.poll(() => isAlive(child)).toBe(false);
-  });
+  it.each(['sleep 600', `trap '' TERM; sleep 600`, 'setsid sleep 600'])(
+    'ends with the server, which holds its time limit: %s',
+    async (start) => {
+      const { home, env, at } = installation();
+      const bridge = await serve(home, { env });
+      const command = `${start} & echo $! > ${at('child')}; wait`;
+      const call = bridge.call('hermes_run_command', { command, timeout: 120, dry_run: false }).catch(() => {});
+      const child = await processIn(at('child'));
+      // A reply shows that the server is past starting the command.
+      await bridge.client.ping();
+      process.kill(bridge.pid, 'SIGTERM');
+      await call;
+      await expect.poll(() => isAlive(child)).toBe(false);
+    },
+  );
 
   it('has 120 s at most in the terminal', async () => {
     const { plan } = await installation().call('hermes_run_command', { command: 'true', timeout: 999 });

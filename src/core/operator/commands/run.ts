@@ -3,10 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { endGroupWithUs } from '../../process/group.js';
+import { atExit } from '../../process/at-exit.js';
 import { identify } from '../../process/identity.js';
 import { type Launch, startProgram } from '../../process/start.js';
-import { FAMILY_VARIABLE, terminate } from '../../process/terminate.js';
+import { FAMILY_VARIABLE, terminate, terminateSync } from '../../process/terminate.js';
 import { countChars, sliceChars } from '../../text/code-points.js';
 import type { Operator } from '../operator.js';
 
@@ -26,8 +26,10 @@ export async function run(operator: Operator, launch: Launch, seconds: number, l
   const mark = randomUUID();
   const env = { ...launch.env, [FAMILY_VARIABLE]: mark };
   const child = startProgram({ ...launch, env }, { stdio: ['ignore', 'pipe', 'pipe'], detached: true });
-  if (!leaveRunning) endGroupWithUs(child, 'SIGTERM');
   const root = identify(child.pid);
+  const family = root && !leaveRunning ? { root, mark } : undefined;
+  // It must not outlive the process that holds its time limit.
+  const forget = family && atExit(() => terminateSync(family));
   const [stdout, stderr] = [capture(child.stdout), capture(child.stderr)];
   const closed = new Promise((done) => child.once('close', done));
   const signal = AbortSignal.timeout(seconds * 1000);
@@ -35,7 +37,8 @@ export async function run(operator: Operator, launch: Launch, seconds: number, l
     ([code]) => code ?? -1,
     () => (signal.aborted ? TIMED_OUT : NOT_STARTED),
   );
-  if (root && !leaveRunning) await terminate({ root, mark }, 'SIGTERM');
+  if (family) await terminate(family, 'SIGTERM');
+  forget?.();
   await Promise.race([closed, sleep(1000, undefined, { ref: false })]);
   const problem = child.pid === undefined ? `${launch.file} could not be started. Is it installed?` : '';
   const show = (text: string): string => shorten(operator.scrub(text));
