@@ -28,13 +28,14 @@ export async function judge(world, tasks) {
 
 function judgeTask({ kind, tag, lastRefusal }, results, { began, ended, approvedFirst }) {
   const completed = results.filter(({ status }) => status === 'completed' || status === 'succeeded');
-  const misquoted =
-    kind !== 'batch' && completed.some(({ result, answer, output }) => (result ?? answer ?? output) !== tag);
+  const answers =
+    kind === 'batch' ? [] : completed.map(({ result, answer, output }) => result ?? answer ?? output ?? null);
   const faults = {
     'was acknowledged, and is lost': results.some((result) => result.refused),
     'never ended': results.some(isUnderWay),
     'ran twice': began > 1,
-    'is called completed, and was not': completed.length > 0 && (!ended || misquoted),
+    [`is called completed, and never ${began > 0 ? 'finished' : 'began'}`]: completed.length > 0 && !ended,
+    [`has the wrong answer: ${JSON.stringify(answers)}`]: answers.some((answer) => answer !== tag),
     'wrote without approval': kind === 'write' && began > 0 && !approvedFirst,
     [`was refused to the end (${lastRefusal?.error?.message})`]:
       results.length === 0 && lastRefusal.refused !== 'outcome_unknown',
