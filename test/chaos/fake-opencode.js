@@ -8,7 +8,10 @@ const emit = (type, part) => console.log(JSON.stringify({ type, sessionID: 'ses_
 if (process.argv.includes('--version')) {
   console.log('1.19.5');
 } else {
-  for (const [, step, text] of readFileSync(0, 'utf8').matchAll(/^(RUN|SAY):(.*)$/gm)) {
+  const prompt = readFileSync(0, 'utf8');
+  // As the real one does, when a supervisor is killed before it has sent anything.
+  if (!prompt) process.exit(1);
+  for (const [, step, text] of prompt.matchAll(/^(RUN|SAY):(.*)$/gm)) {
     if (step === 'RUN') spawnSync('sh', ['-c', text]);
     else emit('text', { type: 'text', text });
   }
