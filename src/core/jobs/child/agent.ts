@@ -16,6 +16,8 @@ export type ChildReport = RecordedReport & {
   stderrTail: string;
   /** The supervisor that started the child was lost, and another took over. */
   adopted: boolean;
+  /** A prompt too long for one write is on its way to the child. */
+  sendingPrompt: boolean;
   /** Stored once the whole family is gone, for a supervisor that takes over after that. */
   exit: Exit;
 };

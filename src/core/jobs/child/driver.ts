@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { constants } from 'node:os';
+import type { Writable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { BridgeError, systemCode } from '../../errors.js';
 import { identify, isAlive, type ProcessId } from '../../process/identity.js';
@@ -16,6 +17,15 @@ import { Recorder, removeSpools, spoolFile } from './recorder.js';
 type Child = { id: ProcessId; exitCode: Promise<number | null> };
 
 const READ_EVERY_MS = 100;
+/** Linux takes about 200 kB for a child's stdin at once, so a prompt of this size arrives whole or not at all. */
+const ONE_WRITE_BYTES = 128_000;
+
+const PROMPT_CUT: Ending = {
+  state: 'failed',
+  actor: 'worker',
+  reason: 'prompt_delivery_failed',
+  cause: 'Its supervisor was lost while sending the prompt. The agent may have acted on a part, and was stopped.',
+};
 
 /** Runs an agent that is a child process, or takes over one that is running already. */
 export function childDriver<Kind extends ChildJob>(agent: ChildAgent<Kind>): Driver<Kind> {
@@ -31,7 +41,7 @@ export function childDriver<Kind extends ChildJob>(agent: ChildAgent<Kind>): Dri
         if (job.report.exit || !job.child) removeSpools(run.runtime.home, job.id);
       }
       const { code, stopped } = job.report.exit ?? { code: null, stopped: true };
-      const verdict = agent.judge(job, code);
+      const verdict = mayHavePartOfPrompt(job) ? PROMPT_CUT : agent.judge(job, code);
       // Work that was finished before the signal landed is still finished.
       const cutShort = stopped && verdict.state !== 'completed';
       return { ...(cutShort ? stoppedBy(job.stop ?? 'cancel', job) : verdict), exitCode: code };
@@ -80,9 +90,26 @@ async function start<Kind extends ChildJob>(
     await terminate({ root: id, mark: job.id }, 'SIGKILL');
     return undefined;
   }
-  // A child that exits without reading explains itself through its exit code.
-  child.stdin?.on('error', () => {}).end(prompt);
+  if (child.stdin) sendPrompt(run, child.stdin, prompt);
   return { id, exitCode };
+}
+
+function sendPrompt(run: Supervision<ChildJob>, stdin: Writable, prompt: string): void {
+  const note = (sending: boolean): void => {
+    run.job.report.sendingPrompt = sending;
+    run.save();
+  };
+  if (Buffer.byteLength(prompt) > ONE_WRITE_BYTES) {
+    note(true);
+    stdin.once('finish', () => note(false));
+  }
+  // A child that exits without reading explains itself through its exit code.
+  stdin.on('error', () => {}).end(prompt);
+}
+
+/** A child cannot tell the loss of its supervisor from the end of its prompt. */
+function mayHavePartOfPrompt({ report }: ChildJob): boolean {
+  return Boolean(report.adopted && report.sendingPrompt);
 }
 
 async function follow<Kind extends ChildJob>(
@@ -94,7 +121,7 @@ async function follow<Kind extends ChildJob>(
   // A stop that was asked for under a lost supervisor may be what ended the child.
   let stopped = (isAlive(child.id) ? run.stopCause() : run.job.stop) !== null;
   // Before the output is touched, which may be what the last supervisor died of.
-  if (stopped) await endFamily();
+  if (stopped || mayHavePartOfPrompt(run.job)) await endFamily();
 
   const recorder = new Recorder(run, agent);
   while (isAlive(child.id) && !stopped && !agent.mustEnd?.(run.job)) {

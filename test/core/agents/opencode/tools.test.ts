@@ -1,5 +1,5 @@
 // The rules around OpenCode, against a shell script that runs its prompt. real.test.ts has the real programs.
-import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { opencodeChecks } from '../../../../src/core/agents/opencode/checks.js';
@@ -10,7 +10,7 @@ import { writeHome } from '../../../support/bridge.js';
 import { ROOT } from '../../../support/cli.js';
 import { OPENCODE_MODEL } from '../../../support/opencode.js';
 import { scratch } from '../../../support/scratch.js';
-import { BRIDGE_SECRETS, kill, openHome, SECRET } from '../../jobs/support.js';
+import { BRIDGE_SECRETS, gone, kill, openHome, SECRET } from '../../jobs/support.js';
 import { openCodeHome } from './support.js';
 
 const print = (event) => `echo '${JSON.stringify(event)}'`;
@@ -20,8 +20,8 @@ const ANSWER = `${say('Done.')}; ${STOP}`;
 const WAIT = 'touch waiting; while [ -e README.md ]; do sleep 0.05; done';
 
 /** It notes each start in `calls`, beside itself. */
-function fakeOpenCode(onVersion = 'echo opencode v2.2.5') {
-  const script = `#!/bin/sh\necho "$*" >> "$0.calls"\nif [ "$1" = --version ]; then ${onVersion}; else eval "$(cat)"; fi\n`;
+function fakeOpenCode(onVersion = 'echo opencode v2.2.5', onRun = 'eval "$(cat)"') {
+  const script = `#!/bin/sh\necho "$*" >> "$0.calls"\nif [ "$1" = --version ]; then ${onVersion}; else ${onRun}; fi\n`;
   const binary = join(scratch({ opencode: script }), 'opencode');
   chmodSync(binary, 0o755);
   const calls = () => (existsSync(`${binary}.calls`) ? readFileSync(`${binary}.calls`, 'utf8').trim().split('\n') : []);
@@ -229,6 +229,34 @@ describe('outcomes', () => {
     const reply = await home.client.reply('opencode_task_result', { job_id, view: 'answer', max_chars: 24_000 });
     expect(reply.structuredContent.content).toHaveLength(24_000);
     expect(reply.content[0].text.length).toBeLessThanOrEqual(40_000);
+  });
+
+  describe('a prompt too long for one write, when the supervisor is lost', () => {
+    const execution = { max_prompt_chars: 131_072 };
+    const padding = `# ${'ก'.repeat(130_000)}\n`;
+
+    it('ends an OpenCode that has only a part of it', async () => {
+      const { binary } = fakeOpenCode(undefined, 'head -c 1 > /dev/null; touch waiting; sleep 600');
+      const home = await openCodeHome(binary, { execution });
+      const ack = await home.submit(padding);
+      await waiting(home);
+      const { supervisor, child } = home.stored(ack.job_id);
+      await kill(supervisor);
+      expect(await home.ended(ack)).toMatchObject({ status: 'failed', transition_reason: 'prompt_delivery_failed' });
+      await gone(child);
+    });
+
+    it('lets an OpenCode that has all of it finish', async () => {
+      const home = await openCodeHome(fakeOpenCode().binary, { execution });
+      const ack = await home.submit(`${padding}${WAIT}; ${ANSWER}`);
+      await waiting(home);
+      await expect.poll(() => home.stored(ack.job_id).report.sendingPrompt).toBe(false);
+      await kill(home.stored(ack.job_id).supervisor);
+      const ended = home.ended(ack);
+      await expect.poll(() => home.stored(ack.job_id).report.adopted).toBe(true);
+      rmSync(join(home.workspace, 'README.md'));
+      expect(await ended).toMatchObject({ status: 'completed', answer: 'Done.' });
+    });
   });
 
   it('blocks new jobs after an unknown outcome, until it is settled', async () => {
