@@ -44,11 +44,17 @@ export async function terminate(family: Family, request: NodeJS.Signals): Promis
 
 /** As `terminate`, for a process that is exiting and so cannot await anything. */
 export function terminateSync(family: Family): void {
-  const members = findMembers(family, family.root ? [family.root] : []).map(({ id }) => id);
+  const find = (known: ProcessId[]): ProcessId[] => findMembers(family, known).map(({ id }) => id);
+  let members = find(family.root ? [family.root] : []);
   for (const id of members) signalProcess(id, 'SIGTERM');
   const graceEnds = Date.now() + EXIT_GRACE_MS;
   while (members.some(isAlive) && Date.now() < graceEnds) sleepSync(10);
-  for (const { id } of findMembers(family, members)) signalProcess(id, 'SIGKILL');
+  // In rounds, since a member can start another between being listed and being killed.
+  const giveUpAt = Date.now() + GRACE_MS;
+  while (members.length > 0 && Date.now() < giveUpAt) {
+    members = find(members);
+    for (const id of members) signalProcess(id, 'SIGKILL');
+  }
 }
 
 function findMembers({ root, mark }: Family, known: ProcessId[]): ProcessInfo[] {

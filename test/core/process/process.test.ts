@@ -4,11 +4,18 @@ import { execa, execaNode } from 'execa';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import which from 'which';
 import { locateHome } from '../../../src/core/config/home.js';
-import { identify, inspectProcess, isAlive, pidOf, signalProcess } from '../../../src/core/process/identity.js';
+import {
+  identify,
+  inspectProcess,
+  isAlive,
+  listProcesses,
+  pidOf,
+  signalProcess,
+} from '../../../src/core/process/identity.js';
 import { exclusively } from '../../../src/core/process/lock.js';
 import { runProgram } from '../../../src/core/process/run.js';
 import { startProgram } from '../../../src/core/process/start.js';
-import { FAMILY_VARIABLE, terminate } from '../../../src/core/process/terminate.js';
+import { FAMILY_VARIABLE, terminate, terminateSync } from '../../../src/core/process/terminate.js';
 import { bundleForChild } from '../../support/bundle.js';
 import { scratch } from '../../support/scratch.js';
 import { processIn } from '../jobs/support.js';
@@ -62,6 +69,16 @@ describe('terminate', () => {
     // As a supervisor does: a busy machine may need more than one round.
     await expect.poll(() => terminate(family, 'SIGTERM')).toBe(true);
     expect([family.root, ...children, neighbour.root].filter(isAlive)).toEqual([neighbour.root]);
+  });
+
+  it('leaves nothing of a family that keeps starting children, also when it cannot await', async () => {
+    const folder = scratch();
+    const script = `trap '' TERM; echo $$ > ready; for _ in $(seq 300); do sleep 600 & sleep 0.004; done; wait`;
+    const family = startFamily('sh', ['-c', script], folder);
+    onTestFinished(() => terminate(family, 'SIGKILL'));
+    await processIn(join(folder, 'ready'));
+    terminateSync(family);
+    await expect.poll(() => listProcesses().filter(({ group }) => group === family.child.pid)).toEqual([]);
   });
 });
 
