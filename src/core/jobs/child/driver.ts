@@ -95,13 +95,18 @@ async function start<Kind extends ChildJob>(
 }
 
 function sendPrompt(run: Supervision<ChildJob>, stdin: Writable, prompt: string): void {
-  const note = (sending: boolean): void => {
-    run.job.report.sendingPrompt = sending;
-    run.save();
-  };
+  const { report } = run.job;
   if (Buffer.byteLength(prompt) > ONE_WRITE_BYTES) {
-    note(true);
-    stdin.once('finish', () => note(false));
+    report.sendingPrompt = true;
+    run.save();
+    stdin.once('finish', () => {
+      report.sendingPrompt = false;
+      try {
+        run.save();
+      } catch {
+        // To die here would cost the job. The next save stores it too.
+      }
+    });
   }
   // A child that exits without reading explains itself through its exit code.
   stdin.on('error', () => {}).end(prompt);
