@@ -1,5 +1,5 @@
 // An OpenSSH server of the test's own on loopback, and client settings that know nothing else.
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
@@ -8,12 +8,16 @@ import { freePort } from './loopback.js';
 
 const SSHD = '/usr/sbin/sshd';
 
-export const sshdMissing = existsSync(SSHD) ? undefined : 'install openssh-server';
+export const sshdMissing = existsSync(SSHD) ? lockedAccount() : 'install openssh-server';
 
-/**
- * It forwards to `targetPort` on loopback, and does nothing else. `configFile` has the alias `server`.
- * It logs in the user who runs the tests, and refuses one whose account it sees as locked, such as `nobody`.
- */
+/** sshd logs in the user who runs the tests, unless it sees the account as locked, as it may see `nobody`. */
+function lockedAccount() {
+  const { username } = userInfo();
+  const { stdout } = spawnSync('getent', ['shadow', username], { encoding: 'utf8' });
+  return stdout?.startsWith(`${username}:!`) ? `run as another user, since sshd sees ${username} as locked` : undefined;
+}
+
+/** It forwards to `targetPort` on loopback, and does nothing else. `configFile` has the alias `server`. */
 export async function startSshd(folder, targetPort) {
   const file = (name) => join(folder, name);
   const save = (name, lines) => writeFileSync(file(name), `${lines.join('\n')}\n`, { mode: 0o600 });
