@@ -80,8 +80,10 @@ function bundleApart(entries, chunkFolder, groups, format = 'esm') {
       entryFileNames: `[name].${extension}`,
       chunkFileNames: `${chunkFolder}/[name]-[hash].${extension}`,
       codeSplitting: { groups },
-      // Less to parse at start-up. Names stay, so that a stack trace can be read.
-      minify: { compress: true, mangle: false },
+      // Libraries read the names of their own classes and functions: oidc-provider files each record under one.
+      keepNames: true,
+      // Less to parse at start-up.
+      minify: { compress: { keepNames: { function: true, class: true } }, mangle: false },
     },
   });
 }
