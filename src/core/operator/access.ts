@@ -1,5 +1,5 @@
 // Which files the operator tools may touch: the one protection, opened for chosen parts of Hermes's home.
-import { basename, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Bridge } from '../bridge.js';
 import { hermesFiles } from '../config/hermes-files.js';
 import { expandTilde } from '../config/home.js';
@@ -16,7 +16,6 @@ import {
   type Protection,
   type ProtectionTest,
 } from '../policy/protection.js';
-import { CREDENTIAL_STORES, isSecretFileName } from '../policy/secret-names.js';
 import { hermesRoot, isFolder, type Profile } from './profiles.js';
 
 /** Where a tool may work: in the allowed folders, or wherever nothing is protected. */
@@ -24,6 +23,9 @@ export type Reach = 'allowed' | 'anywhere';
 
 /** The parts of a profile that hold no secret. All else is closed, so a file that a later Hermes adds is too. */
 const OPEN_PARTS = ['SOUL.md', 'skills', 'memories', 'scripts', 'logs', 'cron/output'];
+
+/** These tools can reach a whole machine and write to it, so they also keep out of folders that only may hold secrets. */
+const DOUBTFUL_FOLDERS = ['.config', '.docker', 'credentials', 'secrets', 'vault', 'pairing'];
 
 export class Access {
   /** The owner's allowed folders. */
@@ -41,8 +43,8 @@ export class Access {
     // Any of these may be a symlink to a file of a harmless name.
     const secretFiles = profiles.flatMap(({ folder, files }) => [files.env, files.config, join(folder, 'auth.json')]);
     const denied = denied_paths.map((path) => configuredPath(home, path));
-    const { names, paths } = configuredProtection(bridge);
-    const extra = { names: [...CREDENTIAL_STORES, ...names], paths: [...paths, ...denied, ...secretFiles] };
+    const { names, paths, exemptNames } = configuredProtection(bridge);
+    const extra = { names: [...DOUBTFUL_FOLDERS, ...names], paths: [...paths, ...denied, ...secretFiles], exemptNames };
     this.roots = allowed_paths.map((path) => realPath(configuredPath(home, path)));
     this.hermesHomes = [hermesRoot(configured), ...profiles.map(({ folder }) => folder)].map(realPath);
     this.openParts = allowedProfiles.flatMap(({ folder }) => OPEN_PARTS.map((part) => join(realPath(folder), part)));
@@ -85,20 +87,19 @@ export class Access {
     }
     const named = resolve(this.roots[0] ?? this.hermesHomes[0] ?? '/', expandTilde(asked));
     const path = realPath(named);
-    const protectedLink = named !== path && this.protectedInside('/', named.slice(1));
+    const protectedLink = named !== path && this.protectedInside('/', named.slice(1), isFolder(path));
     if (!protectedLink && !this.hides(path, isFolder(path))) return path;
     throw protectedPath();
   }
 
   /** Whether a real path is protected. A walk that has judged the folders above passes the `name` alone. */
   hides(path: string, folder: boolean, name?: string): boolean {
-    if (!folder && isSecretFileName(name ?? basename(path))) return true;
     const hermesHome = this.hermesHomeOf(path);
     const start = name === undefined ? (hermesHome ?? '/') : path.slice(0, -name.length);
     const below = path.slice(start.length).replace(/^\//, '');
-    if (!hermesHome) return this.protectedOutside(start, below);
+    if (!hermesHome) return this.protectedOutside(start, below, folder);
     const open = this.openParts.some((part) => isWithin(part, path) || (folder && isWithin(path, part)));
-    return !open || this.protectedInside(start, below);
+    return !open || this.protectedInside(start, below, folder);
   }
 
   private hermesHomeOf(path: string): string | undefined {

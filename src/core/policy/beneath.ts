@@ -81,7 +81,9 @@ export function rethrowAccessError(cause: unknown): never {
 
 export function protectedPath(): BridgeError {
   const message = 'The path is protected, since such files can hold secrets.';
-  return new BridgeError('policy_denied', message, 'Work without it, or ask the owner for the part you need.');
+  const action =
+    'Work without it, or ask the owner for the part you need. If only its name hides a harmless file, the owner can add that name to hands.exempt_names.';
+  return new BridgeError('policy_denied', message, action);
 }
 
 export function refuseHardLinks(stats: Stats): void {

@@ -10,10 +10,19 @@ export function protectionOf(bridge: Bridge): Protection {
 }
 
 /** What the config adds to the built-in rules: the owner's choices, and the files that hold the bridge's secrets. */
-export function configuredProtection({ home, config: { hands, auth, http } }: Bridge): Protection {
-  const paths = [...hands.protected_paths, auth.token_file, auth.preset_client.secret_file, http.tls_key];
+export function configuredProtection({ home, config }: Bridge): Protection {
+  const { hands, auth, http, worker, gateway } = config;
+  const keyFiles = [
+    auth.token_file,
+    auth.preset_client.secret_file,
+    http.tls_key,
+    worker.api_key_file,
+    gateway.broker.key_file,
+    gateway.client.ssh.identity_file,
+  ];
   return {
     names: hands.protected_name_patterns,
-    paths: paths.flatMap((path) => (path ? configuredPath(home, path) : [])),
+    paths: [...hands.protected_paths, ...keyFiles].flatMap((path) => (path ? configuredPath(home, path) : [])),
+    exemptNames: hands.exempt_names,
   };
 }

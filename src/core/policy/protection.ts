@@ -1,43 +1,24 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import type { Home } from '../config/home.js';
 import { escapeRegExp } from '../text/escape-regexp.js';
 import { foldCase } from '../text/fold-case.js';
 import { isWithin, realPath } from './paths.js';
+import { ALWAYS_PROTECTED_NAMES, isSecretFile, PROTECTED_NAMES } from './secret-names.js';
 
-/** Files whose content no client may see. Plain data, so that a job can carry it to its supervisor. */
-export type Protection = { names: string[]; paths: string[] };
+/**
+ * Files whose content no client may see. Plain data, so that a job can carry it to its supervisor. A file or folder
+ * that matches `exemptNames` is not judged by its name, but `paths` still count for it.
+ */
+export type Protection = { names: string[]; paths: string[]; exemptNames?: string[] };
 
-/** Says whether `relative`, a path with forward slashes below the real folder `root`, is protected. */
-export type ProtectionTest = (root: string, relative: string) => boolean;
-
-export const PROTECTED_NAMES: string[] = [
-  '.env*',
-  '*.pem',
-  '*.key',
-  '*.p12',
-  '*.pfx',
-  '*.crt',
-  '*.cer',
-  'credentials*.json',
-  'service-account*.json',
-  'id_rsa*',
-  'id_dsa*',
-  'id_ecdsa*',
-  'id_ed25519*',
-  '.ssh',
-  '.gnupg',
-  '.git',
-  '.git-credentials',
-  '.npmrc',
-  '.netrc',
-  '_netrc',
-  '.pypirc',
-  '.pgpass',
-  'bridge-config.json*',
-];
+/**
+ * Says whether `relative`, a path with forward slashes below the real folder `root`, is protected. Some names hide a
+ * file but not a folder, so without `isFolder` it looks at what is there now.
+ */
+export type ProtectionTest = (root: string, relative: string, isFolder?: boolean) => boolean;
 
 /** Relative to the user's home. */
 const PROTECTED_FOLDERS: string[] = [
@@ -60,7 +41,7 @@ const PROTECTED_FOLDERS: string[] = [
   '.config/tunnel-client',
 ];
 
-/** The built-in rules plus the owner's, which can only add. `hermesFiles` are Hermes's `.env` and `config.yaml`. */
+/** The built-in rules plus the owner's. `hermesFiles` are Hermes's `.env` and `config.yaml`. */
 export function buildProtection(home: Home, hermesFiles: string[], extra: Protection): Protection {
   // A lone settings file kept directly in the user's home must not hide all of it.
   const beside = hermesFiles.map(dirname).filter((folder) => !isWithin(folder, homedir()));
@@ -83,23 +64,42 @@ export function buildProtectionInsideHermes(home: Home, hermesFiles: string[], e
     ...hermesFiles,
     ...extra.paths,
   ].flatMap((path) => (path ? [resolve(path), realPath(resolve(path))] : []));
-  return { names: [...PROTECTED_NAMES, ...extra.names], paths: [...new Set(paths)] };
+  return { ...extra, names: [...PROTECTED_NAMES, ...extra.names], paths: [...new Set(paths)] };
 }
 
 /** All names and all paths become one expression each, since a search asks about every file. */
-export function compileProtection({ names, paths }: Protection): ProtectionTest {
-  const namePattern = anyOf(names.map(foldName).flatMap((name) => [`^${escapeRegExp(name)}$`, globSource(name)]));
+export function compileProtection({ names, paths, exemptNames = [] }: Protection): ProtectionTest {
+  const always = anyName(ALWAYS_PROTECTED_NAMES);
+  const named = anyName(names);
+  const exempt = anyName(exemptNames);
   const pathPattern = anyOf(paths.map((path) => `^${escapeRegExp(foldCase(path).replace(/\/$/, ''))}(?:/|$)`));
-  return (root, relative) => {
+  return (root, relative, isFolder) => {
     const full = join(root, relative);
     const foldedFull = fold(full);
     const segments = foldName(relative).split('/');
+    const judged = segments.map((name) => (exempt.test(name) ? '' : name));
     return (
-      segments.some((name) => namePattern.test(name)) ||
+      segments.some((name) => always.test(name)) ||
+      judged.some((name) => name !== '' && named.test(name)) ||
+      (judged.at(-1) !== '' &&
+        isSecretFile(judged.join('/'), basename(relative)) &&
+        !(isFolder ?? isRealFolder(full))) ||
       pathPattern.test(foldedFull) ||
       (foldedFull.includes('/state') && isBridgeState(full))
     );
   };
+}
+
+function isRealFolder(path: string): boolean {
+  try {
+    return lstatSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+function anyName(patterns: string[]): RegExp {
+  return anyOf(patterns.map(foldName).flatMap((name) => [`^${escapeRegExp(name)}$`, globSource(name)]));
 }
 
 /** Only *, ? and [...] are special, as in a shell. */

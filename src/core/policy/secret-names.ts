@@ -7,30 +7,35 @@ const SECRET_WORD =
 /** Beside one of these, `tokens` is an amount. */
 const AMOUNT_WORD = /^(max|min|budget|limit|count|threshold|reserve|context|output)$/;
 
-const SECRET_FILE_WORD = /^(token|secrets?|credentials?|oauth|cookies?|private|passwords?|passwd)$/;
+/** Shell-style patterns. They hide a file, or a folder with all that it holds, from every reader. */
+export const PROTECTED_NAMES: string[] = [
+  ...['.env*', '.dev.vars*', '*.tfstate', '*.tfstate.*', '.secrets', 'credentials*.json', 'service-account*.json'],
+  ...['*.pem', '*.key', '*.p8', '*.p12', '*.pfx', '*.crt', '*.cer', '*.jks', '*.keystore', '*.ppk', '*.kdbx'],
+  ...['id_rsa*', 'id_dsa*', 'id_ecdsa*', 'id_ed25519*', 'authorized_keys*'],
+  ...['.git-credentials', '.npmrc', '.netrc', '_netrc', '.pypirc', '.pgpass', '.my.cnf', '.htpasswd', '.s3cfg'],
+  ...['.aws', '.azure', '.kube', '.dockercfg'],
+  // Where Hermes, Codex and OpenCode keep their logins.
+  ...['auth.json*', 'auth.lock', 'mcp-tokens', 'webhook_subscriptions.json', 'bws_cache.json'],
+];
+
+/** Hidden like the others, but the owner cannot exempt them: writing there would let a client run programs or sign in. */
+export const ALWAYS_PROTECTED_NAMES: string[] = ['.ssh', '.gnupg', '.git', 'bridge-config.json*'];
+
+/** The word may end a longer one, since a Windows drive opens `githubToken.txt` as `githubtoken.txt` too. */
+const SECRET_FILE_WORD =
+  /(?:(?:token|secrets?|credentials?|oauth|cookies?|private|passwords?|passwd)(?:keys?)?|api.?keys?|kubeconfig)(?![a-z])/;
 
 /** Secrets are kept in such files, or in ones with no extension. `password-form.tsx` is source code. */
-const DATA_FILE = /^\.?[^.]*$|\.(json|ya?ml|toml|ini|cfg|conf|env|txt|csv|xml|db|sqlite|token|secrets?)(\.bak.*|~)?$/i;
+const DATA_FILE =
+  /^\.?[^.]*$|\.(json|ya?ml|toml|ini|cfg|conf|env|properties|tfvars|txt|csv|xml|db|sqlite|pickle|token|secrets?|kubeconfig)(\.bak.*|~)?$/;
 
-/** Added to the protected names where a client roams over whole folders of the owner's. */
-export const CREDENTIAL_STORES: string[] = [
-  'auth.json*',
-  'auth.lock',
-  'webhook_subscriptions.json',
-  'bws_cache.json',
-  'authorized_keys*',
-  'credentials',
-  '.aws',
-  '.kube',
-  '.docker',
-  '.azure',
-  '.config',
-  'vault',
-  'secrets',
-  '.secrets',
-  'mcp-tokens',
-  'pairing',
-];
+const ENV_FILE = /\.env(\.(local|dev|development|staging|prod|production|old|bak.*)|~)?$/;
+
+/** Such a file shows the form of a secret one, and is meant to be committed. */
+const TEMPLATE = /(^|[._-])(example|sample|template)\.[a-z]+$/;
+
+/** Source code is kept in folders of these names too, so only the data files in them count as secret. */
+const SECRET_FOLDER = /(^|\/)(secrets|credentials|\.config\/(gh|gcloud))\/|(^|\/)\.docker\/config\.json$/;
 
 export function isSecretSetting(name: string): boolean {
   const words = wordsOf(name);
@@ -38,8 +43,13 @@ export function isSecretSetting(name: string): boolean {
   return words.some((word) => SECRET_WORD.test(word) && !(isAmount && word === 'tokens'));
 }
 
-export function isSecretFileName(name: string): boolean {
-  return DATA_FILE.test(name) && wordsOf(name).some((word) => SECRET_FILE_WORD.test(word));
+/** Whether a file holds secrets, judged by its path in lower case and by its name as it is spelled. */
+export function isSecretFile(foldedPath: string, spelledName: string): boolean {
+  const name = foldedPath.slice(foldedPath.lastIndexOf('/') + 1);
+  if (TEMPLATE.test(name)) return false;
+  if (ENV_FILE.test(name)) return true;
+  if (!DATA_FILE.test(name)) return false;
+  return SECRET_FOLDER.test(foldedPath) || SECRET_FILE_WORD.test(`${name} ${wordsOf(spelledName).join(' ')}`);
 }
 
 /** The lower-case words of a name in snake, kebab or camel case. */

@@ -36,11 +36,9 @@ export function findHermes({ home, config }: Bridge): string {
 }
 
 export function scopeOf(bridge: Bridge): Scope {
-  const { names, paths } = protectionOf(bridge);
-  const keyFile = keyFileOf(bridge);
   return {
     roots: bridge.config.worker.readable_roots.map((root) => configuredPath(bridge.home, root)),
-    protection: { names, paths: keyFile ? [...paths, keyFile, realPath(keyFile)] : paths },
+    protection: protectionOf(bridge),
   };
 }
 

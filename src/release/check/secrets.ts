@@ -1,12 +1,14 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { compileProtection, PROTECTED_NAMES } from '../../core/policy/protection.js';
+import { compileProtection } from '../../core/policy/protection.js';
+import { PROTECTED_NAMES } from '../../core/policy/secret-names.js';
 
 const STATE_NAMES = ['*.sqlite*', '*.db', '*.db-wal', '*.log', 'audit*.jsonl*', '.venv', '__pycache__', 'node_modules'];
 
 /** A project's own .npmrc is ordinary. Its content decides. */
 const isPrivateName = compileProtection({
-  names: [...PROTECTED_NAMES.filter((name) => name !== '.npmrc'), ...STATE_NAMES],
+  names: [...PROTECTED_NAMES, ...STATE_NAMES],
+  exemptNames: ['.npmrc'],
   paths: [],
 });
 

@@ -4,7 +4,8 @@ import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { hermesFiles } from '../../../src/core/config/hermes-files.js';
 import { locateHome } from '../../../src/core/config/home.js';
-import { buildProtection, compileProtection, PROTECTED_NAMES } from '../../../src/core/policy/protection.js';
+import { buildProtection, compileProtection } from '../../../src/core/policy/protection.js';
+import { PROTECTED_NAMES } from '../../../src/core/policy/secret-names.js';
 import { scratch } from '../../support/scratch.js';
 
 const hides = (names, path) => compileProtection({ names, paths: [] })('/project', path);

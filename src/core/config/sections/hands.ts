@@ -11,6 +11,9 @@ const workspace = lazySection(() => ({
   path: absolutePath().describe('The folder.'),
 }));
 
+const namePatterns = () =>
+  list(text(1024).regex(/^[^/\\]*$/, { error: 'must be a file name pattern, without / or \\' })).default([]);
+
 const distinct = (values: string[]): boolean => new Set(values).size === values.length;
 
 export const handsSection = lazySection(() => ({
@@ -23,11 +26,10 @@ export const handsSection = lazySection(() => ({
   max_read_bytes: integer(1024, 1_048_576).default(65_536).describe('Largest file that can be read, in bytes.'),
   max_read_chars: integer(1024, 1_048_576).default(65_536).describe('Largest file that can be read, in characters.'),
   max_list_entries: integer(1, 1000).default(200).describe('Most entries in one listing.'),
-  protected_name_patterns: list(
-    text(1024).regex(/^[^/\\]*$/, { error: 'must be a file name pattern, without / or \\' }),
-  )
-    .default([])
-    .describe('More names to hide, as shell-style patterns in any case.'),
+  protected_name_patterns: namePatterns().describe('More names to hide, as shell-style patterns in any case.'),
+  exempt_names: namePatterns().describe(
+    'Names that hide nothing, as such patterns. It counts for every toolset and for diffs, and opens no protected path.',
+  ),
   protected_paths: list(absolutePath()).default([]).describe('More files and folders to hide.'),
 })).refine(({ enabled, workspaces }) => !enabled || workspaces.length > 0, {
   path: ['workspaces'],

@@ -62,7 +62,8 @@ function* pairEntries(before: Snapshot, after: Snapshot): Generator<[RawPath, En
 /** Sets `movedIn` and `protected`, which both depend on where a file came from. */
 export function traceOrigins(changes: Change[], before: Snapshot, isProtected: ProtectionTest): void {
   if (changes.length === 0) return;
-  const isSecret = ({ path }: { path: RawPath }): boolean => isProtected(before.workspace, toText(path));
+  const isSecret = ({ path, type }: Recorded): boolean =>
+    isProtected(before.workspace, toText(path), type === 'directory');
   const predatesJob = ({ bornMs }: Recorded): boolean => bornMs > 0 && bornMs < before.endedMs;
   const sides = changes.flatMap((change) => [change.before ?? [], change.after ?? []].flat());
   const hashes = new Set(sides.flatMap(({ content }) => (content?.size ? content.hash : [])));
@@ -85,6 +86,10 @@ export function traceOrigins(changes: Change[], before: Snapshot, isProtected: P
     change.movedIn = inode !== undefined && !recordedInodes.has(inode);
     const wasSecret = inode !== undefined && secretInodes.has(inode);
     change.protected =
-      isSecret(change) || change.movedIn || wasSecret || holdsSecret(change.before) || holdsSecret(change.after);
+      [change.before, change.after].some((side) => side && isSecret(side)) ||
+      change.movedIn ||
+      wasSecret ||
+      holdsSecret(change.before) ||
+      holdsSecret(change.after);
   }
 }

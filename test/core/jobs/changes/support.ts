@@ -7,7 +7,7 @@ import { locateHome } from '../../../../src/core/config/home.js';
 import { recordAfter, recordBefore } from '../../../../src/core/jobs/changes/record.js';
 import { readPatch } from '../../../../src/core/jobs/changes/saved.js';
 import { applyUndo, planUndo } from '../../../../src/core/jobs/changes/undo.js';
-import { PROTECTED_NAMES } from '../../../../src/core/policy/protection.js';
+import { PROTECTED_NAMES } from '../../../../src/core/policy/secret-names.js';
 import { bundleForChild } from '../../../support/bundle.js';
 import { scratch, writeFiles } from '../../../support/scratch.js';
 
