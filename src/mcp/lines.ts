@@ -1,11 +1,14 @@
-export type LineHandlers = { line(bytes: Buffer): void; oversized(): void };
+import { type RequestId, RequestIdFinder } from './request-id.js';
+
+export type LineHandlers = { line(bytes: Buffer): void; oversized(id: RequestId | null): void };
 
 const NEWLINE = 0x0a;
 
-/** Cuts bytes into lines. A line past the limit is reported at once, and skipped without being held. */
+/** Cuts bytes into lines. A line past the limit is not held: only the id of its request is kept. */
 export class LineSplitter {
   private parts: Buffer[] = [];
   private bytes = 0;
+  private oversized?: RequestIdFinder;
 
   constructor(
     private readonly maxBytes: number,
@@ -24,15 +27,17 @@ export class LineSplitter {
 
   /** Ends the current line. */
   end(): void {
-    const { parts, bytes } = this;
-    [this.parts, this.bytes] = [[], 0];
-    if (bytes > 0 && bytes <= this.maxBytes) this.handlers.line(Buffer.concat(parts));
+    const { parts, bytes, oversized } = this;
+    [this.parts, this.bytes, this.oversized] = [[], 0, undefined];
+    if (oversized) this.handlers.oversized(oversized.id);
+    else if (bytes > 0) this.handlers.line(Buffer.concat(parts));
   }
 
   private add(part: Buffer): void {
-    if (this.bytes > this.maxBytes) return;
     this.bytes += part.length;
-    if (this.bytes <= this.maxBytes) this.parts.push(part);
-    else this.handlers.oversized();
+    this.parts.push(part);
+    if (this.bytes <= this.maxBytes) return;
+    this.oversized ??= new RequestIdFinder();
+    for (const held of this.parts.splice(0)) this.oversized.push(held);
   }
 }

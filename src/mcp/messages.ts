@@ -1,32 +1,40 @@
 // Sorting what arrives, the same way on every transport.
 import { ErrorCode, type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
-import { dig, parseJson } from '../core/text/json.js';
+import { dig, digString, parseJson } from '../core/text/json.js';
+import { describeBadParams, withoutNulls } from './params.js';
+import { asRequestId, type RequestId, RequestIdFinder } from './request-id.js';
 
 /** `auto` also serves MCP 2026-07-28, choosing for each message. */
 export const PROTOCOLS = ['legacy', 'auto'] as const;
 
 export type Protocol = (typeof PROTOCOLS)[number];
 
-export type Refusal = { jsonrpc: '2.0'; id: string | number | null; error: { code: number; message: string } };
+export type Refusal = { jsonrpc: '2.0'; id: RequestId | null; error: { code: number; message: string } };
 
 export type Sorted = { kind: 'legacy' | 'modern'; message: JSONRPCMessage } | { kind: 'refused'; reply: Refusal };
 
 /** `noun` is what the transport calls one message, for errors. */
 export function sortMessage(text: string, protocol: Protocol, noun: string): Sorted {
-  const value = parseJson(text);
-  const written = dig(value, 'id');
-  const id = typeof written === 'string' || typeof written === 'number' ? written : null;
+  const written = parseJson(text);
+  const id = written === undefined ? new RequestIdFinder().push(Buffer.from(text)).id : asRequestId(dig(written, 'id'));
   const refuse = (code: ErrorCode, message: string): Sorted => ({ kind: 'refused', reply: refusal(id, code, message) });
-  if (value === undefined) return refuse(ErrorCode.ParseError, `The ${noun} is not JSON.`);
+  if (written === undefined) return refuse(ErrorCode.ParseError, `The ${noun} is not JSON.`);
 
+  const value = withoutNulls(written);
+  const method = digString(value, 'method');
   const { data: message } = JSONRPCMessageSchema.safeParse(value);
   const statesVersion = dig(value, 'params', '_meta', 'io.modelcontextprotocol/protocolVersion') !== undefined;
-  if (message && statesVersion && protocol === 'auto') return { kind: 'modern', message };
-  // This answer, whatever the parameters, is what makes newer clients fall back to `initialize`.
-  if (id !== null && dig(value, 'method') === 'server/discover')
-    return refuse(ErrorCode.MethodNotFound, 'Method not found');
-  return message
-    ? { kind: 'legacy', message }
+  const kind = message && statesVersion && protocol === 'auto' ? 'modern' : 'legacy';
+  if (id !== null && method !== undefined) {
+    // This answer, whatever the parameters, is what makes newer clients fall back to `initialize`.
+    if (kind === 'legacy' && method === 'server/discover') return refuse(ErrorCode.MethodNotFound, 'Method not found');
+    const problem = describeBadParams(method, dig(value, 'params'));
+    if (problem) return refuse(ErrorCode.InvalidParams, problem);
+  }
+  // With its null id dropped, a request would pass for a notification, and be ignored without a word.
+  const lacksId = dig(written, 'id') === null && method !== undefined && !method.startsWith('notifications/');
+  return message && !lacksId
+    ? { kind, message }
     : refuse(ErrorCode.InvalidRequest, `The ${noun} is not a JSON-RPC 2.0 message.`);
 }
 

@@ -1,12 +1,10 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import {
   CallToolRequestSchema,
-  ErrorCode,
   ListPromptsRequestSchema,
   ListResourcesRequestSchema,
   ListResourceTemplatesRequestSchema,
   ListToolsRequestSchema,
-  McpError,
 } from '@modelcontextprotocol/sdk/types.js';
 import { callTool, listTools, type Offer, SERVER_OPTIONS, serverInfo } from './offer.js';
 
@@ -20,7 +18,5 @@ export function createServer(offer: Offer): Server {
   server.setRequestHandler(ListResourcesRequestSchema, () => ({ resources: [] }));
   server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
   server.setRequestHandler(ListPromptsRequestSchema, () => ({ prompts: [] }));
-  // hermes-mcp-bridge keeps "method not found" for `server/discover` alone.
-  server.fallbackRequestHandler = () => Promise.reject(new McpError(ErrorCode.InvalidParams, 'Unknown method'));
   return server;
 }

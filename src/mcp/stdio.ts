@@ -1,17 +1,22 @@
 import type { Readable, Writable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { ErrorCode, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { MIB } from '../core/files/sizes.js';
+import { dig, digString } from '../core/text/json.js';
 import { LineSplitter } from './lines.js';
 import { refusal, sortMessage } from './messages.js';
 import type { Offer } from './offer.js';
+import { asRequestId } from './request-id.js';
 
 const MAX_LINE_BYTES = 4 * MIB;
+const TOO_LONG = `A message may have at most ${MAX_LINE_BYTES} bytes.`;
 
 /** MCP over lines of JSON. Unlike the SDK's transport, it answers a broken or oversized line and goes on. */
 export class StdioTransport implements Transport {
   onmessage?: (message: JSONRPCMessage) => void;
   private modern?: Promise<(message: object) => void>;
+  private lastTurn: Promise<void> = Promise.resolve();
 
   /** With a `modernOffer`, messages of MCP 2026-07-28 go to a server of their own, loaded when the first arrives. */
   constructor(
@@ -23,34 +28,41 @@ export class StdioTransport implements Transport {
   /** The end of input closes nothing: calls in flight are answered, and then the process has no reason to stay. */
   async start(): Promise<void> {
     const splitter = new LineSplitter(MAX_LINE_BYTES, {
-      line: (bytes) => this.receive(new TextDecoder().decode(bytes)),
-      oversized: () =>
-        this.send(refusal(null, ErrorCode.InvalidRequest, `A message may have at most ${MAX_LINE_BYTES} bytes.`)),
+      line: (bytes) => this.inTurn(() => this.receive(new TextDecoder().decode(bytes))),
+      oversized: (id) => this.inTurn(() => this.send(refusal(id, ErrorCode.InvalidRequest, TOO_LONG))),
     });
     this.input.on('data', (chunk: Buffer) => splitter.push(chunk)).on('end', () => splitter.end());
     this.output.on('error', () => this.close());
   }
 
+  /** An error without an id goes to stderr: no client can match it to a request, and tunnel-client shuts down on one. */
   async send(message: object): Promise<void> {
-    this.output.write(`${JSON.stringify(message)}\n`);
+    const problem = digString(message, 'error', 'message');
+    if (problem !== undefined && asRequestId(dig(message, 'id')) === null) {
+      console.error(`A message without a readable id was not answered. ${problem}`);
+    } else this.output.write(`${JSON.stringify(message)}\n`);
   }
 
   async close(): Promise<void> {
     this.input.destroy();
   }
 
-  private receive(line: string): void {
+  private async receive(line: string): Promise<void> {
     if (line.trim() === '') return;
     const sorted = sortMessage(line, this.modernOffer ? 'auto' : 'legacy', 'line');
-    if (sorted.kind === 'refused') {
-      void this.send(sorted.reply);
-      return;
-    }
+    if (sorted.kind === 'refused') return this.send(sorted.reply);
     const { kind, message } = sorted;
     if (kind === 'legacy') this.onmessage?.(message);
     // A cancellation need not state a version, so either server may have the call that it means.
     const cancels = 'method' in message && message.method === 'notifications/cancelled';
-    if (kind === 'modern' || (cancels && this.modern)) void this.deliverModern(message);
+    if (kind === 'modern' || (cancels && this.modern)) await this.deliverModern(message);
+    // The SDK registers a request at once, but acts on a cancellation a moment later. Without this pause, it would
+    // abort the next request in place of the last one, for a client that reuses ids.
+    if (cancels) await setImmediate();
+  }
+
+  private inTurn(step: () => Promise<void>): void {
+    this.lastTurn = this.lastTurn.then(step);
   }
 
   private async deliverModern(message: JSONRPCMessage): Promise<void> {

@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { LineSplitter } from '../../src/mcp/lines.js';
+import { RequestIdFinder } from '../../src/mcp/request-id.js';
 import { LAUNCHER, writeHome } from '../support/bridge.js';
 import { ROOT, runCli } from '../support/cli.js';
 import { runOnTerminal } from '../support/pty.js';
@@ -41,7 +42,7 @@ describe('serve on stdio', () => {
       expect(byId(id)).toEqual({ jsonrpc: '2.0', id, error: { code: -32601, message: 'Method not found' } });
     }
     expect(byId(1).result.serverInfo.name).toBe('Hermes Local Bridge');
-    expect(byId(2).error.code).toBe(-32602);
+    expect(byId(2).error.code).toBe(-32601);
     expect(replies).toHaveLength(4);
     expect(existsSync(join(home, 'state/audit.jsonl'))).toBe(false);
   });
@@ -63,32 +64,45 @@ describe('serve on stdio', () => {
     ).toEqual([0, 1, 2, 3, 3, 4, 5]);
   });
 
-  it('answers broken and oversized lines, and goes on', async () => {
-    const oversized = call(7, 'bridge_context_create', { label: 'x'.repeat(5 * 1024 * 1024) });
-    const { replies } = await exchange([
+  it('answers broken and oversized lines under their ids, logs those without one, and goes on', async () => {
+    const params = { name: 'bridge_context_create', arguments: { id: 99, label: '"}\\'.repeat(1024 * 1024) } };
+    const withoutId = [
       '{"jsonrpc":',
-      '',
       '[]',
-      '{"id":6}',
-      oversized,
-      `\ufeff${request(8, 'ping')}\r`,
-    ]);
+      '{"jsonrpc":"2.0","method":"ping","params":{"id":99}',
+      '{"jsonrpc":"2.0","id":1e999,"method":"ping"}',
+      request(null, 'ping'),
+      request(undefined, 'tools/call', params),
+    ];
+    const lines = [
+      ...withoutId,
+      '',
+      request(null, 'notifications/initialized'),
+      '{"id":5}',
+      '{"jsonrpc":"2.0","id":"six","method":"tools/call","params":{"na',
+      request(7, 'tools/call', params),
+      JSON.stringify({ method: 'tools/call', params, jsonrpc: '2.0', id: 8 }),
+      `\ufeff${request(9, 'ping')}\r`,
+    ];
+    const { stdout, stderr } = await runCli(['serve', '--home', writeHome(scratch())], { input: lines.join('\n') });
+    const replies = stdout.split('\n').map((line) => JSON.parse(line));
     expect(replies.map(({ id, error }) => [id, error?.code])).toEqual([
-      [null, -32700],
-      [null, -32600],
-      [6, -32600],
-      [null, -32600],
-      [8, undefined],
+      [5, -32600],
+      ['six', -32700],
+      [7, -32600],
+      [8, -32600],
+      [9, undefined],
     ]);
+    expect(stderr.split('\n')).toEqual(withoutId.map(() => expect.stringContaining('was not answered')));
   });
 
   it('is as lenient as hermes-mcp-bridge, and reports a failure in text and in structure', async () => {
     const limits = ['5', true, 2.0, 1.5, null, 'five', 0];
     const { byId } = await exchange([
-      ...limits.map((limit, id) => call(id, 'bridge_context_recent', { limit, unknown: 1 })),
+      ...limits.map((limit, id) => call(id, 'bridge_context_recent', { limit })),
       call('missing', 'no_such_tool'),
     ]);
-    expect(limits.map((_limit, id) => byId(id).result.isError)).toEqual([false, false, false, true, true, true, true]);
+    expect(limits.map((_limit, id) => byId(id).result.isError)).toEqual([false, false, false, true, false, true, true]);
     expect(byId(0).result.content[0].text).toBe(JSON.stringify(byId(0).result.structuredContent, null, 2));
 
     const { content, structuredContent } = byId(3).result;
@@ -179,6 +193,16 @@ it('finds the same lines however the bytes arrive', () => {
       splitter.push(bytes.subarray(start, start + chunkBytes));
     splitter.end();
     expect(seen).toEqual(written.map((line) => (Buffer.byteLength(line) > 16 ? null : line)));
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+it("finds a message's own id wherever it stands, however the bytes arrive", () => {
+  const ids = fc.oneof(fc.integer(), fc.string({ unit: fc.constantFrom(...'"\\{}[],:id😀') }));
+  const property = fc.property(ids, fc.jsonValue(), fc.boolean(), fc.nat(40), (id, other, idFirst, cut) => {
+    const rest = { note: `,"id":1,${id}`, params: { id: 'inner', other } };
+    const bytes = Buffer.from(JSON.stringify(idFirst ? { id, ...rest } : { ...rest, id }));
+    expect(new RequestIdFinder().push(bytes.subarray(0, cut)).push(bytes.subarray(cut)).id).toBe(id);
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });

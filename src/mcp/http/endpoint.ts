@@ -23,7 +23,8 @@ export async function answerPost(c: Context<McpEnv>, offer: Offer, protocol: Pro
   }
   const sorted = sortMessage(await readBody(c), protocol, 'body');
   if (sorted.kind === 'refused') {
-    return c.json(sorted.reply, sorted.reply.error.code === ErrorCode.MethodNotFound ? 200 : 400);
+    const wellFormed = [ErrorCode.MethodNotFound, ErrorCode.InvalidParams].includes(sorted.reply.error.code);
+    return c.json(sorted.reply, wellFormed ? 200 : 400);
   }
   const { kind, message } = sorted;
   if (kind === 'modern') return (await import('./modern.js')).answerModern(c.req.raw, message, offer);

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { finished } from 'node:stream/promises';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
 import type { Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
 import { refuse } from '../../core/http/guards.js';
@@ -48,7 +49,8 @@ export class EventStreams {
     }
     const sorted = sortMessage(await c.req.text(), 'legacy', 'body');
     if (sorted.kind !== 'refused') stream.transport.onmessage?.(sorted.message);
-    else if (sorted.reply.id === null) return c.json(sorted.reply, 400);
+    else if (sorted.reply.id === null || sorted.reply.error.code === ErrorCode.ParseError)
+      return c.json(sorted.reply, 400);
     else await stream.transport.send({ ...sorted.reply, id: sorted.reply.id });
     return c.body(null, 202);
   }
