@@ -1,6 +1,6 @@
 // Argument schemas. They are as lenient as hermes-mcp-bridge, since models do send "5" for 5.
 import * as z from 'zod';
-import { parseJson } from '../core/text/json.js';
+import { isObject, parseJson } from '../core/text/json.js';
 
 export const MAX_WAIT_SECONDS = 60;
 
@@ -11,7 +11,24 @@ export function text(description: string): z.ZodString {
 }
 
 export function optionalText(description: string): z.ZodDefault<z.ZodNullable<z.ZodString>> {
-  return z.string({ error: 'must be a string or null' }).nullable().default(null).describe(description);
+  return z.string({ error: 'must be a string' }).nullable().default(null).describe(description);
+}
+
+const contentSchemas = new WeakSet<z.ZodType>();
+
+/** An optional text for which "" is a value of its own, such as an empty file. Only null leaves it out. */
+export function optionalContent(description: string): z.ZodType<string | null> {
+  const schema = optionalText(description);
+  contentSchemas.add(schema);
+  return schema;
+}
+
+export function takesEmptyText(schema: z.ZodType): boolean {
+  return contentSchemas.has(schema);
+}
+
+export function isBlank(value: unknown): boolean {
+  return value === null || value === '';
 }
 
 export function integer(range: [min: number, max: number], fallback: number, description: string): z.ZodType<number> {
@@ -22,13 +39,12 @@ export function integer(range: [min: number, max: number], fallback: number, des
 }
 
 export function flag(fallback: boolean, description: string): z.ZodType<boolean> {
-  const spelled = (value: unknown): unknown =>
-    typeof value === 'string' && /^(true|false)$/i.test(value) ? value.toLowerCase() === 'true' : value;
-  return z.preprocess(spelled, z.boolean({ error: 'must be true or false' }).default(fallback)).describe(description);
+  return z.preprocess(toBoolean, z.boolean({ error: 'must be true or false' }).default(fallback)).describe(description);
 }
 
-export function optionalFlag(description: string): z.ZodDefault<z.ZodNullable<z.ZodBoolean>> {
-  return z.boolean({ error: 'must be true, false or null' }).nullable().default(null).describe(description);
+export function optionalFlag(description: string): z.ZodType<boolean | null> {
+  const value = z.boolean({ error: 'must be true or false' }).nullable().default(null);
+  return z.preprocess(toBoolean, value).describe(description);
 }
 
 export function textList(): z.ZodArray<z.ZodString> {
@@ -37,11 +53,9 @@ export function textList(): z.ZodArray<z.ZodString> {
 }
 
 export function optionalTextMap(description: string): z.ZodType<Record<string, string> | null> {
-  const error = 'must be an object of strings, or null';
+  const error = 'must be an object of strings';
   const map = z.record(z.string(), z.string({ error }), { error }).nullable().default(null);
-  return z
-    .preprocess((value) => (typeof value === 'string' ? (parseJson(value) ?? value) : value), map)
-    .describe(description);
+  return z.preprocess(toMap, map).describe(description);
 }
 
 export const waitSeconds = integer(
@@ -56,6 +70,18 @@ export const paging = {
 };
 
 export const contextId = optionalText('An open context from bridge_context_create.');
+
+/** Blank members are left out as blank arguments are, and a map with nothing else in it was not given. */
+function toMap(written: unknown): unknown {
+  const value = typeof written === 'string' ? (parseJson(written) ?? written) : written;
+  if (!isObject(value)) return value;
+  const given = Object.entries(value).filter(([, member]) => !isBlank(member));
+  return given.length > 0 ? Object.fromEntries(given) : null;
+}
+
+function toBoolean(value: unknown): unknown {
+  return typeof value === 'string' && /^(true|false)$/i.test(value) ? value.toLowerCase() === 'true' : value;
+}
 
 function toNumber(value: unknown): unknown {
   const numeric = typeof value === 'boolean' || (typeof value === 'string' && /^\s*[+-]?\d+(\.0*)?\s*$/.test(value));

@@ -3,6 +3,7 @@ import type { Bridge } from '../core/bridge.js';
 import { BridgeError, debugError, type Layer, toBridgeError } from '../core/errors.js';
 import { clip } from '../core/text/code-points.js';
 import type { JsonObject } from '../core/text/json.js';
+import { unknownArgumentWarning, withoutBlanks } from './given.js';
 import type { Tool } from './tool.js';
 
 export type Session = {
@@ -21,26 +22,37 @@ const REFUSING_LAYERS: Layer[] = ['input', 'config', 'policy', 'jobs'];
 
 export async function replyToCall(name: string, args: unknown, session: Session): Promise<ToolReply> {
   const tool = session.tools.find((candidate) => candidate.name === name);
+  const warning = tool && unknownArgumentWarning(tool.input, args);
+  const toReply = (result: JsonObject, isError: boolean, prose?: string): ToolReply => {
+    const structuredContent = warning ? withWarning(result, tool.toWarning?.(warning) ?? warning) : result;
+    const text =
+      prose === undefined
+        ? JSON.stringify(structuredContent, null, 2)
+        : warning
+          ? `${prose}\n\n${warning.message}`
+          : prose;
+    return { content: [{ type: 'text', text }], structuredContent, isError };
+  };
   try {
     if (!tool) throw new BridgeError('not_found', 'There is no tool of that name.', 'List the tools again.');
     const result = await runTool(tool, args, session);
-    return toReply(tool.toText?.(result) ?? JSON.stringify(result, null, 2), result, tool.isError?.(result) ?? false);
+    return toReply(result, tool.isError?.(result) ?? false, tool.toText?.(result));
   } catch (cause) {
     const error = toBridgeError(cause);
     debugError(error);
     auditFailure(session, tool, error);
     const failure = tool?.toFailure?.(error);
-    if (failure) return toReply(JSON.stringify(failure, null, 2), failure, true);
+    if (failure) return toReply(failure, true);
     const { code, layer, message, action, trace_id } = error.facts;
     const text = `Error executing tool ${clip(name, 64)}: ${message} ${action} (${code}, ${layer} layer, trace ${trace_id})`;
-    return toReply(text, { ok: false, error: error.facts }, true);
+    return toReply({ ok: false, error: error.facts }, true, text);
   }
 }
 
 /** Commands that mirror a tool call this directly. */
 export async function runTool(tool: Tool, args: unknown, session: Session): Promise<JsonObject> {
   const { bridge, tools, caller, meta = {}, maxWaitSeconds = Number.POSITIVE_INFINITY, signal } = session;
-  const parsed = tool.input.safeParse(args ?? {});
+  const parsed = tool.input.safeParse(withoutBlanks(tool.input, args));
   if (!parsed.success) {
     const problems = new Set(
       parsed.error.issues.map(({ path, message }) => `${String(path[0] ?? 'arguments')} ${message}`),
@@ -58,8 +70,8 @@ export async function runTool(tool: Tool, args: unknown, session: Session): Prom
   return result as JsonObject;
 }
 
-function toReply(text: string, structuredContent: JsonObject, isError: boolean): ToolReply {
-  return { content: [{ type: 'text', text }], structuredContent, isError };
+function withWarning(result: JsonObject, warning: unknown): JsonObject {
+  return { ...result, warnings: [warning, ...(Array.isArray(result.warnings) ? result.warnings : [])] };
 }
 
 function auditFailure({ bridge, caller }: Session, tool: Tool | undefined, { facts }: BridgeError): void {

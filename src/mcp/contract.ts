@@ -12,11 +12,29 @@ export type WireTool = {
   annotations: Annotations;
 };
 
+type Argument = { type?: string | string[]; anyOf?: Argument[]; default?: unknown };
+
 /** Open, because a failure's structured form must fit it too. The fields are in manifests/tool-results.json. */
 const ANY_RESULT = { type: 'object', additionalProperties: true };
 
 export function toWireTool({ name, description, input, annotations }: Tool): WireTool {
-  return { name, description, inputSchema: toJsonSchema(input), outputSchema: ANY_RESULT, annotations };
+  return { name, description, inputSchema: toInputSchema(input), outputSchema: ANY_RESULT, annotations };
+}
+
+/** Some clients refuse a list of types, so an optional argument does not list null. The server still takes it. */
+export function toInputSchema(input: z.ZodObject): JsonObject {
+  const schema = toJsonSchema(input) as { properties: Record<string, Argument>; required?: string[] };
+  for (const [name, argument] of Object.entries(schema.properties)) {
+    if (!schema.required?.includes(name)) schema.properties[name] = withoutNull(argument);
+  }
+  return schema;
+}
+
+function withoutNull({ type, anyOf, ...rest }: Argument): Argument {
+  if (rest.default === null) delete rest.default;
+  const choices = anyOf ?? [type].flat().map((one) => ({ type: one }));
+  const others = choices.filter((choice) => choice.type !== 'null');
+  return { ...(others.length === 1 ? others[0] : { anyOf: others }), ...rest };
 }
 
 /** Without `$schema`, which some clients reject, and without ranges, which the descriptions and errors give. */

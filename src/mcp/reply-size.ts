@@ -1,6 +1,7 @@
 import { countChars } from '../core/text/code-points.js';
 
-const MAX_REPLY_CHARS = 40_000;
+/** A reply stays under 40,000 characters even after a warning of unknown arguments has been added to it. */
+const MAX_REPLY_CHARS = 39_400;
 
 /**
  * `build(most)` if its JSON stays under `limit` characters, else the result of the largest count whose JSON does.

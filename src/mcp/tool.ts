@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import type { Bridge } from '../core/bridge.js';
 import type { Config } from '../core/config/schema.js';
 import type { BridgeError } from '../core/errors.js';
+import type { Warning } from '../core/jobs/job.js';
 import type { Wait } from '../core/jobs/waiting.js';
 import type { JsonObject } from '../core/text/json.js';
 
@@ -49,6 +50,8 @@ export type Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodTy
   toText?(result: z.input<Output>): string;
   /** Marks a result that reports a failure. */
   isError?(result: z.input<Output>): boolean;
+  /** A member of `warnings`, where a toolset's contract wants another than `{code, message}`. */
+  toWarning?(warning: Warning): unknown;
   /** A failure in the shape that a toolset's contract wants. Default: `{ok: false, error: {code, message, ...}}`. */
   toFailure?(error: BridgeError): JsonObject;
 };

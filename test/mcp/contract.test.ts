@@ -43,13 +43,14 @@ it.each(LEGACY)('keeps the contract of $name', ({ name, readOnly, args, result }
   const { tools } = JSON.parse(read('manifests/tools-33.json'));
   const { annotations, inputSchema } = tools.find((tool) => tool.name === name);
   const writes = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true };
-  expect(annotations).toEqual(readOnly ? { readOnlyHint: true, destructiveHint: false, openWorldHint: false } : writes);
+  const harmless = { destructiveHint: false, openWorldHint: false };
+  if (readOnly) expect(annotations).toEqual({ readOnlyHint: true, ...harmless });
+  else expect(annotations).toEqual({ ...writes, ...(name === 'bridge_context_create' && harmless) });
 
   expect(inputSchema.required ?? []).toEqual(Object.keys(args).filter((key) => args[key].length === 1));
   for (const [key, [type, fallback]] of Object.entries(args)) {
     const schema = inputSchema.properties[key];
-    const types = schema.anyOf?.map((option) => option.type) ?? [schema.type].flat();
-    expect([key, types, schema.default]).toEqual([key, fallback === null ? [type, 'null'] : [type], fallback]);
+    expect([key, schema.type, schema.default]).toEqual([key, type, fallback ?? undefined]);
   }
 
   const fields = result.split(' ');

@@ -24,6 +24,23 @@ function lost(then, now, path = '') {
   return Object.keys(then).flatMap((key) => (isWording(key) ? [] : lost(then[key], now?.[key], `${path}.${key}`)));
 }
 
+/**
+ * A released tool, with the corrections that break no caller. An optional argument lists one type, and the server takes
+ * null for it all the same (test/mcp/arguments.test.ts). Creating a context destroys nothing and reaches nothing outside.
+ */
+function corrected(tool) {
+  const { properties, required = [] } = tool.inputSchema;
+  for (const [name, { anyOf, ...argument }] of Object.entries(properties)) {
+    if (required.includes(name)) continue;
+    if (argument.default === null) delete argument.default;
+    properties[name] = { ...argument, ...(anyOf?.[0] ?? { type: [argument.type].flat()[0] }) };
+  }
+  if (tool.name === 'bridge_context_create') {
+    Object.assign(tool.annotations, { destructiveHint: false, openWorldHint: false });
+  }
+  return tool;
+}
+
 it('notices a dropped field, a changed default and a dropped member', () => {
   const then = { gone: 1, limit: { default: 5, description: 'old' }, choices: ['a', 'b'] };
   const now = { added: 1, limit: { default: 6, description: 'new' }, choices: ['c', 'a'] };
@@ -35,7 +52,7 @@ describe.each(readdirSync(RELEASED))('version %s', (version) => {
 
   it.each(readdirSync(folder).filter((name) => /^(tool|config)/.test(name)))('still has all of %s', (name) => {
     const [then, now] = [read(folder, name), read(ROOT, 'manifests', name)];
-    expect(lost(then, now)).toEqual([]);
+    expect(lost(then.tools ? { tools: then.tools.map(corrected) } : then, now)).toEqual([]);
     for (const { name: tool, inputSchema } of then.tools ?? []) {
       expect(now.tools.find(({ name }) => name === tool).inputSchema.required, tool).toEqual(inputSchema.required);
     }

@@ -3,7 +3,7 @@ import type { Home } from '../config/home.js';
 import { BridgeError } from '../errors.js';
 import type { Job } from '../jobs/job.js';
 import type { RecordedReport, RecordedSpec } from '../jobs/job-changes.js';
-import { findJob } from '../jobs/records.js';
+import { findNamedJob } from '../jobs/short-ids.js';
 import type { ProcessId } from '../process/identity.js';
 import type { Runtime } from '../runtime.js';
 import type { Task } from './batch/tasks.js';
@@ -52,8 +52,7 @@ export function isBatch(job: BatchJob | TrustedJob): job is BatchJob {
 }
 
 export function readWorkerJob(runtime: Runtime, id: string): BatchJob | TrustedJob {
-  const job =
-    findJob<BatchJob>(runtime, 'worker', 'id', id) ?? findJob<TrustedJob>(runtime, 'worker_trusted', 'id', id);
+  const job = findNamedJob<BatchJob>(runtime, 'worker', id) ?? findNamedJob<TrustedJob>(runtime, 'worker_trusted', id);
   if (job) return job;
   const action = 'hermes_health and `bridge jobs list` show the recent ones.';
   throw new BridgeError('not_found', 'There is no worker job with that id.', action);

@@ -26,7 +26,7 @@ export const contextTools: Tool[] = [
     name: 'bridge_context_create',
     description:
       'Starts a named thread of work. Pass its context_id to later submits: Hermes then continues one conversation, and Codex keeps one workspace.',
-    annotations: WRITES,
+    annotations: { ...WRITES, destructiveHint: false, openWorldHint: false },
     input: z.object({ label: text('A name for people: one line of at most 80 characters.') }),
     output: () => z.object({ ...contextFields, registry: anyObject }),
     handler: ({ label }, { bridge }) => ({ ...createContext(bridge, label), registry: observeRegistry(bridge) }),

@@ -3,7 +3,7 @@ import { diffSkill, planCreateSkill, planPatchSkill, planWriteSkill } from '../.
 import { listSkills, viewSkill } from '../../core/operator/skills/find.js';
 import { planCopySkill, planDeleteSkill } from '../../core/operator/skills/transfer.js';
 import { clip } from '../../core/text/code-points.js';
-import { integer, optionalText, text } from '../arguments.js';
+import { integer, optionalContent, optionalText, text } from '../arguments.js';
 import { number, string } from '../results.js';
 import { patch, profile, profilePair } from './arguments.js';
 import { type OperatorTool, operatorTool } from './declare.js';
@@ -60,9 +60,9 @@ export const skillTools: OperatorTool[] = [
     input: {
       profile,
       name,
-      proposed_content: optionalText('The whole new text.'),
+      proposed_content: optionalContent('The whole new text.'),
       old_string: optionalText('Or a text that occurs once.'),
-      new_string: optionalText('What would replace old_string.'),
+      new_string: optionalContent('What would replace old_string. Empty to remove it.'),
       file_path: file_path.default('SKILL.md'),
     },
     output: {

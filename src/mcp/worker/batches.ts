@@ -95,8 +95,8 @@ const query = defineTool({
     return z.object({ ...page, results: z.array(result), note: string });
   },
   handler({ limit, offset, ...filters }, { bridge }) {
-    if (filters.job_id !== null) requireResults(bridge, filters.job_id);
-    const { results, total } = queryResults(bridge, filters, { offset, limit });
+    const job_id = filters.job_id === null ? null : requireResults(bridge, filters.job_id).id;
+    const { results, total } = queryResults(bridge, { ...filters, job_id }, { offset, limit });
     return largestReply(limit, (count) => ({
       limit,
       ...toPage(results.slice(0, count), offset, total),

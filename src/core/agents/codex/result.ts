@@ -1,11 +1,12 @@
 import { BridgeError } from '../../errors.js';
 import type { Warning } from '../../jobs/job.js';
-import { findJob, selectJobs } from '../../jobs/records.js';
+import { selectJobs } from '../../jobs/records.js';
+import { findNamedJob } from '../../jobs/short-ids.js';
 import type { Runtime } from '../../runtime.js';
 import type { CodexJob, Usage } from './job.js';
 
 export function readCodexJob(runtime: Runtime, id: string): CodexJob {
-  const job = findJob<CodexJob>(runtime, 'codex', 'id', id);
+  const job = findNamedJob<CodexJob>(runtime, 'codex', id);
   if (job) return job;
   throw new BridgeError('not_found', 'There is no Codex job with that id.', 'codex_recent_tasks lists the ids.');
 }

@@ -2,6 +2,7 @@ import type { Bridge } from '../../bridge.js';
 import { BridgeError } from '../../errors.js';
 import { finishJob, reopenJob } from '../../jobs/lifecycle.js';
 import { findJob, readJob } from '../../jobs/records.js';
+import { findNamedJob } from '../../jobs/short-ids.js';
 import { lookAfter } from '../../jobs/supervisors.js';
 import { awaitJob, waitUpTo } from '../../jobs/waiting.js';
 import { connectHermes } from './connect.js';
@@ -9,14 +10,15 @@ import type { HermesJob } from './job.js';
 
 const SETTLE_MS = 3000;
 
+/** By Hermes's id for the run, or by the id of its job, which is the one that the terminal prints. */
 export async function readRun(bridge: Bridge, runId: string): Promise<HermesJob> {
-  const job = findJob<HermesJob>(bridge, 'hermes', 'native_id', runId);
-  if (job) return refreshRun(bridge, job);
-  throw new BridgeError(
-    'not_found',
-    'No run with that id was started through this bridge.',
-    'hermes_recent_tasks lists the ids.',
-  );
+  const job =
+    findJob<HermesJob>(bridge, 'hermes', 'native_id', runId) ?? findNamedJob<HermesJob>(bridge, 'hermes', runId);
+  if (job?.nativeId) return refreshRun(bridge, job);
+  const message = job
+    ? 'Hermes has acknowledged no run for that job.'
+    : 'No run with that id was started through this bridge.';
+  throw new BridgeError('not_found', message, 'hermes_recent_tasks lists the ids.');
 }
 
 /** The run as it stands. If its outcome is unknown, Hermes is asked again first. */

@@ -1,10 +1,11 @@
 import { BridgeError } from '../../errors.js';
 import { findJob, selectJobs } from '../../jobs/records.js';
+import { findNamedJob } from '../../jobs/short-ids.js';
 import type { Runtime } from '../../runtime.js';
 import { type OpenCodeJob, SESSION_ID } from './job.js';
 
 export function readOpenCodeJob(runtime: Runtime, id: string): OpenCodeJob {
-  const job = findJob<OpenCodeJob>(runtime, 'opencode', 'id', id);
+  const job = findNamedJob<OpenCodeJob>(runtime, 'opencode', id);
   if (job) return job;
   throw new BridgeError('not_found', 'There is no OpenCode job with that id.', 'opencode_recent_tasks lists the ids.');
 }

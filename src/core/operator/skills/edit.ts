@@ -39,8 +39,9 @@ export function diffSkill(operator: Operator, args: SkillFile & Proposal): { dif
   const current = operator.mask(text);
   const patched =
     old_string === null || new_string === null ? undefined : patchText(current, { old_string, new_string });
-  const proposed = proposed_content ?? patched?.text;
-  if (proposed === undefined) {
+  // Beside a replacement, an empty proposed_content is only an argument that the model had no use for.
+  const proposed = proposed_content || (patched?.text ?? proposed_content);
+  if (proposed === null) {
     const action = 'Pass proposed_content, or both old_string and new_string.';
     throw new BridgeError('invalid_argument', 'There is nothing to compare with.', action);
   }
