@@ -5,17 +5,13 @@ import { BridgeError } from '../core/errors.js';
 import { Service } from '../core/setup/service/service.js';
 import { hasUserManager } from '../core/setup/service/systemd.js';
 import { requireTunnelClient } from '../core/setup/tunnel/client.js';
-import { KEY_VARIABLE, readKey, readSavedKey, saveKey } from '../core/setup/tunnel/key.js';
+import { ignoredVariables } from '../core/setup/tunnel/environment.js';
+import { KEY_VARIABLE, parseKey, readKey, readSavedKey, saveKey } from '../core/setup/tunnel/key.js';
+import { checkTunnelId, initTunnel } from '../core/setup/tunnel/profile.js';
 import { type TunnelStep, tunnelSteps } from '../core/setup/tunnel/steps.js';
-import {
-  checkTunnelId,
-  defineTunnelService,
-  initTunnel,
-  requireSoundTunnel,
-  TUNNEL_SERVICE,
-} from '../core/setup/tunnel/tunnel.js';
+import { defineTunnelService, requireSoundTunnel, runTunnel, TUNNEL_SERVICE } from '../core/setup/tunnel/tunnel.js';
 import { formatTable } from './format.js';
-import { printNotice } from './output.js';
+import { printNotice, printWarning } from './output.js';
 import { askSecret, askText, askYesNo, canAsk } from './prompts.js';
 
 export function askKey(): Promise<string> {
@@ -25,10 +21,24 @@ export function askKey(): Promise<string> {
 /** The key from the environment or the saved file, else from the terminal for this run only. */
 export async function obtainKey(home: Home): Promise<string> {
   requireTunnelClient();
-  const key = readKey(home) ?? (canAsk() ? (await askKey()).trim() : '');
+  const key = readKey(home) ?? (canAsk() ? parseKey(await askKey()) : '');
   if (key) return key;
   const action = `Set ${KEY_VARIABLE}, or run: ${ownerCommand(home, 'tunnel', 'key', 'set')}`;
   throw new BridgeError('not_configured', 'The tunnel has no OpenAI runtime key.', action);
+}
+
+/** Runs the tunnel until it ends, and returns the exit code: 0 only if it was asked to stop. */
+export async function attendTunnel(home: Home, key: string): Promise<number> {
+  const ignored = ignoredVariables();
+  if (ignored.length > 0) printWarning(`Not passed on to tunnel-client: ${ignored.join(', ')}.`);
+  const { asked, how } = await runTunnel(home, key);
+  if (asked) return 0;
+  const ending = typeof how === 'number' ? `with code ${how}` : `by ${how}`;
+  printNotice(
+    `The tunnel is down: tunnel-client ended ${ending}. See its log above, or run: ${ownerCommand(home, 'doctor')}`,
+  );
+  // tunnel-client exits 0 even when the cause is that `serve` has died.
+  return typeof how === 'number' && how !== 0 ? how : 1;
 }
 
 /** Takes the steps that are still open, as far as they can be taken from here. */
@@ -40,7 +50,7 @@ export async function guideTunnel(home: Home): Promise<void> {
   if (isOpen('key')) saveKey(home, await askKey());
   // The service will see only the saved one.
   const key = readSavedKey(home) ?? (await obtainKey(home));
-  if (isOpen('profile')) await initTunnel(home, await askText('Tunnel id', checkTunnelId), key, false);
+  if (isOpen('profile')) await initTunnel(home, await askText('Tunnel id', checkTunnelId), key);
   await requireSoundTunnel(home, key);
   if ((await hasUserManager()) && (await askYesNo('Run the tunnel as a service, now and at each login?', true))) {
     const service = new Service(home, TUNNEL_SERVICE);

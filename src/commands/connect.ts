@@ -7,8 +7,10 @@ import { BridgeError } from '../core/errors.js';
 import { CLIENT_NAMES, type ClientName, type Target } from '../core/setup/clients/client.js';
 import { CLIENTS, connectClient, disconnectClient, entryFor, locateClient } from '../core/setup/clients/connect.js';
 import { formatLaunchLine } from '../core/setup/launch.js';
+import { tunnelLaunch } from '../core/setup/tunnel/profile.js';
+import { runningTunnel } from '../core/setup/tunnel/running.js';
 import { tunnelSteps } from '../core/setup/tunnel/steps.js';
-import { removeTunnel, runningTunnel, tunnelLaunch } from '../core/setup/tunnel/tunnel.js';
+import { removeTunnel } from '../core/setup/tunnel/tunnel.js';
 
 type Manner = { print: boolean; remove: boolean };
 
@@ -82,7 +84,7 @@ export default class Connect extends BridgeCommand {
     const steps = await tunnelSteps(home);
     this.show(remove ? "The tunnel's service and profile are gone. Its key is kept." : formatSteps(steps));
     const running = remove && runningTunnel(home);
-    if (running) this.show(`\`bridge tunnel run\` still serves calls, as process ${running}, until you stop it.`);
+    if (running) this.show(`The tunnel still serves calls, as process ${running}, until you stop it.`);
     return { client: 'chatgpt', steps };
   }
 }

@@ -1,8 +1,9 @@
 import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../../cli/command.js';
 import { requiredArg } from '../../cli/flags.js';
-import { obtainKey } from '../../cli/tunnel.js';
-import { checkTunnelId, initTunnel, runTunnel, type TunnelProfile } from '../../core/setup/tunnel/tunnel.js';
+import { attendTunnel, obtainKey } from '../../cli/tunnel.js';
+import { checkTunnelId, initTunnel, type TunnelProfile } from '../../core/setup/tunnel/profile.js';
+import { PROTOCOLS } from '../../mcp/messages.js';
 
 export default class TunnelInit extends BridgeCommand {
   static override summary = "Write tunnel-client's profile for a tunnel, then run it.";
@@ -11,6 +12,9 @@ export default class TunnelInit extends BridgeCommand {
 
   static override flags = {
     force: Flags.boolean({ summary: 'Replace the profile if it exists.' }),
+    protocol: Flags.option({ options: PROTOCOLS })({
+      summary: '`legacy` leaves out MCP 2026-07-28, should ChatGPT have trouble with it. Default: auto.',
+    }),
     run: Flags.boolean({ default: true, allowNo: true, summary: 'Run the tunnel afterwards. Never with --json.' }),
   };
 
@@ -19,9 +23,9 @@ export default class TunnelInit extends BridgeCommand {
     const { home } = this.open(flags);
     checkTunnelId(args.id);
     const key = await obtainKey(home);
-    const profile = await initTunnel(home, args.id, key, flags.force);
+    const profile = await initTunnel(home, args.id, key, flags);
     this.show(`Wrote ${profile.file}.`);
-    if (flags.run && !this.jsonEnabled()) process.exitCode = await runTunnel(home, key);
+    if (flags.run && !this.jsonEnabled()) process.exitCode = await attendTunnel(home, key);
     return { profile };
   }
 }

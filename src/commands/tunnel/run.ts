@@ -1,6 +1,6 @@
 import { BridgeCommand } from '../../cli/command.js';
-import { obtainKey } from '../../cli/tunnel.js';
-import { requireProfile, runTunnel } from '../../core/setup/tunnel/tunnel.js';
+import { attendTunnel, obtainKey } from '../../cli/tunnel.js';
+import { requireProfile } from '../../core/setup/tunnel/profile.js';
 
 export default class TunnelRun extends BridgeCommand {
   static override summary = 'Check the tunnel, then run it until Ctrl-C. Running jobs go on.';
@@ -9,7 +9,7 @@ export default class TunnelRun extends BridgeCommand {
   async run(): Promise<{ exit_code: number }> {
     const { home } = this.open((await this.parse(TunnelRun)).flags);
     requireProfile(home);
-    const exitCode = await runTunnel(home, await obtainKey(home));
+    const exitCode = await attendTunnel(home, await obtainKey(home));
     process.exitCode = exitCode;
     return { exit_code: exitCode };
   }

@@ -1,14 +1,26 @@
 import { BridgeCommand } from '../../cli/command.js';
 import { formatTable } from '../../cli/format.js';
+import { printWarning } from '../../cli/output.js';
 import { obtainKey } from '../../cli/tunnel.js';
+import { Service } from '../../core/setup/service/service.js';
 import { lastTunnelCall } from '../../core/setup/tunnel/last-call.js';
-import { examineTunnel, requireProfile, runningTunnel } from '../../core/setup/tunnel/tunnel.js';
+import { requireProfile } from '../../core/setup/tunnel/profile.js';
+import { runningTunnel } from '../../core/setup/tunnel/running.js';
+import { examineTunnel, TUNNEL_SERVICE } from '../../core/setup/tunnel/tunnel.js';
+import { tunnelWarnings } from '../../core/setup/tunnel/warnings.js';
 import { formatTime } from '../../core/text/units.js';
 
-type TunnelStatus = { ok: boolean; output: string; profile: string; pid: number | null; last_call: number | null };
+type TunnelStatus = {
+  ok: boolean;
+  output: string;
+  profile: string;
+  pid: number | null;
+  last_call: number | null;
+  warnings: string[];
+};
 
 export default class TunnelStatusCommand extends BridgeCommand {
-  static override summary = "Run tunnel-client's own checks, and say when the tunnel last served a call.";
+  static override summary = 'Check the tunnel, and say when it last served a call.';
   static override examples = ['bridge tunnel status'];
 
   async run(): Promise<TunnelStatus> {
@@ -23,7 +35,10 @@ export default class TunnelStatusCommand extends BridgeCommand {
       ['Last call', lastCall ? formatTime(lastCall) : 'never'],
     ]);
     this.show(`${output}\n\n${facts}`);
+    const problems = [...tunnelWarnings(home), new Service(home, TUNNEL_SERVICE).outdated() ?? []].flat();
+    const warnings = problems.map(({ detail, fix }) => `${detail} Run: ${fix}`);
+    for (const warning of warnings) printWarning(warning);
     if (!ok) process.exitCode = 1;
-    return { ok, output, profile, pid, last_call: lastCall };
+    return { ok, output, profile, pid, last_call: lastCall, warnings };
   }
 }

@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { readFileSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, it, vi } from 'vitest';
 import which from 'which';
@@ -18,27 +18,42 @@ async function installed(owner, home = owner.enter().home) {
   return service;
 }
 
+/** It only reads the file: no manager is contacted. */
+function verify(file: string, env = {}) {
+  return execa(analyze, ['verify', '--user', '--man=no', file], {
+    env: { HOME: scratch(), XDG_RUNTIME_DIR: scratch(), LANG: 'C.UTF-8', ...env },
+    extendEnv: false,
+    all: true,
+  });
+}
+
 describeNeeding({ 'systemd-analyze': 'systemd' }, 'the unit', () => {
   it('is read by systemd as it was meant, whatever the paths hold', async () => {
     const owner = newOwner({ name: `Zoë "Z" O'Neil 100%h $USER ; \\n` });
     owner.env.CODEX_HOME = `${owner.user}/codex`;
     const { file } = await installed(owner);
-    // It only reads the file: no manager is contacted.
-    const verify = (env = {}) =>
-      execa(analyze, ['verify', '--user', '--man=no', file], {
-        env: { HOME: scratch(), XDG_RUNTIME_DIR: scratch(), LANG: 'C.UTF-8', ...env },
-        extendEnv: false,
-        all: true,
-      });
-    expect((await verify()).all).toBe('');
+    expect((await verify(file)).all).toBe('');
 
-    const { stdout: dump } = await verify({ SYSTEMD_LOG_LEVEL: 'debug' });
+    const { stdout: dump } = await verify(file, { SYSTEMD_LOG_LEVEL: 'debug' });
     const escaped = owner.home.replace(/["\\$]/g, '\\$&');
     expect(dump).toContain(`tunnel run --home "${escaped}"`);
     expect(dump).toContain(`Environment: CODEX_HOME=${owner.env.CODEX_HOME}\n`);
     expect(dump).toContain('Description: 100% a test');
     expect(dump).toMatch(/Restart: always\n[\s\S]*KillMode: process\n/);
     expect(readFileSync(file, 'utf8')).toContain('ExecStart=":');
+    expect(dump).toContain('OOMPolicy: continue');
+  });
+
+  it.each([`O'Neil`, 'say "hi"', 'back\\slash', 'a=b $c 100%'])('starts a Node in a folder named %s', async (name) => {
+    const owner = newOwner({ name });
+    const command = join(owner.user, 'node');
+    symlinkSync(process.execPath, command);
+    const service = new Service(owner.enter().home, 'tunnel');
+    await service.install({ description: 'a test', launch: { command, args: ['--version'], env: {} } });
+    expect((await verify(service.file)).all).toBe('');
+    const [, line] = readFileSync(service.file, 'utf8').match(/^ExecStart=":(.*)$/m);
+    const [program, ...args] = JSON.parse(`["${line.replaceAll('" "', '","').replaceAll('%%', '%')}]`);
+    expect((await execa(program, args)).stdout).toBe(process.version);
   });
 });
 
@@ -61,6 +76,12 @@ describe('a service', () => {
     const owner = newOwner({ name: 'a\nExecStartPre=x' });
     await expect(installed(owner)).rejects.toThrow('control character');
     expect(owner.systemd.calls()).toEqual([]);
+  });
+
+  it('refuses a Node that neither systemd nor env can start', async () => {
+    const launch = { command: `/opt/a='b'/node`, args: [], env: {} };
+    const service = new Service(newOwner().enter().home, 'tunnel');
+    await expect(service.install({ description: 'a test', launch })).rejects.toThrow('systemd cannot start');
   });
 
   it('writes nothing where there is no systemd', async () => {

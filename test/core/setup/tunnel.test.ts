@@ -1,45 +1,20 @@
 import { chmodSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { connect } from 'node:net';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
-import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
 import { identify } from '../../../src/core/process/identity.js';
 import { serviceChecks } from '../../../src/core/setup/doctor/services.js';
 import { tunnelChecks } from '../../../src/core/setup/doctor/tunnel.js';
 import { keyStatus, readKey, saveKey } from '../../../src/core/setup/tunnel/key.js';
-import { defineTunnelService, initTunnel, runTunnel } from '../../../src/core/setup/tunnel/tunnel.js';
-import { LAUNCHER, ROOT } from '../../support/cli.js';
+import { initTunnel } from '../../../src/core/setup/tunnel/profile.js';
+import { defineTunnelService, runTunnel } from '../../../src/core/setup/tunnel/tunnel.js';
+import { LAUNCHER } from '../../support/cli.js';
 import { isRunning, query } from '../../support/processes.js';
 import { scratch } from '../../support/scratch.js';
 import { closeLater } from '../../support/setups.js';
 import { named, newOwner } from './owner.js';
+import { ID, KEY, tunnelOwner, UNIT } from './tunnel-owner.js';
 
-const ID = `tunnel_${'a1'.repeat(16)}`;
-const KEY = 'sk-runtime-key-of-the-tunnel';
-const UNIT = 'hermes-bridge-tunnel.service';
 const saying = (words: string) => expect.stringContaining(words);
-
-function tunnelOwner(options = {}) {
-  const env = { FAKE_TUNNEL_SOCKET: join(scratch(), 's') };
-  const owner = newOwner({ name: `Ada O'Neil "A" $HOME 100%`, env, ...options });
-  owner.link('tunnel-client', join(ROOT, 'test/support/fake-tunnel-client.js'));
-  const calls = () =>
-    owner
-      .read('tunnel-client-calls')
-      .trim()
-      .split('\n')
-      .map((line) => JSON.parse(line));
-  return { ...owner, calls };
-}
-
-/** A call as ChatGPT's side would deliver it. */
-async function callThrough(owner, name: string, args = {}) {
-  const socket = connect(owner.env.FAKE_TUNNEL_SOCKET);
-  const params = { name, arguments: args };
-  socket.write(`${JSON.stringify({ jsonrpc: '2.0', id: 0, method: 'tools/call', params })}\n`);
-  return JSON.parse(await text(socket)).result.structuredContent;
-}
 
 describe('bridge tunnel, from a home with spaces and quotes', () => {
   it('serves calls, keeps its key from the agent, caps waits, and spares a job when it stops', async () => {
@@ -51,10 +26,7 @@ describe('bridge tunnel, from a home with spaces and quotes', () => {
     closeLater(() => writeFileSync(join(workspace, 'end'), ''));
     await owner.run(['tunnel', 'key-set'], { input: `${KEY}\r\n` });
 
-    const options = { env: owner.env, extendEnv: false, reject: false };
-    const tunnel = execa(process.execPath, [LAUNCHER, 'tunnel', 'init', ID], options);
-    closeLater(() => tunnel.kill());
-    await expect.poll(() => existsSync(owner.env.FAKE_TUNNEL_SOCKET)).toBe(true);
+    const { child: tunnel } = await owner.start([LAUNCHER, 'tunnel', 'init', ID]);
     expect(owner.calls().map(({ args, key, notifies }) => [args[0], key, notifies])).toEqual(
       ['init', 'doctor', 'run'].map((verb) => [verb, KEY, 'true']),
     );
@@ -68,7 +40,7 @@ describe('bridge tunnel, from a home with spaces and quotes', () => {
     ]);
     await expect(runTunnel(bridge.home, KEY)).rejects.toThrow('running already');
 
-    await callThrough(owner, 'codex_submit_task', { prompt: 'x', workspace });
+    await owner.request('tools/call', { name: 'codex_submit_task', arguments: { prompt: 'x', workspace } });
     const seen = () =>
       existsSync(join(workspace, 'environment')) ? readFileSync(join(workspace, 'environment'), 'utf8') : '';
     await expect.poll(seen).toContain('CODEX_HOME=');
@@ -87,23 +59,23 @@ describe('bridge tunnel, from a home with spaces and quotes', () => {
 
   it("does not run when tunnel-client's checks fail, and does not repeat the key", async () => {
     const owner = tunnelOwner();
-    Object.assign(owner.env, { CONTROL_PLANE_API_KEY: KEY, HEALTH_LISTEN_ADDR: 'no port' });
+    Object.assign(owner.env, { CONTROL_PLANE_API_KEY: KEY, LOG_LEVEL: 'loud' });
     const { exitCode, stderr } = await owner.run(['tunnel', 'init', ID]);
-    expect([exitCode, stderr]).toEqual([1, saying('health_listener, with key [REDACTED]')]);
+    expect([exitCode, stderr]).toEqual([1, saying('config_validation, with key [REDACTED]')]);
     expect(owner.calls().map(({ args }) => args[0])).toEqual(['init', 'doctor']);
     expect((await owner.run(['tunnel', 'status', '--json'])).json()).toMatchObject({ ok: false, last_call: null });
   });
 
   it('says what is missing, one thing at a time', async () => {
     const { home } = newOwner().enter();
-    await expect(initTunnel(home, ID, KEY, false)).rejects.toThrow('tunnel-client was not found');
+    await expect(initTunnel(home, ID, KEY)).rejects.toThrow('tunnel-client was not found');
     const other = tunnelOwner().enter().home;
     expect(() => defineTunnelService(other)).toThrow('not set up');
-    await expect(initTunnel(other, '--force', KEY, false)).rejects.toThrow('A tunnel id is');
-    await expect(initTunnel(other, `tunnel_${'a'.repeat(129)}`, KEY, false)).rejects.toThrow('A tunnel id is');
-    await initTunnel(other, ID, KEY, false);
-    await expect(initTunnel(other, ID, KEY, false)).rejects.toThrow('exists already');
-    await initTunnel(other, ID, KEY, true);
+    await expect(initTunnel(other, '--force', KEY)).rejects.toThrow('A tunnel id is');
+    await expect(initTunnel(other, `tunnel_${'a'.repeat(129)}`, KEY)).rejects.toThrow('A tunnel id is');
+    await initTunnel(other, ID, KEY);
+    await expect(initTunnel(other, ID, KEY)).rejects.toThrow('exists already');
+    await initTunnel(other, ID, KEY, { force: true });
     expect(() => defineTunnelService(other)).toThrow('No key is saved');
   });
 
@@ -113,7 +85,7 @@ describe('bridge tunnel, from a home with spaces and quotes', () => {
 
   it('reports a machine without systemd', async () => {
     const bridge = tunnelOwner({ systemd: { running: false } }).enter();
-    await initTunnel(bridge.home, ID, KEY, false);
+    await initTunnel(bridge.home, ID, KEY);
     expect(await serviceChecks(bridge)).toMatchObject([{ status: 'UNSUPPORTED', fix: saying('/etc/wsl.conf') }]);
   });
 });
@@ -137,8 +109,17 @@ describe('the key', () => {
     expect(keyStatus(home).saved).toBe(false);
   });
 
-  it.each(['', 'two words', 'one\ntwo', 'k'.repeat(4097)])('refuses what is no key (%#)', (key) => {
-    expect(() => saveKey(newOwner().enter().home, key)).toThrow('A key is one word');
+  it.each(['', 'two words', 'one\ntwo', `"${KEY}`, '""', `KEY=${KEY}`, 'k'.repeat(4097)])(
+    'refuses what is no key (%#)',
+    (key) => {
+      expect(() => saveKey(newOwner().enter().home, key)).toThrow('A key is one word');
+    },
+  );
+
+  it.each([`"${KEY}"\r\n`, `\ufeff'${KEY}'`])('is saved without its quotes (%#)', async (input) => {
+    const owner = newOwner();
+    await owner.run(['tunnel', 'key', 'set'], { input });
+    expect(owner.read('.hermes-bridge/tunnel-key')).toBe(KEY);
   });
 
   it('is taken from where hermes-mcp-bridge saved it, and never deleted there', async () => {
@@ -165,14 +146,14 @@ describe('connect chatgpt', () => {
 
   it("asks for a key if its file is blank, and starts no service when tunnel-client's checks fail", async () => {
     const owner = tunnelOwner({ files: { '.hermes-bridge/tunnel-key': '\r\n' } });
-    owner.env.HEALTH_LISTEN_ADDR = 'no port';
+    owner.env.LOG_LEVEL = 'loud';
     const terminal = owner.terminal(['connect', 'chatgpt']);
     await terminal.waitFor('OpenAI runtime key');
     terminal.type(`${KEY}\r`);
     await terminal.waitFor('Tunnel id');
     terminal.type(`${ID}\r`);
     expect(await terminal.exited).toBe(1);
-    expect(terminal.output()).toContain('FAIL health_listener');
+    expect(terminal.output()).toContain('FAIL config_validation');
     expect(owner.read(`.config/systemd/user/${UNIT}`)).toBeUndefined();
   });
 

@@ -13,7 +13,9 @@ export async function serviceChecks({ home }: Bridge): Promise<Check[]> {
     const detail = 'No user manager is running, so nothing can run as a service. Local clients need none.';
     return [{ name: 'systemd', status: 'UNSUPPORTED', detail, fix: NO_SYSTEMD_ADVICE }];
   }
-  return Promise.all(services.map((service) => check('Service', () => serviceState(service))));
+  const states = await Promise.all(services.map((service) => check('Service', () => serviceState(service))));
+  const outdated = services.flatMap((service) => service.outdated() ?? []);
+  return [...outdated.map((problem) => ({ name: 'Service', ...problem })), ...states];
 }
 
 async function serviceState(service: Service): Promise<Finding> {

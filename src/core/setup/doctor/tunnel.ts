@@ -4,22 +4,23 @@ import type { Home } from '../../config/home.js';
 import { ownerCommand } from '../../config/owner-command.js';
 import { formatTime } from '../../text/units.js';
 import { readRecord } from '../record.js';
-import { Service } from '../service/service.js';
 import { requireTunnelClient } from '../tunnel/client.js';
 import { readKey } from '../tunnel/key.js';
 import { lastTunnelCall } from '../tunnel/last-call.js';
-import { requireProfile, runningTunnel, TUNNEL_SERVICE } from '../tunnel/tunnel.js';
+import { renewProfileCommand, requireProfile } from '../tunnel/profile.js';
+import { runningTunnel } from '../tunnel/running.js';
+import { startCommand, tunnelWarnings } from '../tunnel/warnings.js';
 import { tryLaunchLine } from './handshake.js';
 
 /** It asks nothing of OpenAI. `bridge tunnel status` runs tunnel-client's own checks. */
 export async function tunnelChecks({ home }: Bridge): Promise<Check[]> {
   const { tunnel } = readRecord(home);
   if (!tunnel) return [];
-  const fix = ownerCommand(home, 'tunnel', 'init', tunnel.id, '--force', '--no-run');
-  return Promise.all([
+  const checks = await Promise.all([
     check('Tunnel', () => tunnelState(home)),
-    check('Tunnel command', () => tryLaunchLine(tunnel.launch, { fix })),
+    check('Tunnel command', () => tryLaunchLine(tunnel.launch, { fix: renewProfileCommand(home) })),
   ]);
+  return [...checks, ...tunnelWarnings(home).map((problem) => ({ name: 'Tunnel', ...problem }))];
 }
 
 function tunnelState(home: Home): Finding {
@@ -34,6 +35,5 @@ function tunnelState(home: Home): Finding {
   if (!readKey(home)) {
     return { status: 'WARN', detail: `No key is saved. ${served}`, fix: ownerCommand(home, 'tunnel', 'key', 'set') };
   }
-  const start = new Service(home, TUNNEL_SERVICE).installed ? ['service', 'start'] : ['run'];
-  return { status: 'WARN', detail: `Not running. ${served}`, fix: ownerCommand(home, 'tunnel', ...start) };
+  return { status: 'WARN', detail: `Not running. ${served}`, fix: startCommand(home) };
 }

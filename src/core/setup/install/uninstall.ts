@@ -14,7 +14,8 @@ import { unlinkCommand } from '../command-link.js';
 import { type HermesEdit, readRecord } from '../record.js';
 import { Service } from '../service/service.js';
 import { keyFile } from '../tunnel/key.js';
-import { removeTunnel, tunnelProfile } from '../tunnel/tunnel.js';
+import { tunnelProfile } from '../tunnel/profile.js';
+import { removeTunnel } from '../tunnel/tunnel.js';
 import { undoHermesEdit } from './hermes-edits.js';
 
 /** `apply` returns a note if it had to leave something. */

@@ -1,6 +1,9 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Problem } from '../../check.js';
 import { type Home, isDefaultHome } from '../../config/home.js';
+import { ownerCommand } from '../../config/owner-command.js';
+import { readSettingsFile } from '../../config/settings-file.js';
 import { writeSettingsFile } from '../../config/write-file.js';
 import { BridgeError } from '../../errors.js';
 import { sha256 } from '../../text/sha256.js';
@@ -15,6 +18,13 @@ export type ServiceStatus = { unit: string; file: string; installed: boolean; st
 export type ServiceDefinition = { description: string; launch: LaunchLine };
 
 const LOG_LINES = 100;
+
+/** The command that manages each service. */
+const COMMANDS: Record<string, string[]> = {
+  tunnel: ['tunnel', 'service'],
+  broker: ['gateway', 'service'],
+  http: ['service'],
+};
 
 /** A systemd user service of one home. `name` is one word in lower case, such as `tunnel`. */
 export class Service {
@@ -39,6 +49,14 @@ export class Service {
 
   get installed(): boolean {
     return existsSync(this.file);
+  }
+
+  /** Says so if the unit is one that version 0.1.0 wrote. */
+  outdated(): Problem | undefined {
+    const [text, command] = [readSettingsFile(this.file), COMMANDS[this.name]];
+    if (!text || !command || /^OOMPolicy=/m.test(text)) return undefined;
+    const detail = `${this.unit} lacks OOMPolicy=continue, so systemd stops it when one job runs out of memory.`;
+    return { status: 'WARN', detail, fix: ownerCommand(this.home, ...command, 'install') };
   }
 
   /** Writes the unit and enables it for the next login. It does not start it. */

@@ -12,8 +12,7 @@ export function formatUnit({ description, launch, environmentFile }: UnitSetting
     '',
     '[Service]',
     'Type=simple',
-    // The colon switches off the expansion of $NAME.
-    `ExecStart=${[`:${launch.command}`, ...launch.args].map(quote).join(' ')}`,
+    `ExecStart=${commandLine(launch)}`,
     ...Object.entries(launch.env).map(([name, value]) => `Environment=${quote(`${name}=${value}`)}`),
     // This path is read as a pattern, and takes no quotes.
     `EnvironmentFile=-${literal(environmentFile.replace(/[\\*?[]/g, '\\$&'))}`,
@@ -21,12 +20,26 @@ export function formatUnit({ description, launch, environmentFile }: UnitSetting
     'RestartSec=5',
     '# Jobs run under supervisors of their own, which must outlive a stop or restart.',
     'KillMode=process',
+    '# A job that runs out of memory must not take the service with it.',
+    'OOMPolicy=continue',
     'NoNewPrivileges=true',
     '',
     '[Install]',
     'WantedBy=default.target',
     '',
   ].join('\n');
+}
+
+/** systemd refuses a program whose path holds a quote or a backslash, however it is escaped. `env` can start one. */
+function commandLine({ command, args }: LaunchLine): string {
+  const needsEnv = /["'\\]/.test(command);
+  if (needsEnv && command.includes('=')) {
+    const message = `systemd cannot start ${command}, since its path has both an equals sign and a quote or backslash.`;
+    throw new BridgeError('invalid_argument', message, 'Use a Node in another folder.');
+  }
+  const [program, ...rest] = needsEnv ? ['/usr/bin/env', command, ...args] : [command, ...args];
+  // The colon switches off the expansion of $NAME.
+  return [`:${program}`, ...rest].map(quote).join(' ');
 }
 
 function quote(word: string): string {

@@ -5,10 +5,10 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import which from 'which';
 import { BridgeError, systemCode } from '../../errors.js';
-import type { Environment } from '../../policy/environment.js';
 import { runProgram } from '../../process/run.js';
 import { startProgram } from '../../process/start.js';
-import { KEY_VARIABLE } from './key.js';
+import { tieToThisProcess } from '../../process/tie.js';
+import { clientEnvironment } from './environment.js';
 
 export const TUNNELS_PAGE = 'https://platform.openai.com/settings/organization/tunnels';
 
@@ -16,6 +16,9 @@ const TIMEOUT_MS = 60_000;
 const STOP_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 
 export type ClientReply = { ok: boolean; output: string };
+
+/** `asked` means that we were told to stop it. `how` is its exit code or its signal. */
+export type ClientEnd = { asked: boolean; how: number | NodeJS.Signals };
 
 export function findTunnelClient(): string | undefined {
   const path = [join(homedir(), '.local/bin'), process.env.PATH].join(delimiter);
@@ -37,33 +40,29 @@ export function adviseInstalling(): string {
 
 /** Runs one of its short commands. */
 export async function askTunnelClient(args: string[], key: string): Promise<ClientReply> {
-  const options = { env: environment(key), timeoutMs: TIMEOUT_MS };
+  const options = { env: clientEnvironment(key), timeoutMs: TIMEOUT_MS };
   const { exitCode, stdout, stderr } = await runProgram(requireTunnelClient(), args, options);
   return { ok: exitCode === 0, output: `${stdout}${stderr}`.replaceAll(key, '[REDACTED]').trim() };
 }
 
-/** Runs it until it ends, and returns its exit code. A request to stop is passed on, since systemd signals only us. */
-export async function attendTunnelClient(args: string[], key: string): Promise<number> {
-  const launch = { file: requireTunnelClient(), args, env: environment(key) };
-  const child = startProgram(launch, { stdio: ['ignore', 'inherit', 'inherit'] });
-  let stopped = false;
+/** Runs it until it ends. A request to stop is passed on, since systemd signals only us. */
+export async function attendTunnelClient(args: string[], key: string, adminSocket: string): Promise<ClientEnd> {
+  const env = { ...clientEnvironment(key), HEALTH_UNIX_SOCKET: adminSocket };
+  const launch = { file: requireTunnelClient(), args, env };
+  const child = startProgram(tieToThisProcess(launch, 'TERM'), { stdio: ['ignore', 'inherit', 'inherit'] });
+  let asked = false;
   const stop = (): void => {
-    stopped = true;
+    asked = true;
     child.kill('SIGTERM');
   };
   for (const signal of STOP_SIGNALS) process.on(signal, stop);
   try {
-    const [exitCode] = await once(child, 'exit');
-    return stopped ? 0 : (exitCode ?? 1);
+    const [exitCode, signal] = await once(child, 'exit');
+    return { asked, how: exitCode ?? signal };
   } catch (cause) {
     const message = `${launch.file} could not be started (${systemCode(cause)}).`;
     throw new BridgeError('unavailable', message, 'Check that it is built for this machine.', { cause });
   } finally {
     for (const signal of STOP_SIGNALS) process.off(signal, stop);
   }
-}
-
-/** Its own settings pass through. So does the rest: `serve` inherits it, and jobs need their providers' keys. */
-function environment(key: string): Environment {
-  return { MCP_STDIO_SEND_INITIALIZED_NOTIFICATION: 'true', ...(process.env as Environment), [KEY_VARIABLE]: key };
 }

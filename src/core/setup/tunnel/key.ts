@@ -34,19 +34,23 @@ export function keyStatus(home: Home): KeyStatus {
 
 /** From the environment, else from the saved file. */
 export function readKey(home: Home): string | undefined {
-  return process.env[KEY_VARIABLE] || readSavedKey(home);
+  return unquote(process.env[KEY_VARIABLE] ?? '') || readSavedKey(home);
 }
 
 export function readSavedKey(home: Home): string | undefined {
-  return readSettingsFile(locateKey(home).file)?.trim() || undefined;
+  return unquote(readSettingsFile(locateKey(home).file) ?? '') || undefined;
+}
+
+/** The key in what was typed or pasted. tunnel-client accepts no other characters. */
+export function parseKey(typed: string): string {
+  const key = unquote(typed);
+  if (/^[\w-]+$/.test(key) && key.length <= MAX_KEY_CHARS) return key;
+  const message = `A key is one word of 1 to ${MAX_KEY_CHARS} ASCII letters, digits, hyphens and underscores.`;
+  throw new BridgeError('invalid_argument', message, 'Copy it again, with nothing around it.');
 }
 
 export function saveKey(home: Home, typed: string): void {
-  const key = typed.trim();
-  if (!/^[\x21-\x7e]+$/.test(key) || key.length > MAX_KEY_CHARS) {
-    const message = `A key is one word of 1 to ${MAX_KEY_CHARS} printable ASCII characters.`;
-    throw new BridgeError('invalid_argument', message, 'Copy it again, with nothing around it.');
-  }
+  const key = parseKey(typed);
   // A replaced file keeps its mode, so that is mended first.
   const saved = locateKey(home);
   if (saved.file === keyFile(home) && !saved.private) chmodSync(keyFile(home), 0o600);
@@ -56,4 +60,9 @@ export function saveKey(home: Home, typed: string): void {
 /** hermes-mcp-bridge's key stays, so that its owner can go back to it. */
 export function clearKey(home: Home): void {
   rmSync(keyFile(home), { force: true });
+}
+
+/** A key that is copied from a script or an env file often comes with its quotes. */
+function unquote(text: string): string {
+  return text.trim().replace(/^(["'])(.*)\1$/, '$2');
 }

@@ -6,7 +6,9 @@ import { hasUserManager } from '../service/systemd.js';
 import { adviseInstalling, findTunnelClient, TUNNELS_PAGE } from './client.js';
 import { keyStatus } from './key.js';
 import { lastTunnelCall } from './last-call.js';
-import { runningTunnel, TUNNEL_SERVICE, tunnelProfile } from './tunnel.js';
+import { tunnelProfile } from './profile.js';
+import { runningTunnel } from './running.js';
+import { TUNNEL_SERVICE } from './tunnel.js';
 
 export type TunnelStep = { name: 'client' | 'key' | 'profile' | 'running' | 'chatgpt'; done: boolean; how: string };
 
@@ -26,12 +28,12 @@ export async function tunnelSteps(home: Home): Promise<TunnelStep[]> {
     {
       name: 'key',
       done: keyStatus(home).saved,
-      how: `Create a runtime key at ${KEYS_PAGE}, and save it: ${tunnel('key', 'set')}`,
+      how: `Create a runtime key at ${KEYS_PAGE} with the permissions Tunnels Read and Use, and save it: ${tunnel('key', 'set')}`,
     },
     {
       name: 'profile',
       done: existsSync(tunnelProfile(home).file),
-      how: `Create a tunnel at ${TUNNELS_PAGE}, and name it here: ${tunnel('init', 'TUNNEL_ID', '--no-run')}`,
+      how: `Create a tunnel at ${TUNNELS_PAGE} with your ChatGPT workspace's id, and name it here: ${tunnel('init', 'TUNNEL_ID', '--no-run')}`,
     },
     {
       name: 'running',

@@ -1,0 +1,16 @@
+import which from 'which';
+import { basicEnvironment } from '../policy/environment.js';
+import { type Launch, readOutputNow } from './start.js';
+
+const TIMEOUT_MS = 10_000;
+
+/**
+ * Has the kernel send `signal` to the program when this process dies, even by SIGKILL. That takes util-linux's
+ * `setpriv`. Where there is none, or only BusyBox's, the launch comes back unchanged.
+ */
+export function tieToThisProcess(launch: Launch, signal: 'TERM' | 'KILL'): Launch {
+  const file = which.sync('setpriv', { nothrow: true });
+  const help = file && readOutputNow({ file, args: ['--help'], env: basicEnvironment() }, TIMEOUT_MS);
+  if (!file || !help?.includes('--pdeathsig')) return launch;
+  return { ...launch, file, args: ['--pdeathsig', signal, launch.file, ...launch.args] };
+}
