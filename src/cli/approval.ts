@@ -18,7 +18,12 @@ export async function confirmDecision(bridge: Bridge, job: Job, decision: Decisi
   if (decision === 'approved') checkApprovable(request);
   const word = decision === 'approved' ? 'APPROVE' : 'DENY';
   const typed = await askLine(`Type ${word} to confirm: `);
-  return typed?.trim() === word ? answerRequest(bridge, request, decision) : undefined;
+  return typed?.trim().toUpperCase() === word ? answerRequest(bridge, request, decision) : undefined;
+}
+
+/** A job's state, for the line that confirms an answer. */
+export function formatState({ state }: Job): string {
+  return state === 'queued' ? 'queued, and starts by itself when there is room' : state;
 }
 
 /** The facts come last, so that a long prompt cannot push them off the screen. */

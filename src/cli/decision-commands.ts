@@ -3,7 +3,7 @@ import { findByPrefix, findRunId, shortId } from '../core/console/ids.js';
 import { BridgeError } from '../core/errors.js';
 import type { Decision } from '../core/jobs/approvals.js';
 import { pidOf } from '../core/process/identity.js';
-import { confirmDecision, NOT_SENT } from './approval.js';
+import { confirmDecision, formatState, NOT_SENT } from './approval.js';
 import { BridgeCommand } from './command.js';
 import { JOB_ARGS, RUN_ARGS } from './job-args.js';
 
@@ -54,7 +54,9 @@ export abstract class CodexDecision extends BridgeCommand {
       return { sent: false };
     }
     if (job.outcome?.neverRan) throw new BridgeError('unavailable', String(job.outcome.cause), 'Nothing ran.');
-    this.show(this.decision === 'approved' ? `Approved. The job is ${job.state}.` : 'Denied. The job will not run.');
+    this.show(
+      this.decision === 'approved' ? `Approved. The job is ${formatState(job)}.` : 'Denied. The job will not run.',
+    );
     const pids = job.supervisor && job.child && { pid: pidOf(job.supervisor), child_pid: pidOf(job.child) };
     return { job_id: job.id, status: job.state, ...pids };
   }

@@ -7,7 +7,7 @@ import { type Decision, pendingApproval } from '../core/jobs/approvals.js';
 import { Listener } from '../core/jobs/bell.js';
 import { awaitJob, waitUpTo } from '../core/jobs/waiting.js';
 import { oneLine } from '../core/text/terminal.js';
-import { formatRequest } from './approval.js';
+import { formatRequest, formatState } from './approval.js';
 import { askLine, discardTypedAhead } from './ask.js';
 import { printNotice } from './output.js';
 
@@ -83,9 +83,12 @@ async function readAnswer(bridge: Bridge, request: Request): Promise<Answer> {
 /** One refusal does not end the session: other requests may be waiting. */
 async function carryOut(bridge: Bridge, request: Request, decision: Decision): Promise<void> {
   try {
-    const { id, state, outcome } = await answerRequest(bridge, request, decision);
+    const job = await answerRequest(bridge, request, decision);
+    const { id, outcome } = job;
     const cause = outcome?.neverRan ? ` ${outcome.cause}` : '';
-    printNotice(oneLine(`${decision === 'approved' ? 'Approved' : 'Denied'}. ${shortId(id)} is ${state}.${cause}`));
+    printNotice(
+      oneLine(`${decision === 'approved' ? 'Approved' : 'Denied'}. ${shortId(id)} is ${formatState(job)}.${cause}`),
+    );
   } catch (error) {
     if (!(error instanceof BridgeError)) throw error;
     printNotice(oneLine(`${error.message} ${error.action}`));

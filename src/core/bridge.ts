@@ -1,12 +1,14 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { type Home, locateHome } from './config/home.js';
 import { type LoadedConfig, loadConfig } from './config/load.js';
 import type { Config } from './config/schema.js';
 import { Runtime } from './runtime.js';
-import type { Database } from './store/database.js';
+import { type Database, databaseFile } from './store/database.js';
 
 /** What every client's view of one home has in common. */
 type Shared = { database?: Database; config?: { stamp: string; loaded: LoadedConfig }; watchdogRunning?: boolean };
+
+const LOCK_WAIT_MS = 5000;
 
 /** What commands and tools work on: a home and its settings. Nothing is read until it is needed. */
 export class Bridge extends Runtime {
@@ -38,6 +40,23 @@ export class Bridge extends Runtime {
 
   set watchdogRunning(running: boolean) {
     this.shared.watchdogRunning = running;
+    if (running) this.shared.database?.serve();
+  }
+
+  /** Lets a request that will write wait for another process's lock, while the server goes on answering others. */
+  async awaitUnlocked(): Promise<void> {
+    try {
+      if (existsSync(databaseFile(this.home))) await this.db.awaitUnlocked(LOCK_WAIT_MS);
+    } catch {
+      // A request that needs the database meets the same fault, and reports it. Others can do without.
+    }
+  }
+
+  protected override openDatabase(): Database {
+    const database = super.openDatabase();
+    database.pin();
+    if (this.watchdogRunning) database.serve();
+    return database;
   }
 
   /** Follows edits, so that a workspace which the owner takes away is gone at once. */

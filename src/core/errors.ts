@@ -60,11 +60,20 @@ export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
-const STORAGE_FAULT = /^(SQLITE_(FULL|IOERR|CORRUPT|NOTADB|READONLY|CANTOPEN|BUSY)|ENOSPC|EDQUOT|EROFS|EACCES|EIO)/;
+/** Whether SQLite gave up waiting for another connection's lock. */
+export function isLocked(error: unknown): boolean {
+  return systemCode(error)?.startsWith('SQLITE_BUSY') ?? false;
+}
+
+const STORAGE_FAULT = /^(SQLITE_(FULL|IOERR|CORRUPT|NOTADB|READONLY|CANTOPEN)|ENOSPC|EDQUOT|EROFS|EACCES|EIO)/;
 
 /** A foreign error's message may quote anything, so only its kind is passed on. */
 export function toBridgeError(error: unknown): BridgeError {
   if (error instanceof BridgeError) return error;
+  if (isLocked(error)) {
+    const action = 'Close the program that is writing to it, such as sqlite3, then try again.';
+    return new BridgeError('storage_error', 'Another process keeps the database locked.', action, { cause: error });
+  }
   const code = systemCode(error);
   if (code && STORAGE_FAULT.test(code)) {
     const action = 'Check free space and permissions with `bridge doctor`, then try again.';

@@ -1,3 +1,4 @@
+import type { Actor } from './audit/actor.js';
 import { AuditLog } from './audit/log.js';
 import type { Home } from './config/home.js';
 import type { Config } from './config/schema.js';
@@ -9,6 +10,8 @@ export type RuntimeSettings = Pick<Config, 'audit' | 'notify'>;
 /** One process's hold on a home. The database opens on first use. */
 export class Runtime {
   readonly audit: AuditLog;
+  /** Whom the audit log names for the decisions that the owner's commands make in this process. */
+  owner: Actor = { by: 'owner', via: 'cli' };
 
   /** `client` is a signed-in remote client, which sees only what it made. Null is the owner, who sees everything. */
   constructor(
@@ -21,12 +24,17 @@ export class Runtime {
       home,
       client,
       () => settings().audit,
-      (work) => this.db.transaction(work),
+      (work) => this.db.unlessLocked(work),
     );
   }
 
   get db(): Database {
-    this.connection.database ??= Database.open(this.home);
+    this.connection.database ??= this.openDatabase();
     return this.connection.database;
+  }
+
+  /** A supervisor keeps using a database that is deleted, so that its job still ends by its deadline. */
+  protected openDatabase(): Database {
+    return Database.open(this.home);
   }
 }

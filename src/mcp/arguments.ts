@@ -61,7 +61,7 @@ export function optionalTextMap(description: string): z.ZodType<Record<string, s
 export const waitSeconds = integer(
   [0, MAX_WAIT_SECONDS],
   0,
-  'Wait up to this long (0 to 60) and return as soon as the task ends or needs approval. Running out changes nothing.',
+  'Wait up to this long (0 to 60) and return as soon as the task ends or needs approval. If it needed approval already, wait for the answer. Running out changes nothing.',
 );
 
 export const paging = {

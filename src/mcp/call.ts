@@ -1,5 +1,7 @@
 // The wrapper around every tool: arguments in, one kind of error out, refusals on record.
+
 import type { Bridge } from '../core/bridge.js';
+import { steadyMs } from '../core/clock.js';
 import { BridgeError, debugError, type Layer, toBridgeError } from '../core/errors.js';
 import { clip } from '../core/text/code-points.js';
 import type { JsonObject } from '../core/text/json.js';
@@ -59,7 +61,8 @@ export async function runTool(tool: Tool, args: unknown, session: Session): Prom
     );
     throw new BridgeError('invalid_argument', `${[...problems].join('; ')}.`, 'Correct the arguments and call again.');
   }
-  const began = Date.now();
+  const began = steadyMs();
+  if (!tool.annotations.readOnlyHint) await bridge.awaitUnlocked();
   const result = await tool.handler(parsed.data, {
     bridge,
     tools,

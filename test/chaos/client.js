@@ -40,12 +40,15 @@ async function submit(world, task, giveUpAt) {
 
 async function follow(world, task, id, giveUpAt) {
   const { tools, random } = task;
+  // A wait on a job that needs approval would last until the owner answers, and this client is also the owner.
+  let wait_seconds = task.kind === 'write' ? 0 : 5;
   while (Date.now() < giveUpAt) {
     if (task.cancels) await callAny(world, random, tools.cancel, { [tools.id]: id });
-    const result = await callAny(world, random, tools.result, { [tools.id]: id, wait_seconds: 5 });
+    const result = await callAny(world, random, tools.result, { [tools.id]: id, wait_seconds });
     if (!result.refused && !isUnderWay(result)) return;
     if (result.status === 'pending_local_approval') await decide(world, task, id);
     else if (result.refused) await delay(300);
+    else wait_seconds = 5;
   }
 }
 

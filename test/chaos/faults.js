@@ -67,7 +67,7 @@ function dropReply(route) {
 
 /** The pid of a live job's `supervisor` or `child`, if it is still that very process. */
 function victim({ db }, random, column) {
-  const sql = `SELECT ${column} FROM jobs WHERE state IN ('awaiting_approval', 'queued', 'running') AND ${column} NOT NULL`;
+  const sql = `SELECT ${column} FROM jobs WHERE state IN ('queued', 'running') AND ${column} NOT NULL`;
   const [pid, startTicks] = random.pick(db.prepare(sql).pluck().all())?.split(':') ?? [];
   try {
     return readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ')[19] === startTicks

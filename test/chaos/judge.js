@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { callAny } from './client.js';
 import { BATCH_RECORDS, isUnderWay } from './tasks.js';
+import { QUEUED_WORKSPACE } from './world.js';
 
 const SETTLE_MS = 60_000;
 
@@ -68,14 +69,17 @@ function recordOfModel(model, tag) {
   return { began: steps.filter((step) => step === 'RUN').length, ended: steps.includes('SAY') };
 }
 
-function judgeDatabase({ db }) {
+function judgeDatabase({ db, workspace }) {
   const integrity = db.pragma('integrity_check', { simple: true });
   const miscounted =
     'SELECT 1 FROM job_counts WHERE total != (SELECT count(*) FROM jobs WHERE agent = job_counts.agent)';
+  const overlapping = `SELECT 1 FROM jobs AS a JOIN jobs AS b USING (workspace)
+    WHERE workspace = ? AND a.id < b.id AND a.started < b.finished AND b.started < a.finished`;
   return [
     ...(integrity === 'ok' ? [] : [`the database is damaged: ${integrity}`]),
     ...(db.pragma('foreign_key_check').length > 0 ? ['a row has lost its job'] : []),
     ...(db.prepare(miscounted).get() ? ['the job counts are wrong'] : []),
+    ...(db.prepare(overlapping).get(workspace(QUEUED_WORKSPACE)) ? ['two jobs ran where there is room for one'] : []),
   ];
 }
 

@@ -14,6 +14,8 @@ import { startScriptedModel } from '../support/scripted-model.js';
 
 const FAKE_VERSIONS = ['0.19.0', '0.21.5', '0.23.1'];
 const WORKSPACES = ['real', 'read', 'write-0', 'write-1', 'write-2', 'opencode', 'batch'];
+/** It has room for one job, so that approved jobs must queue. */
+export const QUEUED_WORKSPACE = 'write-0';
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 export async function startWorld() {
@@ -57,7 +59,10 @@ function configFor(folder, workspace, batchModel) {
     codex: {
       binary: codex,
       watchdog_interval_seconds: 5,
-      workspaces: WORKSPACES.map((name) => ({ path: workspace(name), max_concurrency: 4 })),
+      workspaces: WORKSPACES.map((name) => ({
+        path: workspace(name),
+        max_concurrency: name === QUEUED_WORKSPACE ? 1 : 4,
+      })),
     },
     opencode: { enabled: true, binary: here('fake-opencode.js'), execution },
     worker: {

@@ -1,5 +1,5 @@
 import type { Bridge } from '../bridge.js';
-import type { Job } from '../jobs/job.js';
+import type { Job, Warning } from '../jobs/job.js';
 import type { JsonObject } from '../text/json.js';
 
 /** One step of a job as a person reads it. `detail` is what the step printed, or why it failed. */
@@ -15,6 +15,8 @@ export type TranscriptEntry = {
 export type OwnerSide<Kind extends Job = Job> = {
   /** What the owner should know of a job besides its prompt. */
   describe(job: Kind): Record<string, string | null>;
+  /** What its client is warned of, apart from `report.warnings` and the warnings about its changes. */
+  warnings?(job: Kind): Warning[];
   /** The steps in one JSON line of a job's log. Left out where the log is plain text. */
   transcribe?(event: JsonObject): TranscriptEntry[];
   /** Checks the policy again, and lets a job that awaits approval start. */

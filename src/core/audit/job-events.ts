@@ -74,7 +74,10 @@ function codexSteps(step: JobStep, job: AuditedJob): JobStep[] {
 
 /** Three kinds of ending have an event of their own, besides `finish`. */
 function codexEnding({ outcome, details }: JobStep, mode: JobStep['details'], place: JobStep['details']): JobStep[] {
-  if (outcome === 'cancelled' || outcome === 'timed_out') return [{ action: 'cancel', outcome, details: mode }];
+  if (outcome === 'cancelled' || outcome === 'timed_out') {
+    const { by, via, caller } = details;
+    return [{ action: 'cancel', outcome, details: { ...mode, by, via, caller } }];
+  }
   if (outcome === 'expired') return [{ action: 'approval_expired', outcome, details: place }];
   const neverStarted = START_FAILURES.includes(String(details.transition_reason));
   return neverStarted ? [{ action: 'start_failed', outcome, details: {} }] : [];

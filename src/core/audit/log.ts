@@ -41,7 +41,7 @@ export class AuditLog {
     try {
       if (!this.settings().enabled) return;
       stateFolder(this.home);
-      if (this.isFull()) this.exclusively(() => this.rotate());
+      if (this.isFull()) this.tryToRotate();
       // One append-mode write, so that lines from several processes never mix.
       appendFileSync(this.path, `${formatEvent({ ...event, client: event.client ?? this.client ?? undefined })}\n`, {
         mode: 0o600,
@@ -79,6 +79,15 @@ export class AuditLog {
 
   private isFull(): boolean {
     return this.size() >= this.settings().max_bytes;
+  }
+
+  private tryToRotate(): void {
+    try {
+      this.exclusively(() => this.rotate());
+    } catch (cause) {
+      // The lock is the database's, and a fault of the database is worth recording. The file grows a little instead.
+      debugError(toBridgeError(cause));
+    }
   }
 
   private rotate(): void {

@@ -68,15 +68,16 @@ export function listJobs(bridge: Bridge, filter: JobFilter): JobRow[] {
 }
 
 export async function describeJob(bridge: Bridge, job: Job): Promise<JobDetails> {
+  const side = await loadOwnerSide(job);
   const read = (kind: 'prompt' | 'answer'): string =>
     clip(readPage(bridge, job.id, kind, 0, MAX_TEXT_CHARS + 1).text, MAX_TEXT_CHARS);
   return {
     ...toRow(bridge, job),
     native_id: job.nativeId,
     request_id: job.requestId,
-    facts: (await loadOwnerSide(job)).describe(job),
+    facts: side.describe(job),
     cause: job.outcome?.cause ?? null,
-    warnings: warningsOf(bridge, job),
+    warnings: [...(side.warnings?.(job) ?? []), ...warningsOf(bridge, job)],
     changes: changesOf(bridge, job),
     prompt: read('prompt'),
     answer: read('answer'),

@@ -27,7 +27,7 @@ const ENDINGS: Record<Verdict, Omit<Ending, 'actor' | 'reason'>> = {
 /** Returns the job once it has stopped, or as it stands if the agent is slow to. */
 export async function stopJob(bridge: Bridge, job: Job): Promise<Job> {
   const current = await lookAgain(bridge, job);
-  if (current.state !== 'unknown') return cancelJob(bridge, current, waitUpTo(STOP_MS));
+  if (current.state !== 'unknown') return cancelJob(bridge, current, bridge.owner, waitUpTo(STOP_MS));
   const action = `Check on the agent yourself, then run \`bridge jobs resolve ${shortId(job.id)}\`.`;
   throw new BridgeError('outcome_unknown', 'The bridge has lost track of this job, and cannot stop it.', action);
 }

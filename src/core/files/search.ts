@@ -1,4 +1,5 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { steadyMs } from '../clock.js';
 import { clip } from '../text/code-points.js';
 import { literalMatcher, type Matcher, patternMatcher } from './matcher.js';
 import { type FoundFile, pickFound } from './walk.js';
@@ -34,7 +35,7 @@ export async function searchFiles(files: Iterable<FoundFile>, search: Search): P
   const { pattern, ignoreCase = false, limit } = search;
   const matcher = typeof pattern === 'string' ? literalMatcher(pattern, ignoreCase) : patternMatcher(pattern);
   const result: SearchResult = { matches: [], total: 0, complete: true };
-  const deadline = Date.now() + SEARCH_SECONDS * 1000;
+  const deadline = steadyMs() + SEARCH_SECONDS * 1000;
   const examine = async (batch: Text[]): Promise<void> =>
     collect(result, batch, await matcher.match(batch.map(({ text }) => text)), limit);
   try {
@@ -53,7 +54,7 @@ export async function searchFiles(files: Iterable<FoundFile>, search: Search): P
         examined.catch(() => {});
       }
       await yieldTurn();
-      result.complete = Date.now() <= deadline;
+      result.complete = steadyMs() <= deadline;
       if (!result.complete) break;
     }
     await examined;
@@ -69,13 +70,13 @@ export async function findFiles(
   files: Iterable<FoundFile>,
   accepts: (relative: string) => boolean,
 ): Promise<{ paths: string[]; complete: boolean }> {
-  const deadline = Date.now() + SEARCH_SECONDS * 1000;
+  const deadline = steadyMs() + SEARCH_SECONDS * 1000;
   const paths: string[] = [];
   let seen = 0;
   for (const { relative } of files) {
     if (accepts(relative)) paths.push(relative);
     if (++seen % TURN.files === 0) await yieldTurn();
-    if (Date.now() > deadline) return { paths, complete: false };
+    if (steadyMs() > deadline) return { paths, complete: false };
   }
   return { paths, complete: true };
 }

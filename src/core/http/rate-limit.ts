@@ -1,4 +1,4 @@
-import { now } from '../clock.js';
+import { steadyNow } from '../clock.js';
 
 /** Strangers choose some keys, so the oldest is forgotten past this number. */
 const MAX_KEYS = 10_000;
@@ -14,7 +14,7 @@ export class RateLimit {
 
   /** Counts an event. Returns 0 if it is allowed, else the seconds until one will be. */
   take(key: string): number {
-    const time = now();
+    const time = steadyNow();
     let window = this.windows.get(key);
     if (!window || window.ends <= time) {
       window = { ends: time + this.windowSeconds, events: 0 };

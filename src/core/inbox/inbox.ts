@@ -15,6 +15,8 @@ import {
 import { auditJob } from '../jobs/audit.js';
 import { denyStart } from '../jobs/cancel.js';
 import type { Job } from '../jobs/job.js';
+import { recallEnvironment } from '../jobs/origin.js';
+import { isWaitingForRoom } from '../jobs/queue.js';
 import { readJob } from '../jobs/records.js';
 import { lookAfter, sweep } from '../jobs/supervisors.js';
 import { readText } from '../jobs/texts.js';
@@ -28,7 +30,16 @@ const CONFIRMATION_MS = 25_000;
 
 export async function describeRequest(bridge: Bridge, approval: Approval): Promise<Request> {
   const job = readJob(bridge, approval.jobId);
-  return { approval, job, facts: (await loadOwnerSide(job)).describe(job), prompt: readText(bridge, job.id, 'prompt') };
+  const facts = { ...(await loadOwnerSide(job)).describe(job), ...missingVariables(bridge, job) };
+  return { approval, job, facts, prompt: readText(bridge, job.id, 'prompt') };
+}
+
+function missingVariables(bridge: Bridge, job: Job): Request['facts'] {
+  const missing = job.state === 'awaiting_approval' ? recallEnvironment(bridge, job.id)?.missing : undefined;
+  if (!missing?.length) return {};
+  return {
+    runs_without: `${missing.join(', ')} (the server that took the job had these, and cannot be asked for them)`,
+  };
 }
 
 /** All that waits for the owner, oldest first. */
@@ -69,7 +80,7 @@ export async function answerRequest(bridge: Bridge, request: Request, decision: 
     return await (request.approval.subject.kind === 'start' ? answerStart : answerCommand)(bridge, request, decision);
   } catch (error) {
     if (error instanceof BridgeError) {
-      const details = { code: error.code, trace_id: error.traceId };
+      const details = { code: error.code, trace_id: error.traceId, ...bridge.owner };
       auditJob(bridge, request.job, decision === 'approved' ? 'approve' : 'deny', 'refused', details);
     }
     throw error;
@@ -79,7 +90,8 @@ export async function answerRequest(bridge: Bridge, request: Request, decision: 
 async function answerStart(bridge: Bridge, { approval, job }: Request, decision: Decision): Promise<Job> {
   if (decision === 'denied') denyStart(bridge, job, approval.id);
   else (await loadOwnerSide(job)).approveStart?.(bridge, job, approval.id);
-  return awaitJob(bridge, readJob(bridge, job.id), waitUpTo(CONFIRMATION_MS), ({ state }) => state === 'running');
+  const settled = (current: Job): boolean => current.state === 'running' || isWaitingForRoom(bridge, current);
+  return awaitJob(bridge, readJob(bridge, job.id), waitUpTo(CONFIRMATION_MS), settled);
 }
 
 /** The job's supervisor carries the decision to the agent, since only it knows what the agent is waiting on now. */

@@ -1,11 +1,14 @@
 import { now } from '../clock.js';
 import { BridgeError } from '../errors.js';
+import { isAlive } from '../process/identity.js';
 import type { Runtime } from '../runtime.js';
 import { countChars } from '../text/code-points.js';
 import { decideApproval, openApproval } from './approvals.js';
 import { auditJob } from './audit.js';
 import { ringBell } from './bell.js';
 import type { Job } from './job.js';
+import { storeOrigin, supplyMissingOrigin } from './origin.js';
+import { isWaitingForRoom, joinQueue, type Room } from './queue.js';
 import { findRequest, readJob } from './records.js';
 import { claimJob, lookAfter, sweep } from './supervisors.js';
 import { appendText } from './texts.js';
@@ -26,7 +29,7 @@ export type Admitted<Kind extends Job> = { job: Kind; replayed: boolean };
 
 const UNATTACHED = { contextId: null, workspace: null, slot: null, sessionId: null };
 
-/** Stores the intent, then starts its supervisor. A request that is already stored gets its first job back. */
+/** Stores the intent, then starts its supervisor unless it must be approved first. A request that is already stored gets its first job back. */
 export function admit<Kind extends Job>(runtime: Runtime, intent: Intent<Kind>): Admitted<Kind> {
   // A job that lost its supervisor must not hold a slot for ever.
   sweep(runtime);
@@ -66,15 +69,33 @@ export function findReplay<Kind extends Job>(
   return earlier?.outcome?.neverRan ? undefined : earlier;
 }
 
-/** awaiting_approval → queued, under the limits that hold now. The job's spec and runtime limit are stored as given. */
-export function admitApproved(runtime: Runtime, job: Job, approvalId: number, checkRoom: () => void): void {
+/**
+ * awaiting_approval → queued. The job's spec and runtime limit are stored as given. With `room`, it starts only once
+ * its slot has some. `check` runs under the write lock, and can refuse by throwing.
+ */
+export function admitApproved(
+  runtime: Runtime,
+  job: Job,
+  approvalId: number,
+  { room, check }: { room?: Room; check?: () => void } = {},
+): void {
   sweep(runtime);
   decideApproval(runtime, job, approvalId, 'approved', () => {
-    checkRoom();
+    check?.();
     const sql =
       "UPDATE jobs SET state = 'queued', spec = ?, max_runtime_seconds = ? WHERE id = ? AND state = 'awaiting_approval'";
     runtime.db.run(sql, JSON.stringify(job.spec), job.maxRuntimeSeconds, job.id);
+    supplyMissingOrigin(runtime, job.id);
+    if (room) joinQueue(runtime, job, room);
+    checkCanQueue(runtime, readJob(runtime, job.id));
   });
+}
+
+/** Version 0.1.0 kept a supervisor for each request. It knows no queue, and would start the job at once. */
+function checkCanQueue(runtime: Runtime, job: Job): void {
+  if (!isAlive(job.supervisor) || !isWaitingForRoom(runtime, job)) return;
+  const message = 'There is no room for this job yet, and the older bridge that holds it cannot queue it.';
+  throw new BridgeError('busy', message, 'Wait for a running job to end, then approve it again.');
 }
 
 export function countInSlot(runtime: Runtime, slot: string, states: Job['state'][]): number {
@@ -111,6 +132,7 @@ function insert<Kind extends Job>(runtime: Runtime, intent: Intent<Kind>): Kind 
   appendText(runtime, id, 'prompt', intent.prompt);
   const job = readJob<Kind>(runtime, id);
   if (approvalTtlSeconds) {
+    storeOrigin(runtime, id);
     openApproval(runtime, job, { subject: { kind: 'start' }, blocker: null, expires: now() + approvalTtlSeconds });
   }
   return job;

@@ -2,6 +2,7 @@
 
 import { now } from '../clock.js';
 import { BridgeError } from '../errors.js';
+import { type ClockMark, markClock, secondsSetBack } from '../process/clock-mark.js';
 import type { Runtime } from '../runtime.js';
 import { auditJob } from './audit.js';
 import { ringBell } from './bell.js';
@@ -23,6 +24,7 @@ export type Approval = {
   blocker: string | null;
   /** For a command: `sending`, `delivered`, or why the decision did not reach the agent. */
   delivery: string | null;
+  /** Both times are moved along if the clock is set back, so that the request stays open no longer for it. */
   created: number;
   expires: number;
 };
@@ -37,12 +39,13 @@ export function openApproval(
 ): void {
   const { subject, blocker, expires } = request;
   runtime.db.run(
-    "INSERT INTO approvals (job_id, state, subject, blocker, created, expires) VALUES (?, 'pending', ?, ?, ?, ?)",
+    "INSERT INTO approvals (job_id, state, subject, blocker, created, expires, clock) VALUES (?, 'pending', ?, ?, ?, ?, ?)",
     job.id,
     JSON.stringify(subject),
     blocker,
     now(),
     expires,
+    markClock(),
   );
   notifyOwner(runtime, job, { event: 'approval_needed', approval: subject.kind, expires_at: expires });
 }
@@ -57,11 +60,11 @@ export function readApproval(runtime: Runtime, id: number): Approval | undefined
 
 /** What the job is asking of the owner right now. */
 export function pendingApproval(runtime: Runtime, jobId: string): Approval | undefined {
-  return select(runtime, "job_id = ? AND +state = 'pending' AND expires > ?", jobId, now())[0];
+  return select(runtime, "job_id = ? AND +state = 'pending'", jobId).find(isOpen);
 }
 
 export function pendingApprovals(runtime: Runtime): Approval[] {
-  return select(runtime, "state = 'pending' AND expires > ? ORDER BY id", now());
+  return select(runtime, "state = 'pending' ORDER BY id").filter(isOpen);
 }
 
 /** Uses the approval up. `alongside` runs in the same transaction, and can refuse by throwing. */
@@ -73,15 +76,16 @@ export function decideApproval(
   alongside?: () => void,
 ): void {
   runtime.db.transaction(() => {
-    const sql = "UPDATE approvals SET state = ? WHERE id = ? AND state = 'pending' AND expires > ?";
-    if (runtime.db.run(sql, decision, id, now()) === 0) {
+    const approval = readApproval(runtime, id);
+    if (!approval || !isOpen(approval)) {
       const message = 'The request that was shown has expired, been answered or been replaced. Nothing was sent.';
       throw new BridgeError('conflict', message, 'See what is waiting now with `bridge approvals`.');
     }
+    runtime.db.run('UPDATE approvals SET state = ? WHERE id = ?', decision, id);
     alongside?.();
   });
   const [action, outcome] = decision === 'approved' ? ['approve', 'accepted'] : ['deny', 'denied'];
-  auditJob(runtime, job, action, outcome, { approval_id: id });
+  auditJob(runtime, job, action, outcome, { approval_id: id, ...runtime.owner });
   ringBell(runtime.home);
 }
 
@@ -94,8 +98,16 @@ export function recordDelivery(runtime: Runtime, id: number, delivery: string): 
   ringBell(runtime.home);
 }
 
+function isOpen({ state, expires }: Approval): boolean {
+  return state === 'pending' && expires > now();
+}
+
 function select(runtime: Runtime, clause: string, ...params: unknown[]): Approval[] {
-  const sql = `SELECT id, job_id AS jobId, state, subject, blocker, delivery, created, expires FROM approvals WHERE ${clause}`;
-  const rows = runtime.db.all<Omit<Approval, 'subject'> & { subject: string }>(sql, ...params);
-  return rows.map((row) => ({ ...row, subject: JSON.parse(row.subject) }));
+  const sql = `SELECT id, job_id AS jobId, state, subject, blocker, delivery, created, expires, clock
+    FROM approvals WHERE ${clause}`;
+  const rows = runtime.db.all<Omit<Approval, 'subject'> & { subject: string; clock: ClockMark | null }>(sql, ...params);
+  return rows.map(({ clock, ...row }) => {
+    const shift = secondsSetBack(clock);
+    return { ...row, subject: JSON.parse(row.subject), created: row.created - shift, expires: row.expires - shift };
+  });
 }

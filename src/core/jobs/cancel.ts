@@ -1,19 +1,19 @@
+import type { Actor } from '../audit/actor.js';
 import type { Runtime } from '../runtime.js';
 import { decideApproval } from './approvals.js';
 import type { Ending, Job } from './job.js';
 import { finishJob, requestStop } from './lifecycle.js';
 import { readJob } from './records.js';
+import { expireIfDue } from './supervisors.js';
 import { awaitJob, type Wait } from './waiting.js';
 
 const DENIED: Ending = { state: 'denied', actor: 'local_operator', reason: 'approval_denied' };
 
 /** Withdraws a job that awaits approval, or stops one that is under way. One that has ended stays as it is. */
-export function cancelJob<Kind extends Job>(runtime: Runtime, job: Kind, wait: Wait): Promise<Kind> {
-  const withdrawn = finishJob(runtime, job, 'awaiting_approval', {
-    ...DENIED,
-    cause: 'It was cancelled before approval.',
-  });
-  if (!withdrawn) requestStop(runtime, job, 'cancel');
+export function cancelJob<Kind extends Job>(runtime: Runtime, job: Kind, by: Actor, wait: Wait): Promise<Kind> {
+  if (job.state === 'awaiting_approval') expireIfDue(runtime, job);
+  const withdrawal = { ...DENIED, cause: 'It was cancelled before approval.' };
+  if (!finishJob(runtime, job, 'awaiting_approval', withdrawal, { by })) requestStop(runtime, job, 'cancel', by);
   return awaitJob(runtime, readJob<Kind>(runtime, job.id), wait);
 }
 

@@ -1,6 +1,7 @@
+import { type ClockMark, secondsSetBack } from '../process/clock-mark.js';
 import type { ProcessId } from '../process/identity.js';
 
-/** A job in one of these states has a supervisor, or is about to get one. */
+/** A job in one of these states is under way. Past `awaiting_approval` it has a supervisor, or is about to get one. */
 export const LIVE_STATES = ['awaiting_approval', 'queued', 'running'] as const;
 
 /** These never change. */
@@ -56,6 +57,8 @@ export type Job<Spec = object, Report = object> = {
   maxRuntimeSeconds: number;
   created: number;
   started: number | null;
+  /** The state of the clock when it started. */
+  clock?: ClockMark | null;
   finished: number | null;
   supervisor: ProcessId | null;
   /** How many supervisors have been started for it. */
@@ -74,7 +77,7 @@ export function isLive(job: Pick<Job, 'state'>): boolean {
 }
 
 export function deadlineOf(job: Job): number {
-  return (job.started ?? Number.POSITIVE_INFINITY) + job.maxRuntimeSeconds;
+  return (job.started ?? Number.POSITIVE_INFINITY) + job.maxRuntimeSeconds - secondsSetBack(job.clock);
 }
 
 export function stoppedBy(cause: StopCause, job: Job): Ending {

@@ -1,6 +1,8 @@
 // Every change of state is one conditional update, so any number of processes can race, and one wins.
 
+import type { Actor } from '../audit/actor.js';
 import { now } from '../clock.js';
+import { markClock } from '../process/clock-mark.js';
 import type { ProcessId } from '../process/identity.js';
 import type { Runtime } from '../runtime.js';
 import { auditJob } from './audit.js';
@@ -11,22 +13,31 @@ import { notifyOwner } from './notify.js';
 /** queued → running. It is stored before the agent gets its prompt, so a queued job has provably done nothing. */
 export function markRunning(runtime: Runtime, job: Job, child: ProcessId | null = null): boolean {
   const sql =
-    "UPDATE jobs SET state = 'running', started = ?, child = ? WHERE id = ? AND state = 'queued' AND stop IS NULL";
-  if (runtime.db.run(sql, now(), child, job.id) === 0) return false;
+    "UPDATE jobs SET state = 'running', started = ?, clock = ?, child = ? WHERE id = ? AND state = 'queued' AND stop IS NULL";
+  if (runtime.db.run(sql, now(), markClock(), child, job.id) === 0) return false;
   auditJob(runtime, { ...job, child }, 'start', 'running');
   ringBell(runtime.home);
   return true;
 }
 
-/** Ends a job if it is still in state `from`, and withdraws what it was asking of the owner. `first` shares its transaction. */
-export function finishJob(runtime: Runtime, job: Job, from: JobState, ending: Ending, first?: () => void): boolean {
+type Finish = {
+  /** Runs first, in the same transaction. */
+  first?: () => void;
+  /** When the job ended, if that was before anybody looked. */
+  at?: number;
+  /** Who withdrew it. */
+  by?: Actor;
+};
+
+/** Ends a job if it is still in state `from`, and withdraws what it was asking of the owner. */
+export function finishJob(runtime: Runtime, job: Job, from: JobState, ending: Ending, finish: Finish = {}): boolean {
   const finished = runtime.db.transaction(() => {
-    first?.();
+    finish.first?.();
     const changed = runtime.db.run(
-      `UPDATE jobs SET state = ?, finished = ?, outcome = ?
+      `UPDATE jobs SET state = ?, finished = ?, outcome = ?, origin = NULL
        WHERE id = ? AND state = ? AND state IN ('awaiting_approval', 'queued', 'running', 'unknown')`,
       ending.state,
-      now(),
+      finish.at ?? now(),
       JSON.stringify({ ...ending, from }),
       job.id,
       from,
@@ -37,15 +48,26 @@ export function finishJob(runtime: Runtime, job: Job, from: JobState, ending: En
     return true;
   });
   if (!finished) return false;
+  const actor = finish.by ?? actorOf(runtime, job, ending);
   const details = {
     exit_code: ending.exitCode ?? null,
-    transition_actor: ending.actor,
+    // Replies say `local_operator` for every cancel, as hermes-mcp-bridge's did. The log must not blame the owner.
+    transition_actor: actor?.by === 'client' ? 'client' : ending.actor,
     transition_reason: ending.reason,
+    ...actor,
   };
   auditJob(runtime, job, 'finish', ending.state, details);
   ringBell(runtime.home);
   notifyOwner(runtime, job, { event: 'job_ended', state: ending.state, reason: ending.reason });
   return true;
+}
+
+/** Whose decision an ending was, if it was anybody's. */
+function actorOf(runtime: Runtime, job: Job, { state, actor }: Ending): Actor | undefined {
+  if (actor !== 'local_operator') return undefined;
+  if (state !== 'cancelled') return runtime.owner;
+  const stored = runtime.db.get<{ stopped_by: string | null }>('SELECT stopped_by FROM jobs WHERE id = ?', job.id);
+  return stored?.stopped_by ? JSON.parse(stored.stopped_by) : undefined;
 }
 
 /** unknown → running, for when the agent can be asked again. A new supervisor then settles it. */
@@ -57,10 +79,11 @@ export function reopenJob(runtime: Runtime, job: Job): void {
 }
 
 /** The supervisor does the stopping. */
-export function requestStop(runtime: Runtime, job: Job, cause: StopCause): void {
-  const sql = "UPDATE jobs SET stop = ? WHERE id = ? AND stop IS NULL AND state IN ('queued', 'running')";
-  if (runtime.db.run(sql, cause, job.id) === 0) return;
-  auditJob(runtime, job, 'cancel', 'stopping', { cause });
+export function requestStop(runtime: Runtime, job: Job, cause: StopCause, by: Actor): void {
+  const sql =
+    "UPDATE jobs SET stop = ?, stopped_by = ? WHERE id = ? AND stop IS NULL AND state IN ('queued', 'running')";
+  if (runtime.db.run(sql, cause, JSON.stringify(by), job.id) === 0) return;
+  auditJob(runtime, job, 'cancel', 'stopping', { cause, ...by });
   ringBell(runtime.home);
 }
 

@@ -1,16 +1,15 @@
-import { existsSync } from 'node:fs';
 import { now } from '../clock.js';
 import { toBridgeError } from '../errors.js';
 import { isAlive } from '../process/identity.js';
 import { terminate } from '../process/terminate.js';
 import type { Runtime } from '../runtime.js';
-import { databaseFile } from '../store/database.js';
 import { Listener, ringBell } from './bell.js';
-import { deadlineOf, type Ending, isLive, type Job, type StopCause, stoppedBy } from './job.js';
+import { deadlineOf, type Ending, type Job, type StopCause, stoppedBy } from './job.js';
 import type { RecordedJob } from './job-changes.js';
 import { finishJob, requestStop, saveProgress } from './lifecycle.js';
+import { awaitApprovedTurn } from './queue.js';
 import { readJob } from './records.js';
-import { expireIfDue, MAX_FRUITLESS_SUPERVISORS } from './supervisors.js';
+import { MAX_FRUITLESS_SUPERVISORS } from './supervisors.js';
 
 /** What differs between agents while a job runs. `drive` gets a queued job, or a running one that lost its supervisor. */
 export type Driver<Kind extends Job = Job> = { drive(run: Supervision<Kind>): Promise<Ending> };
@@ -28,13 +27,14 @@ export class Supervision<Kind extends Job = Job> {
 
   /** Takes in what other processes may have changed. */
   refresh(): void {
-    const { state, stop, started, child, spec, maxRuntimeSeconds } = readJob(this.runtime, this.job.id);
-    Object.assign(this.job, { state, stop, started, child, spec, maxRuntimeSeconds });
+    const { state, stop, started, clock, child, spec, maxRuntimeSeconds } = readJob(this.runtime, this.job.id);
+    Object.assign(this.job, { state, stop, started, clock, child, spec, maxRuntimeSeconds });
   }
 
   /** Why the job must stop now, if it must. */
   stopCause(): StopCause | null {
-    if (!this.job.stop && now() >= deadlineOf(this.job)) requestStop(this.runtime, this.job, 'deadline');
+    if (!this.job.stop && now() >= deadlineOf(this.job))
+      requestStop(this.runtime, this.job, 'deadline', { by: 'watchdog' });
     this.refresh();
     return this.job.stop;
   }
@@ -50,20 +50,14 @@ export class Supervision<Kind extends Job = Job> {
   }
 }
 
-/** The whole life of a supervisor: wait for the owner if need be, drive the agent, store the outcome. */
+/** The whole life of a supervisor: wait for room if need be, drive the agent, store the outcome. */
 export async function supervise(runtime: Runtime, job: Job, driver: Driver): Promise<void> {
   const run = new Supervision(runtime, job);
-  for (run.refresh(); job.state === 'awaiting_approval'; run.refresh()) {
-    // With its home deleted, nobody can ever answer.
-    if (!existsSync(databaseFile(runtime.home))) return;
-    if (!expireIfDue(runtime, job)) await run.listener.pause(1000);
-  }
-  if (!isLive(job)) return;
   await endStrays(job);
   const ending = job.state === 'queued' && job.stop ? stoppedBy(job.stop, job) : await work(run, driver);
   run.refresh();
   // One commit for both, since each waits for the disk while a caller waits for the end.
-  finishJob(runtime, job, job.state, ending, () => run.save());
+  finishJob(runtime, job, job.state, ending, { first: () => run.save() });
 }
 
 /** A supervisor can be lost between starting a program and storing its id. Only the job's mark then leads to it. */
@@ -73,6 +67,8 @@ async function endStrays({ id, state, supervisions, child }: Job): Promise<void>
 }
 
 async function work(run: Supervision<RecordedJob>, driver: Driver): Promise<Ending> {
+  const refusal = await awaitApprovedTurn(run);
+  if (refusal) return refusal;
   const protection = run.job.spec.recordChanges;
   if (!protection) return drive(run, driver);
   const { driveRecorded } = await import('./recording.js');

@@ -1,4 +1,5 @@
 // Starting supervisors, and replacing lost ones. Every process that looks at a job does this.
+
 import { join } from 'node:path';
 import { now } from '../clock.js';
 import { INSTALL_ROOT } from '../installation.js';
@@ -7,8 +8,9 @@ import { identify, isAlive, secondsSinceStart } from '../process/identity.js';
 import { startProgram } from '../process/start.js';
 import type { Runtime } from '../runtime.js';
 import { latestApproval } from './approvals.js';
-import { isLive, type Job } from './job.js';
+import { type Ending, isLive, type Job } from './job.js';
 import { finishJob } from './lifecycle.js';
+import { recallEnvironment } from './origin.js';
 import { liveJobs, readJob } from './records.js';
 
 /** Carries the runtime settings. Not argv, which every user of the machine can read. */
@@ -21,22 +23,33 @@ const MAX_RESTART_PAUSE_SECONDS = 10;
 /** A small young generation, no compilers, no helper threads and collections on demand keep a supervisor near the size of an idle Node. */
 export const NODE_FLAGS = ['--max-semi-space-size=1', '--no-opt', '--no-sparkplug', '--single-threaded', '--expose-gc'];
 
-/** Makes sure that a live job has a supervisor, and returns the job as it then stands. */
+const EXPIRED: Ending = {
+  state: 'expired',
+  actor: 'watchdog',
+  reason: 'approval_expired',
+  cause: 'The owner did not answer in time, so it never ran.',
+};
+
+const NEVER_READY: Ending = {
+  state: 'failed',
+  actor: 'start',
+  reason: 'worker_not_ready',
+  cause: 'Its supervisor keeps dying before the agent starts. Run `bridge doctor`.',
+  neverRan: true,
+};
+
+/** Expires a request that is overdue, or gives a job the supervisor that it lacks. Returns the job as it then stands. */
 export function lookAfter<Kind extends Job>(runtime: Runtime, job: Kind): Kind {
-  if (!isLive(job)) return job;
-  if (job.state === 'awaiting_approval' && expireIfDue(runtime, job)) return readJob(runtime, job.id);
-  if (!needsSupervisor(job)) return job;
-  if (job.state === 'queued' && job.supervisions >= MAX_FRUITLESS_SUPERVISORS) {
-    const cause = 'Its supervisor keeps dying before the agent starts. Run `bridge doctor`.';
-    finishJob(runtime, job, 'queued', {
-      state: 'failed',
-      actor: 'start',
-      reason: 'worker_not_ready',
-      cause,
-      neverRan: true,
-    });
+  if (job.state === 'awaiting_approval') {
+    // The lock is tried first, so that a call which only reads is not held up by it.
+    if (overdueSince(runtime, job) === undefined || !runtime.db.unlessLocked(() => {})) return job;
+    expireIfDue(runtime, job);
+  } else if (!needsSupervisor(job)) {
+    return job;
+  } else if (job.state === 'queued' && job.supervisions >= MAX_FRUITLESS_SUPERVISORS) {
+    if (runtime.db.unlessLocked(() => {})) finishJob(runtime, job, 'queued', NEVER_READY);
   } else {
-    startSupervisor(runtime, job.id);
+    startSupervisor(runtime, job);
   }
   return readJob(runtime, job.id);
 }
@@ -45,15 +58,15 @@ export function sweep(runtime: Runtime): void {
   for (const job of liveJobs(runtime)) lookAfter(runtime, job);
 }
 
-export function expireIfDue(runtime: Runtime, job: Job): boolean {
-  if ((latestApproval(runtime, job.id)?.expires ?? 0) > now()) return false;
-  const cause = 'The owner did not answer in time, so it never ran.';
-  return finishJob(runtime, job, 'awaiting_approval', {
-    state: 'expired',
-    actor: 'watchdog',
-    reason: 'approval_expired',
-    cause,
-  });
+/** No process waits with a request, so it may be found long after its time. It ended then, not now. */
+export function expireIfDue(runtime: Runtime, job: Job): void {
+  const at = overdueSince(runtime, job);
+  if (at !== undefined) finishJob(runtime, job, 'awaiting_approval', EXPIRED, { at });
+}
+
+function overdueSince(runtime: Runtime, job: Job): number | undefined {
+  const expires = latestApproval(runtime, job.id)?.expires ?? job.created;
+  return expires <= now() ? expires : undefined;
 }
 
 /** A new supervisor's first step. It fails if another one got the job in the meantime. */
@@ -71,22 +84,22 @@ export function claimJob(runtime: Runtime, id: string): Job | undefined {
 
 /** Supervisors that keep dying young are replaced ever more slowly. A queued job is given up instead. */
 function needsSupervisor({ state, supervisor, supervisions }: Job): boolean {
-  if (isAlive(supervisor)) return false;
+  if ((state !== 'queued' && state !== 'running') || isAlive(supervisor)) return false;
   if (supervisor === null || state === 'queued' || supervisions < PROMPT_SUPERVISORS) return true;
   const pauseSeconds = Math.min(2 ** (supervisions - PROMPT_SUPERVISORS), MAX_RESTART_PAUSE_SECONDS);
   return Math.abs(secondsSinceStart(supervisor)) >= pauseSeconds;
 }
 
-function startSupervisor(runtime: Runtime, id: string): void {
+function startSupervisor(runtime: Runtime, { id, supervisions }: Job): void {
+  const env = recallEnvironment(runtime, id)?.env ?? inheritedEnvironment();
   const launch = {
     file: process.execPath,
     args: [...NODE_FLAGS, join(INSTALL_ROOT, 'dist/supervisor.cjs'), runtime.home.root, id],
-    env: { ...inheritedEnvironment(), [SETTINGS_VARIABLE]: JSON.stringify(runtime.settings()) },
+    env: { ...env, [SETTINGS_VARIABLE]: JSON.stringify(runtime.settings()) },
     cwd: '/',
   };
-  runtime.db.transaction(() => {
-    const job = readJob(runtime, id);
-    if (!isLive(job) || !needsSupervisor(job)) return;
+  const start = (): void => {
+    if (!needsSupervisor(readJob(runtime, id))) return;
     const child = startProgram(launch, { stdio: 'ignore', detached: true });
     // A failure to start looks like any other lost supervisor to the next process that looks.
     child.on('error', () => {}).unref();
@@ -95,5 +108,7 @@ function startSupervisor(runtime: Runtime, id: string): void {
       identify(child.pid) ?? null,
       id,
     );
-  });
+  };
+  // A first supervisor is worth the full wait, since the client may leave as soon as it has its reply.
+  runtime.db.unlessLocked(start, { urgent: supervisions === 0 });
 }

@@ -1,24 +1,61 @@
+import { now, steadyMs } from '../clock.js';
 import { BridgeError } from '../errors.js';
 import type { Runtime } from '../runtime.js';
-import { pendingApproval } from './approvals.js';
+import type { Admitted } from './admission.js';
+import { type Approval, pendingApproval } from './approvals.js';
 import { Listener } from './bell.js';
 import { isLive, type Job } from './job.js';
+import { isWaitingForRoom } from './queue.js';
 import { readJob } from './records.js';
 import { lookAfter } from './supervisors.js';
 
-/** `until` is a time in epoch milliseconds, so that the steps of one call share one allowance. */
+/** `until` is a time by `steadyMs`, so that the steps of one call share one allowance. */
 export type Wait = { until: number; signal?: AbortSignal };
 
 /** A supervisor that dies rings no bell. */
 const LOOK_AGAIN_MS = 500;
 
+/** The requests to run a command that this process has reported to a caller, by job. */
+const reportedCommands = new Map<string, Approval>();
+
 export function waitUpTo(ms: number, signal?: AbortSignal): Wait {
-  return { until: Date.now() + ms, signal };
+  return { until: steadyMs() + ms, signal };
 }
 
-/** Returns the job once it has ended or needs the owner, or as it stands when the wait runs out. */
-export function awaitAttention<Kind extends Job>(runtime: Runtime, job: Kind, wait: Wait): Promise<Kind> {
-  return awaitJob(runtime, job, wait, ({ id }) => pendingApproval(runtime, id) !== undefined);
+/**
+ * Returns the job once it has ended or needs the owner, or as it stands when the wait runs out. A caller that knows
+ * already that the owner is needed is waiting for the owner, and hears when the request is answered or expires.
+ */
+export async function awaitAttention<Kind extends Job>(runtime: Runtime, job: Kind, wait: Wait): Promise<Kind> {
+  const asking = pendingApproval(runtime, job.id);
+  const known = asking && isKnown(asking) ? asking.id : undefined;
+  const current = await awaitJob(runtime, job, wait, (latest) => {
+    const isStarting = latest.state === 'queued' && !isWaitingForRoom(runtime, latest);
+    return !isStarting && pendingApproval(runtime, job.id)?.id !== known;
+  });
+  noteReported(pendingApproval(runtime, job.id));
+  return current;
+}
+
+/** The same for a submit. A new job that needs approval returns at once, so that its caller can tell the owner. */
+export async function awaitAdmitted<Kind extends Job>(
+  runtime: Runtime,
+  admitted: Admitted<Kind>,
+  wait: Wait,
+): Promise<Kind> {
+  const { job, replayed } = admitted;
+  return job.state === 'awaiting_approval' && !replayed ? job : awaitAttention(runtime, job, wait);
+}
+
+/** The submit's reply told of a request to start. One for a command can arise between two calls, and expires soon. */
+function isKnown({ id, jobId, subject }: Approval): boolean {
+  return subject.kind === 'start' || reportedCommands.get(jobId)?.id === id;
+}
+
+function noteReported(approval: Approval | undefined): void {
+  if (approval?.subject.kind !== 'command') return;
+  for (const [jobId, { expires }] of reportedCommands) if (expires < now()) reportedCommands.delete(jobId);
+  reportedCommands.set(approval.jobId, approval);
 }
 
 /** Returns the job once it is no longer queued. One that could not start is an error, since a retry is safe. */
@@ -36,14 +73,14 @@ export async function awaitJob<Kind extends Job>(
   reached: (job: Kind) => boolean = () => false,
 ): Promise<Kind> {
   if (!isLive(job)) return job;
-  if (Date.now() >= until) return lookAfter(runtime, job);
+  if (steadyMs() >= until) return lookAfter(runtime, job);
   const listener = new Listener(runtime.home);
   signal?.addEventListener('abort', listener.wake);
   try {
     for (;;) {
       const current = lookAfter(runtime, readJob<Kind>(runtime, job.id));
-      if (!isLive(current) || reached(current) || Date.now() >= until || signal?.aborted) return current;
-      await listener.pause(Math.min(LOOK_AGAIN_MS, until - Date.now()));
+      if (!isLive(current) || reached(current) || steadyMs() >= until || signal?.aborted) return current;
+      await listener.pause(Math.min(LOOK_AGAIN_MS, until - steadyMs()));
     }
   } finally {
     signal?.removeEventListener('abort', listener.wake);

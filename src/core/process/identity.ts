@@ -17,15 +17,19 @@ const TICKS_PER_SECOND = 100;
 
 let bootId: string | undefined;
 
+export function currentBoot(): string {
+  bootId ??= readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
+  return bootId;
+}
+
 export function inspectProcess(pid: number): ProcessInfo | undefined {
   const stat = readProcFile(pid, 'stat');
   if (!stat) return undefined;
   // The second field is the program's name, which may hold spaces and brackets.
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
   const startTicks = Number(fields[19]);
-  bootId ??= readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
   return {
-    id: `${pid}:${startTicks}:${bootId}`,
+    id: `${pid}:${startTicks}:${currentBoot()}`,
     pid,
     parent: Number(fields[1]),
     group: Number(fields[2]),
@@ -74,6 +78,14 @@ export function listProcesses(): ProcessInfo[] {
 
 export function startedWithVariable(pid: number, name: string, value: string): boolean {
   return readProcFile(pid, 'environ')?.split('\0').includes(`${name}=${value}`) ?? false;
+}
+
+/** The variables that a process was started with. There are none if it has ended, or is another user's. */
+export function environmentOf(id: ProcessId | null): Record<string, string> {
+  const text = id === null ? undefined : readProcFile(pidOf(id), 'environ');
+  // Checked after reading, since the pid may have passed to another process.
+  if (!text || !isAlive(id)) return {};
+  return Object.fromEntries(text.split('\0').map((entry) => entry.split(/=(.*)/s, 2)));
 }
 
 function readProcFile(pid: number, name: string): string | undefined {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { steadyMs } from '../clock.js';
 import {
   isAlive,
   listProcesses,
@@ -29,11 +30,11 @@ export async function terminate(family: Family, request: NodeJS.Signals): Promis
   if (root && isAlive(root)) {
     const group = members.filter(({ group }) => group === pidOf(root));
     for (const { id } of group) signalProcess(id, request);
-    const graceEnds = Date.now() + GRACE_MS;
-    while (group.some(({ id }) => isAlive(id)) && Date.now() < graceEnds) await sleep(10);
+    const graceEnds = steadyMs() + GRACE_MS;
+    while (group.some(({ id }) => isAlive(id)) && steadyMs() < graceEnds) await sleep(10);
   }
-  const giveUpAt = Date.now() + GRACE_MS;
-  while (members.length > 0 && Date.now() < giveUpAt) {
+  const giveUpAt = steadyMs() + GRACE_MS;
+  while (members.length > 0 && steadyMs() < giveUpAt) {
     const known = members.map(({ id }) => id);
     members = findMembers(family, known);
     for (const { id } of members) signalProcess(id, 'SIGKILL');
@@ -47,11 +48,11 @@ export function terminateSync(family: Family): void {
   const find = (known: ProcessId[]): ProcessId[] => findMembers(family, known).map(({ id }) => id);
   let members = find(family.root ? [family.root] : []);
   for (const id of members) signalProcess(id, 'SIGTERM');
-  const graceEnds = Date.now() + EXIT_GRACE_MS;
-  while (members.some(isAlive) && Date.now() < graceEnds) sleepSync(10);
+  const graceEnds = steadyMs() + EXIT_GRACE_MS;
+  while (members.some(isAlive) && steadyMs() < graceEnds) sleepSync(10);
   // In rounds, since a member can start another between being listed and being killed.
-  const giveUpAt = Date.now() + GRACE_MS;
-  while (members.length > 0 && Date.now() < giveUpAt) {
+  const giveUpAt = steadyMs() + GRACE_MS;
+  while (members.length > 0 && steadyMs() < giveUpAt) {
     members = find(members);
     for (const id of members) signalProcess(id, 'SIGKILL');
   }

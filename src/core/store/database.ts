@@ -1,9 +1,11 @@
-import { closeSync, existsSync, openSync } from 'node:fs';
+import { closeSync, existsSync, openSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type Sqlite from 'better-sqlite3';
+import { steadyMs } from '../clock.js';
 import { type Home, stateFolder } from '../config/home.js';
-import { BridgeError, systemCode } from '../errors.js';
+import { BridgeError, isLocked, systemCode } from '../errors.js';
 import { INSTALL_ROOT } from '../installation.js';
 import { sleepSync } from '../process/sleep.js';
 import { migrate } from './migrate.js';
@@ -12,6 +14,13 @@ import type { Migration } from './migrations/migration.js';
 
 const BUSY_TIMEOUT_MS = 10_000;
 
+/** SQLite waits for a lock by blocking the thread, during which a server answers nobody. So a server waits less. */
+const SERVER_TIMEOUT_MS = 2000;
+const CHORE_TIMEOUT_MS = 250;
+/** For this long after it has found the database locked, a server does not wait at all. */
+const STILL_LOCKED_MS = 1000;
+const POLL_MS = 20;
+
 export function databaseFile(home: Home): string {
   return join(home.state, 'bridge.sqlite3');
 }
@@ -19,6 +28,12 @@ export function databaseFile(home: Home): string {
 /** One connection, with statements compiled once. Any number of processes may hold one to the same home. */
 export class Database {
   private readonly statements = new Map<string, Sqlite.Statement>();
+
+  private timeoutMs = BUSY_TIMEOUT_MS;
+  private lockedUntil = 0;
+  private serving = false;
+  /** The files that were opened, each with its inode. */
+  private pinned: [path: string, inode: bigint | undefined][] = [];
 
   private constructor(readonly sqlite: Sqlite.Database) {}
 
@@ -45,11 +60,11 @@ export class Database {
   }
 
   get<Row>(sql: string, ...params: unknown[]): Row | undefined {
-    return this.statement(sql).get(...params) as Row | undefined;
+    return this.access(() => this.statement(sql).get(...params)) as Row | undefined;
   }
 
   all<Row>(sql: string, ...params: unknown[]): Row[] {
-    return this.statement(sql).all(...params) as Row[];
+    return this.access(() => this.statement(sql).all(...params)) as Row[];
   }
 
   /** The single number that a query such as `SELECT count(*)` gives; 0 if it gives no row. */
@@ -59,16 +74,75 @@ export class Database {
 
   /** Returns how many rows changed. */
   run(sql: string, ...params: unknown[]): number {
-    return this.statement(sql).run(...params).changes;
+    return this.access(() => this.statement(sql).run(...params).changes);
   }
 
   /** Takes the write lock first, so that what `work` reads still holds when it writes. */
   transaction<Result>(work: () => Result): Result {
-    return this.sqlite.transaction(work).immediate();
+    return this.access(() => this.sqlite.transaction(work).immediate());
+  }
+
+  /** A transaction that a later look would repeat, and that is left out if the database is locked. Says if it was done. */
+  unlessLocked(chore: () => void, { urgent = false } = {}): boolean {
+    return this.attempt(chore, urgent ? SERVER_TIMEOUT_MS : CHORE_TIMEOUT_MS);
+  }
+
+  /** Waits up to `ms` until nobody holds the write lock, without blocking the thread. */
+  async awaitUnlocked(ms: number): Promise<void> {
+    for (const giveUpAt = steadyMs() + ms; !this.attempt(() => {}, 0); await sleep(POLL_MS)) {
+      if (steadyMs() > giveUpAt) return;
+    }
+    this.lockedUntil = 0;
+  }
+
+  /** From here on, waits for a lock are kept short, since this process has clients to answer. */
+  serve(): void {
+    this.serving = true;
+  }
+
+  /**
+   * From here on, every use fails once the files have been deleted or replaced. SQLite would go on with the open ones,
+   * and so store what no other process can see.
+   */
+  pin(): void {
+    this.pinned = [this.sqlite.name, `${this.sqlite.name}-wal`].map((path) => [path, inodeOf(path)]);
   }
 
   close(): void {
     this.sqlite.close();
+  }
+
+  private attempt(chore: () => void, timeoutMs: number): boolean {
+    try {
+      this.access(() => this.sqlite.transaction(chore).immediate(), timeoutMs);
+      return true;
+    } catch (error) {
+      if (isLocked(error)) return false;
+      throw error;
+    }
+  }
+
+  private access<Result>(work: () => Result, serverTimeoutMs = SERVER_TIMEOUT_MS): Result {
+    if (this.sqlite.inTransaction) return work();
+    this.checkPinned();
+    if (this.serving) this.setTimeout(steadyMs() < this.lockedUntil ? 0 : serverTimeoutMs);
+    try {
+      return work();
+    } catch (error) {
+      if (isLocked(error)) this.lockedUntil = steadyMs() + STILL_LOCKED_MS;
+      throw error;
+    }
+  }
+
+  private setTimeout(ms: number): void {
+    if (ms !== this.timeoutMs) this.sqlite.pragma(`busy_timeout = ${ms}`);
+    this.timeoutMs = ms;
+  }
+
+  private checkPinned(): void {
+    if (this.pinned.every(([path, inode]) => inodeOf(path) === inode)) return;
+    const message = "The bridge's database was deleted or replaced while this process had it open.";
+    throw new BridgeError('storage_error', message, 'The owner must restart the bridge, or the client that runs it.');
   }
 
   private statement(sql: string): Sqlite.Statement {
@@ -76,6 +150,10 @@ export class Database {
     this.statements.set(sql, statement);
     return statement;
   }
+}
+
+function inodeOf(path: string): bigint | undefined {
+  return statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
 }
 
 /** The addon loads on first use: listing tools and printing the version never need it. */
@@ -93,7 +171,7 @@ function connect(file: string, options: Sqlite.Options): Sqlite.Database {
 
 /** SQLite does not wait for this lock, and two processes may create a home at the same moment. */
 function switchToWal(sqlite: Sqlite.Database): void {
-  const giveUpAt = Date.now() + BUSY_TIMEOUT_MS;
+  const giveUpAt = steadyMs() + BUSY_TIMEOUT_MS;
   for (;;) {
     try {
       // Lets pruning give disk back. It can be chosen only while the file is empty.
@@ -101,7 +179,7 @@ function switchToWal(sqlite: Sqlite.Database): void {
       sqlite.pragma('journal_mode = WAL');
       return;
     } catch (error) {
-      if (!systemCode(error)?.startsWith('SQLITE_BUSY') || Date.now() > giveUpAt) throw error;
+      if (!isLocked(error) || steadyMs() > giveUpAt) throw error;
       sleepSync(10);
     }
   }

@@ -26,6 +26,7 @@ const STATUSES: Partial<Record<ErrorCode, 400 | 403 | 404 | 409>> = {
 };
 
 export function startOwnerPage(bridge: Bridge, port: number): Promise<Listener> {
+  bridge.owner = { by: 'owner', via: 'page' };
   const { origin } = bridge.config.ui;
   const origins = origin ? [origin] : [];
   const hosts = origins.map((url) => new URL(url).hostname);

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { digest } from '../auth/digest.js';
 import { ownerPasswordStamp } from '../auth/password.js';
 import type { Bridge } from '../bridge.js';
-import { now } from '../clock.js';
+import { steadyNow } from '../clock.js';
 
 const MAX_SESSIONS = 100;
 
@@ -18,7 +18,7 @@ export class Sessions {
 
   begin(): string {
     const secret = newSecret();
-    this.open.set(digest(secret), { began: now(), password: ownerPasswordStamp(this.bridge) });
+    this.open.set(digest(secret), { began: steadyNow(), password: ownerPasswordStamp(this.bridge) });
     const [oldest] = this.open.keys();
     if (oldest && this.open.size > MAX_SESSIONS) this.open.delete(oldest);
     return secret;
@@ -28,7 +28,7 @@ export class Sessions {
   has(secret: string): boolean {
     const session = this.open.get(digest(secret));
     if (!session || session.password !== ownerPasswordStamp(this.bridge)) return false;
-    return now() < session.began + this.lifeSeconds;
+    return steadyNow() < session.began + this.lifeSeconds;
   }
 
   end(secret: string): void {

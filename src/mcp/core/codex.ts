@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { CodexJob } from '../../core/agents/codex/job.js';
 import { readCodexJob } from '../../core/agents/codex/result.js';
+import { mcpClient } from '../../core/audit/actor.js';
 import type { Bridge } from '../../core/bridge.js';
 import { bindContext, readOpenContext } from '../../core/contexts/contexts.js';
 import { BridgeError } from '../../core/errors.js';
@@ -9,7 +10,7 @@ import { cancelJob } from '../../core/jobs/cancel.js';
 import { isLive } from '../../core/jobs/job.js';
 import { recentJobs } from '../../core/jobs/records.js';
 import { lookAfter } from '../../core/jobs/supervisors.js';
-import { awaitAttention, awaitStart } from '../../core/jobs/waiting.js';
+import { awaitAdmitted, awaitAttention, awaitStart } from '../../core/jobs/waiting.js';
 import { contextId, noArguments, optionalText, paging, text, waitSeconds } from '../arguments.js';
 import { anyObject, bindingFields, boolean, number, numberOrNull, string, stringOrNull } from '../results.js';
 import { defineTool, READS, type Tool, WRITES } from '../tool.js';
@@ -96,7 +97,7 @@ const submit = defineTool({
     });
     const binding = context_id !== null && bindContext(bridge, context_id, admitted.job);
     const started = await awaitStart(bridge, admitted.job, wait(START_SECONDS));
-    const job = await awaitAttention(bridge, started, wait(args.wait_seconds));
+    const job = await awaitAdmitted(bridge, { ...admitted, job: started }, wait(args.wait_seconds));
     const { job_id, status, approval, next, cause } = statusView(bridge, job);
     const ended = !isLive(job) && { cause, ...outcomeView(bridge, job) };
     return { job_id, status, approval, next, replayed: admitted.replayed, ...ended, ...binding };
@@ -152,8 +153,8 @@ const cancel = defineTool({
   annotations: WRITES,
   input: z.object({ job_id: jobId }),
   output: () => z.object({ job_id: string, status: string, cancellation_pending: boolean.optional() }),
-  async handler({ job_id }, { bridge, wait }) {
-    const job = await cancelJob(bridge, readCodexJob(bridge, job_id), wait(STOP_SECONDS));
+  async handler({ job_id }, { bridge, caller, wait }) {
+    const job = await cancelJob(bridge, readCodexJob(bridge, job_id), mcpClient(caller), wait(STOP_SECONDS));
     return { job_id, status: statusWord(job.state), ...(isLive(job) && { cancellation_pending: true }) };
   },
 });

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { HermesJob } from '../../core/agents/hermes/job.js';
 import { readRun } from '../../core/agents/hermes/runs.js';
 import { submitHermes } from '../../core/agents/hermes/submit.js';
+import { mcpClient } from '../../core/audit/actor.js';
 import { bindContext, readOpenContext } from '../../core/contexts/contexts.js';
 import { BridgeError } from '../../core/errors.js';
 import { cancelJob } from '../../core/jobs/cancel.js';
@@ -180,8 +181,8 @@ export const hermesCancel: Tool = defineTool({
   annotations: WRITES,
   input: z.object({ run_id: runId }),
   output: () => z.object({ run_id: string, status: string, note: string }),
-  async handler({ run_id }, { bridge, wait }) {
-    const job = await cancelJob(bridge, await readRun(bridge, run_id), wait(0));
+  async handler({ run_id }, { bridge, caller, wait }) {
+    const job = await cancelJob(bridge, await readRun(bridge, run_id), mcpClient(caller), wait(0));
     if (isLive(job)) return { run_id, status: 'stopping', note: 'Confirm with hermes_task_status. Nothing is undone.' };
     return { run_id, status: statusWord(job), note: job.outcome?.cause ?? 'The run had ended already.' };
   },

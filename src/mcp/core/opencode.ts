@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import type { OpenCodeJob } from '../../core/agents/opencode/job.js';
 import { readOpenCodeJob } from '../../core/agents/opencode/lookup.js';
+import { mcpClient } from '../../core/audit/actor.js';
 import type { Config } from '../../core/config/schema.js';
 import { cancelJob } from '../../core/jobs/cancel.js';
 import { isLive } from '../../core/jobs/job.js';
 import { recentJobs } from '../../core/jobs/records.js';
 import { lookAfter } from '../../core/jobs/supervisors.js';
-import { awaitAttention, awaitStart } from '../../core/jobs/waiting.js';
+import { awaitAdmitted, awaitAttention, awaitStart } from '../../core/jobs/waiting.js';
 import { countChars } from '../../core/text/code-points.js';
 import { noArguments, optionalText, paging, text, waitSeconds } from '../arguments.js';
 import { boolean, number, string, stringOrNull } from '../results.js';
@@ -78,7 +79,7 @@ const submit = defineTool({
     const { submitOpenCode } = await import('../../core/agents/opencode/submit.js');
     const admitted = await submitOpenCode(bridge, { caller, prompt, workspace, model, requestId, sessionId });
     const started = await awaitStart(bridge, admitted.job, wait(START_SECONDS));
-    const job = await awaitAttention(bridge, started, wait(args.wait_seconds));
+    const job = await awaitAdmitted(bridge, { ...admitted, job: started }, wait(args.wait_seconds));
     return { ...statusView(bridge, job), replayed: admitted.replayed, ...(!isLive(job) && outcomeView(bridge, job)) };
   },
 });
@@ -139,8 +140,8 @@ const cancel = defineTool({
   listed: runsJobs,
   input: z.object({ job_id: jobId }),
   output: () => z.object({ ...ackFields, note: string }),
-  async handler({ job_id }, { bridge, wait }) {
-    const job = await cancelJob(bridge, readOpenCodeJob(bridge, job_id), wait(STOP_SECONDS));
+  async handler({ job_id }, { bridge, caller, wait }) {
+    const job = await cancelJob(bridge, readOpenCodeJob(bridge, job_id), mcpClient(caller), wait(STOP_SECONDS));
     const note = isLive(job)
       ? 'It is being stopped. Call opencode_task_status with wait_seconds.'
       : 'It has ended. opencode_task_result lists any files that it changed.';

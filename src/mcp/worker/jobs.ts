@@ -1,5 +1,7 @@
 // The tools that serve batches and trusted tasks alike.
+
 import * as z from 'zod';
+import { mcpClient } from '../../core/audit/actor.js';
 import { cancelJob } from '../../core/jobs/cancel.js';
 import { awaitAttention } from '../../core/jobs/waiting.js';
 import { isBatch, readWorkerJob } from '../../core/worker/job.js';
@@ -61,8 +63,8 @@ const cancel = defineTool({
   annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
   input: z.object({ job_id: jobId }),
   output: () => z.object(jobFields).pick({ job_id: true, status: true, cancel_requested: true }),
-  async handler({ job_id }, { bridge, wait }) {
-    const job = await cancelJob(bridge, readWorkerJob(bridge, job_id), wait(STOP_SECONDS));
+  async handler({ job_id }, { bridge, caller, wait }) {
+    const job = await cancelJob(bridge, readWorkerJob(bridge, job_id), mcpClient(caller), wait(STOP_SECONDS));
     const { status, cancel_requested } = jobView(bridge, job);
     return { job_id, status, cancel_requested: cancel_requested || status === 'cancelled' };
   },

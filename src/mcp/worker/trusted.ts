@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { awaitAttention } from '../../core/jobs/waiting.js';
+import { awaitAdmitted } from '../../core/jobs/waiting.js';
 import { flag, integer, text, textList } from '../arguments.js';
 import { boolean } from '../results.js';
 import { defineTool, type Tool, WRITES } from '../tool.js';
@@ -46,6 +46,9 @@ export const delegateTrusted: Tool = defineTool({
       includeOptional: args.include_optional_tools,
       timeoutSeconds: args.timeout_seconds,
     });
-    return { ...trustedView(bridge, await awaitAttention(bridge, job, wait(args.wait_seconds))), replayed };
+    return {
+      ...trustedView(bridge, await awaitAdmitted(bridge, { job, replayed }, wait(args.wait_seconds))),
+      replayed,
+    };
   },
 });

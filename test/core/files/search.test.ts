@@ -58,7 +58,7 @@ describe('after 20 s', () => {
   }
 
   it('a search of contents gives what it has', async () => {
-    vi.useFakeTimers({ toFake: ['Date'] });
+    vi.useFakeTimers({ toFake: ['Date', 'hrtime'] });
     expect(await searchFiles(slowFiles(), { pattern: 'needle', limit: 1 })).toMatchObject({
       total: 600,
       complete: false,
@@ -66,7 +66,7 @@ describe('after 20 s', () => {
   });
 
   it('a search of names gives what it has', async () => {
-    vi.useFakeTimers({ toFake: ['Date'] });
+    vi.useFakeTimers({ toFake: ['Date', 'hrtime'] });
     const { paths, complete } = await findFiles(slowFiles(), () => true);
     expect([paths.length, complete]).toEqual([501, false]);
   });

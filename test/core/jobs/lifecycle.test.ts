@@ -44,7 +44,7 @@ describe('the lifecycle', () => {
   /** `apply` acts on a stale copy of the job, as a racing process would. `expect` is what the model then holds. */
   const STEPS = {
     approve: {
-      apply: (bridge, job) => answer(bridge, job, (id) => admitApproved(bridge, job, id, () => {})),
+      apply: (bridge, job) => answer(bridge, job, (id) => admitApproved(bridge, job, id)),
       expect: ({ state }) => state === 'awaiting_approval' && { state: 'queued' },
     },
     deny: {
@@ -56,7 +56,7 @@ describe('the lifecycle', () => {
       expect: ({ state, stop }) => state === 'queued' && !stop && { state: 'running' },
     },
     stop: {
-      apply: (bridge, job, { cause }) => requestStop(bridge, job, cause),
+      apply: (bridge, job, { cause }) => requestStop(bridge, job, cause, { by: 'watchdog' }),
       expect: ({ state, stop }, { cause }) => ['queued', 'running'].includes(state) && !stop && { stop: cause },
     },
     finish: {

@@ -255,11 +255,11 @@ describe('large output', () => {
 });
 
 it('ends a program that a lost supervisor started and never stored', async () => {
-  const { submit, answer, result, stored } = await fakeCodexHome();
+  const { owner, submit, answer, result } = await fakeCodexHome();
   const id = await submit('SAY:done', { mode: 'workspace-write' });
   const stray = spawn('sleep', ['600'], { env: { PATH: process.env.PATH, BRIDGE_JOB: id }, detached: true });
   onTestFinished(() => stray.kill('SIGKILL'));
-  await kill(stored(id).supervisor);
+  owner.db.run('UPDATE jobs SET supervisions = 1');
   await answer(id, 'approved');
 
   expect((await result(id)).answer).toBe('done');

@@ -7,7 +7,7 @@ import { pendingApproval } from '../../../src/core/jobs/approvals.js';
 import { startOwnerPage } from '../../../src/core/ui/app.js';
 import { Sessions } from '../../../src/core/ui/sessions.js';
 import { ownerOf, seedJob, withWriteJobs } from '../../commands/jobs/support.js';
-import { writeHome } from '../../support/bridge.js';
+import { auditEvents, writeHome } from '../../support/bridge.js';
 import { scratch, writeFiles } from '../../support/scratch.js';
 import { closeLater } from '../../support/setups.js';
 
@@ -71,6 +71,10 @@ describe("the owner's page", () => {
     writeHome(join(jobs.home, '..'), { codex: jobs.owner.config.codex, ui: { allow_approvals: true } });
     expect((await page.send(`${answer}/approve`, session, {})).headers.location).toBe(`/jobs/${id}`);
     await jobs.end(id);
+    const approvals = auditEvents(jobs.home).filter(
+      ({ action, outcome }) => action === 'approve' && outcome === 'accepted',
+    );
+    expect(approvals.at(-1)).toMatchObject({ subject: id, details: { by: 'owner', via: 'page' } });
   });
 
   it('cannot be framed or cached', async () => {

@@ -1,5 +1,6 @@
 import type { OwnerSide } from '../owner-side.js';
 import type { CodexJob } from './job.js';
+import { codexWarnings } from './result.js';
 import { approveCodex } from './submit.js';
 import { transcribeCodex } from './transcript.js';
 
@@ -10,6 +11,7 @@ export const owner: OwnerSide<CodexJob> = {
     reasoning_effort: spec.effort,
     resumes: spec.resumesJob,
   }),
+  warnings: codexWarnings,
   transcribe: transcribeCodex,
   approveStart: approveCodex,
 };

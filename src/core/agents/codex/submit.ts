@@ -101,7 +101,7 @@ export function approveCodex(bridge: Bridge, job: CodexJob, approvalId: number):
   }
   const spec = { ...job.spec, recordChanges: protectionOf(bridge) };
   const limited = { ...job, spec, maxRuntimeSeconds: policy.max_runtime_seconds };
-  admitApproved(bridge, limited, approvalId, () => checkRoom(bridge, policy, job.sessionId));
+  admitApproved(bridge, limited, approvalId, { room: { limit: policy.max_concurrency } });
 }
 
 export function findCodex(bridge: Bridge): string {

@@ -1,4 +1,4 @@
-import { now } from '../../clock.js';
+import { now, steadyNow } from '../../clock.js';
 import { BridgeError } from '../../errors.js';
 import { deadlineOf, type Ending, stoppedBy } from '../../jobs/job.js';
 import type { Supervision } from '../../jobs/supervision.js';
@@ -118,8 +118,8 @@ export class Follower {
     if (error.fault === 401) this.client = new HermesClient(connectionTo(this.job.spec.address));
     // A Hermes that is slow or paused still has the run.
     if (error.fault === 'timeout') return undefined;
-    this.downSince ??= now();
-    return now() - this.downSince > OUTAGE_SECONDS ? unreachable(error) : undefined;
+    this.downSince ??= steadyNow();
+    return steadyNow() - this.downSince > OUTAGE_SECONDS ? unreachable(error) : undefined;
   }
 }
 

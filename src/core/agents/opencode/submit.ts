@@ -1,6 +1,13 @@
 import type { Bridge } from '../../bridge.js';
 import { BridgeError } from '../../errors.js';
-import { type Admitted, admit, admitApproved, countInSlot, findReplay } from '../../jobs/admission.js';
+import {
+  type Admitted,
+  admit,
+  admitApproved,
+  checkSessionIdle,
+  countInSlot,
+  findReplay,
+} from '../../jobs/admission.js';
 import { checkRequestId } from '../../jobs/input.js';
 import { isLive, mintId } from '../../jobs/job.js';
 import { readText } from '../../jobs/texts.js';
@@ -82,9 +89,15 @@ export function approveOpenCode(bridge: Bridge, job: OpenCodeJob, approvalId: nu
   permit(bridge, request);
   const spec = { ...job.spec, ...ownerChoices(bridge) };
   const limited = { ...job, spec, maxRuntimeSeconds: bridge.config.opencode.execution.max_runtime_seconds };
-  admitApproved(bridge, limited, approvalId, () => {
-    if (spec.resumesJob) checkResumable(latestTurn(bridge, String(job.sessionId)), request);
-    checkIdle(bridge);
+  admitApproved(bridge, limited, approvalId, {
+    room: { limit: 1, unknownBlocks: true },
+    check() {
+      checkNoneUnknown(bridge);
+      if (!spec.resumesJob) return;
+      // A turn can follow only one that has completed, which cannot be known of one that is still to come.
+      checkSessionIdle(bridge, 'opencode', String(job.sessionId));
+      checkResumable(latestTurn(bridge, String(job.sessionId)), request);
+    },
   });
 }
 
@@ -150,6 +163,10 @@ function checkIdle(bridge: Bridge): void {
   if (countInSlot(bridge, OPENCODE_SLOT, ['queued', 'running']) > 0) {
     throw new BridgeError('busy', 'OpenCode runs one job at a time.', 'Wait for the running job, then try again.');
   }
+  checkNoneUnknown(bridge);
+}
+
+function checkNoneUnknown(bridge: Bridge): void {
   if (countInSlot(bridge, OPENCODE_SLOT, ['unknown']) > 0) {
     const action = 'Ask the owner to find it with `bridge jobs list`, and settle it with `bridge jobs resolve ID`.';
     throw new BridgeError('busy', 'The outcome of an earlier OpenCode job is unknown.', action);

@@ -1,4 +1,5 @@
 import type { Bridge } from '../../bridge.js';
+import { steadyMs } from '../../clock.js';
 import { BridgeError, debugError, toBridgeError } from '../../errors.js';
 import { type Address, isLoopback } from '../../http/address.js';
 import { listen } from '../../http/listen.js';
@@ -56,8 +57,8 @@ function reporter(log: (line: string) => void): (cause: unknown) => void {
   return (cause) => {
     const error = toBridgeError(cause);
     const line = `${error.message} ${error.action}`;
-    if (line === last.line && Date.now() < last.at + 60_000) return;
-    last = { line, at: Date.now() };
+    if (line === last.line && steadyMs() < last.at + 60_000) return;
+    last = { line, at: steadyMs() };
     log(line);
     debugError(error);
   };

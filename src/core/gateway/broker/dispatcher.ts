@@ -1,6 +1,6 @@
 // Hands waiting operations to Hermes: in order, one at a time in each flow, and never twice.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { now } from '../../clock.js';
+import { now, steadyMs, steadyNow } from '../../clock.js';
 import { backoffMs } from '../backoff.js';
 import type { Ledger } from '../ledger/ledger.js';
 import type { Operation } from '../ledger/schema.js';
@@ -40,9 +40,9 @@ export class Dispatcher {
       await this.look().catch(this.onError);
       await this.ledger.changes.after(seen, LOOK_AGAIN_MS, stop);
     }
-    const giveUpAt = Date.now() + DRAIN_MS;
+    const giveUpAt = steadyMs() + DRAIN_MS;
     do await sleep(20);
-    while ([...this.attempts.values()].some(({ exposed }) => exposed) && Date.now() < giveUpAt);
+    while ([...this.attempts.values()].some(({ exposed }) => exposed) && steadyMs() < giveUpAt);
   }
 
   private async look(): Promise<void> {
@@ -72,8 +72,11 @@ export class Dispatcher {
     const { state, remote_id } = operation;
     if (remote_id === null) {
       if (state === 'running') await settle(this.ledger, operation, CUT_OFF);
-    } else if (state === 'running' || now() >= (this.rechecked.get(keyOf(operation)) ?? 0) + RECHECK_UNKNOWN_SECONDS) {
-      this.rechecked.set(keyOf(operation), now());
+    } else if (
+      state === 'running' ||
+      steadyNow() >= (this.rechecked.get(keyOf(operation)) ?? 0) + RECHECK_UNKNOWN_SECONDS
+    ) {
+      this.rechecked.set(keyOf(operation), steadyNow());
       this.start(operation, (attempt) => attempt.resume(remote_id));
     }
   }
@@ -95,7 +98,7 @@ export class Dispatcher {
   /** During an outage Hermes is asked before each attempt, so that waiting work is not tried over and over. */
   private async peerIsUp(): Promise<boolean> {
     if (!this.outage) return true;
-    if (Date.now() < this.outage.retryAt) return false;
+    if (steadyMs() < this.outage.retryAt) return false;
     try {
       await this.peer.check();
       return true;
@@ -109,15 +112,15 @@ export class Dispatcher {
   private noteOutcome(taken: boolean): void {
     const failures = (this.outage?.failures ?? 0) + 1;
     if (taken) this.outage = undefined;
-    else if (Date.now() >= (this.outage?.retryAt ?? 0)) {
-      this.outage = { failures, retryAt: Date.now() + backoffMs(failures) };
+    else if (steadyMs() >= (this.outage?.retryAt ?? 0)) {
+      this.outage = { failures, retryAt: steadyMs() + backoffMs(failures) };
     }
   }
 
   private async tidy(unfinished: Operation[]): Promise<void> {
     const { payload_ttl_seconds, result_ttl_seconds } = this.ledger.settings;
-    if (now() < this.expiredAt + Math.min(EXPIRE_EVERY_SECONDS, payload_ttl_seconds, result_ttl_seconds)) return;
-    this.expiredAt = now();
+    if (steadyNow() < this.expiredAt + Math.min(EXPIRE_EVERY_SECONDS, payload_ttl_seconds, result_ttl_seconds)) return;
+    this.expiredAt = steadyNow();
     const keys = new Set(unfinished.map(keyOf));
     this.rechecked = new Map([...this.rechecked].filter(([key]) => keys.has(key)));
     await expire(this.ledger);

@@ -1,5 +1,6 @@
 import type { Context } from 'hono';
 import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
+import { steadyMs } from '../../clock.js';
 import { KEEPALIVE_MS, Refusal } from '../contract.js';
 import { authenticate } from '../ledger/devices.js';
 import { EVENT_BATCH, readEvents } from '../ledger/events.js';
@@ -40,8 +41,8 @@ async function follow(stream: SSEStreamingApi, ledger: Ledger, { device, token }
   const changes = ledger.changesOf(device);
   let cursor = from;
   for (let keepaliveAt = 0; !stream.aborted; ) {
-    if (Date.now() >= keepaliveAt) {
-      keepaliveAt = Date.now() + KEEPALIVE_MS;
+    if (steadyMs() >= keepaliveAt) {
+      keepaliveAt = steadyMs() + KEEPALIVE_MS;
       await stream.write(': keepalive\n\n');
     }
     const seen = changes.count;

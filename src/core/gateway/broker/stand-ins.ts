@@ -38,7 +38,7 @@ export async function driveStandIn(
 ): Promise<Driven> {
   const run = new ReportingSupervision(bridge, admitStandIn(bridge, turn, spec, start), turn);
   const { job } = run;
-  const cancel = (): void => requestStop(bridge, job, 'cancel');
+  const cancel = (): void => requestStop(bridge, job, 'cancel', { by: 'client', via: 'gateway', caller: job.caller });
   const claim = async (): Promise<void> => {
     if (!(await turn.claim())) cancel();
   };

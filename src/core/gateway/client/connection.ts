@@ -1,5 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import type { Bridge } from '../../bridge.js';
+import { steadyMs } from '../../clock.js';
 import { readSettingsFile } from '../../config/settings-file.js';
 import { BridgeError, debugError, toBridgeError } from '../../errors.js';
 import { signalProcess } from '../../process/identity.js';
@@ -36,13 +37,13 @@ export class Connection {
     // The tunnel of a daemon that was killed.
     signalProcess(readSettingsFile(this.tunnelFile) ?? '', 'SIGTERM');
     for (let failures = 1; !stop.aborted; failures++) {
-      const began = Date.now();
+      const began = steadyMs();
       await this.hold(stop).catch((cause: unknown) => {
         this.problem = toBridgeError(cause);
         if (!stop.aborted) this.log(`${this.problem.message} ${this.problem.action}`);
         debugError(this.problem);
       });
-      if (this.link && Date.now() - began > SOUND_AFTER_MS) failures = 1;
+      if (this.link && steadyMs() - began > SOUND_AFTER_MS) failures = 1;
       this.link = undefined;
       this.outcomes.fire();
       await this.urgings.after(this.urgings.count, backoffMs(failures), stop);

@@ -1,10 +1,12 @@
 // The one process on the laptop that holds the inbox and the link.
+
 import { once } from 'node:events';
 import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { createServer, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bridge } from '../../bridge.js';
+import { steadyMs } from '../../clock.js';
 import { BridgeError, debugError, toBridgeError } from '../../errors.js';
 import { gatewayFile } from '../files.js';
 import { tryLock } from '../lock.js';
@@ -13,7 +15,7 @@ import { keepDelivering } from './delivery.js';
 import { Desk } from './desk.js';
 import { Inbox } from './inbox.js';
 import { readPaired } from './paired.js';
-import { type Answer, type Calls, type DaemonStatus, withSocketPath } from './socket.js';
+import { type Answer, type Calls, convertUntil, type DaemonStatus, withSocketPath } from './socket.js';
 
 export type DaemonOptions = { stop: AbortSignal; leaveWhenIdle: boolean; log(line: string): void };
 
@@ -39,7 +41,7 @@ class Daemon {
   private readonly connection: Connection;
   private readonly desk: Desk;
   private readonly ending = new AbortController();
-  private busyAt = Date.now();
+  private busyAt = steadyMs();
 
   constructor(
     private readonly bridge: Bridge,
@@ -78,10 +80,10 @@ class Daemon {
   }
 
   private async answer(request: IncomingMessage, gone: AbortSignal): Promise<Answer> {
-    this.busyAt = Date.now();
+    this.busyAt = steadyMs();
     try {
       const name = request.url?.slice(1) as keyof Calls;
-      const args = await json(request);
+      const args = convertUntil(await json(request), 'steady');
       if (name === 'stop') setImmediate(() => this.ending.abort());
       if (name === 'stop' || name === 'status') return { value: this.status() };
       return { value: await this.desk[name](args as never, gone) };
@@ -108,8 +110,8 @@ class Daemon {
     const { signal } = this.ending;
     while (!signal.aborted && existsSync(gatewayFile(this.bridge.home, 'client.lock'))) {
       this.inbox.expire();
-      if (this.inbox.countUnderWay() > 0) this.busyAt = Date.now();
-      if (this.options.leaveWhenIdle && Date.now() - this.busyAt > IDLE_MS) return;
+      if (this.inbox.countUnderWay() > 0) this.busyAt = steadyMs();
+      if (this.options.leaveWhenIdle && steadyMs() - this.busyAt > IDLE_MS) return;
       await sleep(TIDY_MS, undefined, { signal }).catch(() => {});
     }
   }

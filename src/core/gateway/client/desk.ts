@@ -1,7 +1,9 @@
 // The calls that the daemon answers. Each sees only the operations of its scope.
+
 import { isUtf8 } from 'node:buffer';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bridge } from '../../bridge.js';
+import { steadyMs } from '../../clock.js';
 import { BridgeError } from '../../errors.js';
 import { sha256 } from '../../text/sha256.js';
 import { type Artifact, artifactSchema, isFinal } from '../contract.js';
@@ -12,7 +14,7 @@ import type { Inbox } from './inbox.js';
 import { type Request, storeSubmission } from './intake.js';
 import { FIRST_PAGE, type Page, pageOf, type View, viewOf } from './view.js';
 
-/** `until` is a time in epoch milliseconds. */
+/** `until` is a time by `steadyMs`. */
 type About = { scope: Scope; id: string; until: number };
 
 export type Summary = Pick<View, 'operation_id' | 'conversation' | 'state' | 'delivery_state' | 'created_at'> & {
@@ -56,9 +58,9 @@ export class Desk {
     let attended = needsAttention(entry);
     this.waiters.set(id, (this.waiters.get(id) ?? 0) + 1);
     try {
-      while (!isFinal(entry.state) && (attended || !needsAttention(entry)) && Date.now() < until && !gone.aborted) {
+      while (!isFinal(entry.state) && (attended || !needsAttention(entry)) && steadyMs() < until && !gone.aborted) {
         attended = needsAttention(entry);
-        await this.inbox.changes.after(this.inbox.changes.count, until - Date.now(), gone);
+        await this.inbox.changes.after(this.inbox.changes.count, until - steadyMs(), gone);
         entry = this.read(about);
       }
       return this.handOver(entry, FIRST_PAGE, gone);
@@ -119,10 +121,10 @@ export class Desk {
   /** A laptop that has just woken has not heard the news yet. Without a link, what is stored will do. */
   private async catchUp(entries: Entry[], until: number): Promise<void> {
     const unfinished = entries.filter(({ state }) => !isFinal(state));
-    const link = unfinished.length > 0 && (await this.connection.reach(until - Date.now()));
+    const link = unfinished.length > 0 && (await this.connection.reach(until - steadyMs()));
     if (!link) return;
     const known = unfinished.filter(({ state }) => state !== 'queued');
-    const timeUp = sleep(Math.max(0, until - Date.now()), undefined, { ref: false });
+    const timeUp = sleep(Math.max(0, until - steadyMs()), undefined, { ref: false });
     await Promise.race([refresh(link, this.inbox, known).catch(() => {}), timeUp]);
   }
 

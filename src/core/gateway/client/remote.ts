@@ -1,8 +1,10 @@
 // Calling the daemon from another process, and starting it when it is needed.
+
 import { type IncomingMessage, request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bridge } from '../../bridge.js';
+import { steadyMs } from '../../clock.js';
 import { BridgeError, type ErrorFacts, systemCode } from '../../errors.js';
 import { basicEnvironment } from '../../policy/environment.js';
 import { identify, isAlive } from '../../process/identity.js';
@@ -10,7 +12,7 @@ import { startProgram } from '../../process/start.js';
 import { launchLine } from '../../setup/launch.js';
 import { dig, parseJson } from '../../text/json.js';
 import { readPaired } from './paired.js';
-import { type Answer, type Calls, type DaemonStatus, withSocketPath } from './socket.js';
+import { type Answer, type Calls, convertUntil, type DaemonStatus, withSocketPath } from './socket.js';
 
 type Args<Name extends keyof Calls> = Parameters<Calls[Name]>[0];
 type Value<Name extends keyof Calls> = Awaited<ReturnType<Calls[Name]>>;
@@ -57,8 +59,8 @@ export function daemonStatus(bridge: Bridge): Promise<DaemonStatus | undefined> 
 export async function stopDaemon(bridge: Bridge): Promise<boolean> {
   const status = await tryCall(bridge, 'stop', {});
   const daemon = identify(status?.pid) ?? null;
-  for (const giveUpAt = Date.now() + SILENCE_MS; isAlive(daemon); await sleep(POLL_MS)) {
-    if (Date.now() > giveUpAt) throw noAnswer();
+  for (const giveUpAt = steadyMs() + SILENCE_MS; isAlive(daemon); await sleep(POLL_MS)) {
+    if (steadyMs() > giveUpAt) throw noAnswer();
   }
   return status !== undefined;
 }
@@ -75,7 +77,7 @@ async function tryCall<Name extends keyof Calls>(
       const response = await new Promise<IncomingMessage>((resolve, reject) => {
         const options = { socketPath, path: `/${name}`, method: 'POST', agent: false, timeout: SILENCE_MS, signal };
         const outgoing = request(options, resolve).on('timeout', () => outgoing.destroy(noAnswer()));
-        outgoing.on('error', reject).end(JSON.stringify(args));
+        outgoing.on('error', reject).end(JSON.stringify(convertUntil(args, 'wall')));
       });
       return (await json(response)) as Answer;
     });
@@ -92,7 +94,7 @@ async function startDaemon(bridge: Bridge): Promise<void> {
   readPaired(bridge);
   let child = spawnDaemon(bridge);
   try {
-    for (const giveUpAt = Date.now() + START_TIMEOUT_MS; Date.now() < giveUpAt; await sleep(POLL_MS)) {
+    for (const giveUpAt = steadyMs() + START_TIMEOUT_MS; steadyMs() < giveUpAt; await sleep(POLL_MS)) {
       if (await daemonStatus(bridge)) return;
       if (!child.ended) continue;
       const failure = dig(parseJson(child.said), 'error') as ErrorFacts | undefined;

@@ -1,7 +1,9 @@
 // How the tools and the daemon talk: one JSON request and one JSON reply for each connection to a private socket.
+import { steadyMs } from '../../clock.js';
 import type { Home } from '../../config/home.js';
 import type { ErrorFacts } from '../../errors.js';
 import { withRoot } from '../../policy/beneath.js';
+import { isObject } from '../../text/json.js';
 import { makeGatewayFolder } from '../files.js';
 import type { Desk } from './desk.js';
 
@@ -17,4 +19,11 @@ export type Answer = { value: unknown } | { error: ErrorFacts };
 /** A socket's path may have only 107 bytes, so it is named through a held folder, however deep the home lies. */
 export function withSocketPath<Value>(home: Home, use: (path: string) => Promise<Value>): Promise<Value> {
   return withRoot(makeGatewayFolder(home), ({ path }) => use(`${path}/client.sock`));
+}
+
+/** A call's `until` crosses the socket as a time of day, since each process has a steady clock of its own. */
+export function convertUntil(args: unknown, to: 'wall' | 'steady'): unknown {
+  if (!isObject(args) || typeof args.until !== 'number') return args;
+  const lead = steadyMs() - Date.now();
+  return { ...args, until: args.until + (to === 'steady' ? lead : -lead) };
 }

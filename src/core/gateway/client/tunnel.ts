@@ -1,6 +1,8 @@
 // One OpenSSH child that forwards a free loopback port to the broker.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bridge } from '../../bridge.js';
+import { steadyMs } from '../../clock.js';
 import { configuredPath } from '../../config/load.js';
 import type { Config } from '../../config/schema.js';
 import { BridgeError } from '../../errors.js';
@@ -76,7 +78,7 @@ export async function openTunnel(
   process.once('exit', close);
   child.once('close', noteEnd).once('error', noteEnd);
 
-  for (const giveUpAt = Date.now() + READY_TIMEOUT_MS; !ended && Date.now() < giveUpAt; await sleep(25)) {
+  for (const giveUpAt = steadyMs() + READY_TIMEOUT_MS; !ended && steadyMs() < giveUpAt; await sleep(25)) {
     if (await accepts('127.0.0.1', port)) return { port, close };
   }
   close();

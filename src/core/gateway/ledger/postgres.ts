@@ -1,5 +1,6 @@
 import { Kysely, PostgresDialect, sql } from 'kysely';
 import pg from 'pg';
+import { steadyMs } from '../../clock.js';
 import { BridgeError, systemCode } from '../../errors.js';
 import type { Engine, Lead } from './engine.js';
 import { createTables, type Tables } from './schema.js';
@@ -70,9 +71,9 @@ function watch(client: pg.Client): NodeJS.Timeout {
   };
   return setInterval(() => {
     if (askedAt === undefined) {
-      askedAt = Date.now();
+      askedAt = steadyMs();
       client.query('SELECT 1').then(answered, answered);
-    } else if (Date.now() - askedAt > TIMEOUT_MS) {
+    } else if (steadyMs() - askedAt > TIMEOUT_MS) {
       client.emit('error', new Error('PostgreSQL does not answer'));
     }
   }, HEARTBEAT_MS);

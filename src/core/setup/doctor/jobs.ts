@@ -2,6 +2,7 @@ import type { Bridge } from '../../bridge.js';
 import type { Check } from '../../check.js';
 import { now } from '../../clock.js';
 import { ownerCommand } from '../../config/owner-command.js';
+import { pendingApproval } from '../../jobs/approvals.js';
 import { deadlineOf, type Job } from '../../jobs/job.js';
 import { liveJobs, selectJobs } from '../../jobs/records.js';
 import { sweep } from '../../jobs/supervisors.js';
@@ -13,10 +14,10 @@ const OVERDUE_SECONDS = 120;
 export async function jobChecks(bridge: Bridge): Promise<Check[]> {
   const command = (...words: string[]): string => ownerCommand(bridge.home, ...words);
   const live = liveJobs(bridge);
-  const lost = live.filter((job) => !isAlive(job.supervisor));
+  const lost = live.filter((job) => job.state !== 'awaiting_approval' && !isAlive(job.supervisor));
   const overdue = live.filter((job) => !lost.includes(job) && now() > deadlineOf(job) + OVERDUE_SECONDS);
   const unknown = selectJobs(bridge, "WHERE state = 'unknown'");
-  const waiting = live.filter(({ state }) => state === 'awaiting_approval');
+  const waiting = live.filter(({ id, state }) => state === 'awaiting_approval' && pendingApproval(bridge, id));
   const warn = (jobs: Job[], problem: string, advice: (id: string) => Pick<Check, 'fix' | 'repair'>): Check[] =>
     jobs.slice(0, 1).map(({ id }) => ({
       name: 'Jobs',

@@ -5,6 +5,7 @@ import type { Bridge } from '../../bridge.js';
 import type { Home } from '../../config/home.js';
 import { ownerCommand } from '../../config/owner-command.js';
 import { BridgeError, toBridgeError } from '../../errors.js';
+import { pendingApproval } from '../../jobs/approvals.js';
 import { liveJobs } from '../../jobs/records.js';
 import { isWithin, realPath } from '../../policy/paths.js';
 import { databaseFile } from '../../store/database.js';
@@ -102,7 +103,9 @@ function planPurge(bridge: Bridge): Removal[] {
 }
 
 function refuseWhileJobsRun(bridge: Bridge): void {
-  if (!existsSync(databaseFile(bridge.home)) || liveJobs(bridge).length === 0) return;
+  if (!existsSync(databaseFile(bridge.home))) return;
+  // A request that has run out counts as waiting until somebody looks at it.
+  if (liveJobs(bridge).every(({ id, state }) => state === 'awaiting_approval' && !pendingApproval(bridge, id))) return;
   const action = `Wait for them, or cancel them. See: ${ownerCommand(bridge.home, 'jobs', 'list')}`;
   throw new BridgeError('busy', 'Jobs are under way, and their records would be deleted.', action);
 }

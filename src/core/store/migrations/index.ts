@@ -2,6 +2,7 @@ import { auth } from './auth.js';
 import { contexts } from './contexts.js';
 import { jobs } from './jobs.js';
 import type { Migration } from './migration.js';
+import { waitingJobs } from './waiting-jobs.js';
 import { worker } from './worker.js';
 
-export const MIGRATIONS: Migration[] = [jobs, contexts, auth, worker];
+export const MIGRATIONS: Migration[] = [jobs, contexts, auth, worker, waitingJobs];

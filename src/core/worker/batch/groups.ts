@@ -1,4 +1,4 @@
-import { now } from '../../clock.js';
+import { steadyNow } from '../../clock.js';
 import { BridgeError } from '../../errors.js';
 import type { Supervision } from '../../jobs/supervision.js';
 import { readText } from '../../jobs/texts.js';
@@ -21,7 +21,7 @@ const SELF_TEST_TOOLS = 2;
 export class Groups {
   private readonly instructions: string;
   private readonly validate: Validator;
-  private pace = { since: now(), settled: 0 };
+  private pace = { since: steadyNow(), settled: 0 };
   private failedCalls = 0;
 
   constructor(
@@ -79,7 +79,7 @@ export class Groups {
   private async askPatiently(question: Question): Promise<Reply> {
     const reply = await this.ask(question);
     if (reply.error === undefined || !(await waitOutOutage(this.run, this.stop))) return reply;
-    this.pace = { since: now(), settled: 0 };
+    this.pace = { since: steadyNow(), settled: 0 };
     return this.ask(question);
   }
 
@@ -93,7 +93,7 @@ export class Groups {
         const count = outcome.answer ? 'processed' : 'failed';
         if (settleRecord(runtime, job, record, outcome)) job.report[count] = (job.report[count] ?? 0) + 1;
       }
-      job.report.secondsPerRecord = (now() - this.pace.since) / this.pace.settled;
+      job.report.secondsPerRecord = (steadyNow() - this.pace.since) / this.pace.settled;
       this.run.save();
     });
   }

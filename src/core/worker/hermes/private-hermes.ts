@@ -1,9 +1,11 @@
 // A Hermes gateway that belongs to one job: started for it, proven, and ended with it.
+
 import { randomBytes } from 'node:crypto';
 import { closeSync, existsSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HermesClient } from '../../agents/hermes/client.js';
+import { steadyMs } from '../../clock.js';
 import { BridgeError } from '../../errors.js';
 import { freePort } from '../../http/ports.js';
 import { plainCause } from '../../jobs/cause.js';
@@ -72,8 +74,8 @@ function start(run: Run, launch: Launch): void {
 }
 
 async function awaitReady(run: Run, client: HermesClient, stop: AbortSignal): Promise<void> {
-  const giveUpAt = Date.now() + START_TIMEOUT_MS;
-  while (isAlive(run.job.report.hermes ?? null) && Date.now() < giveUpAt) {
+  const giveUpAt = steadyMs() + START_TIMEOUT_MS;
+  while (isAlive(run.job.report.hermes ?? null) && steadyMs() < giveUpAt) {
     // Without aiohttp, or without its port, the gateway calls itself running and serves nothing.
     const lastChance = gatewayState(run) === 'running';
     if (await client.get('/health', { withoutKey: true }).catch(() => undefined)) return;

@@ -66,7 +66,7 @@ export function approveTrusted(bridge: Bridge, job: TrustedJob, approvalId: numb
   }
   const scope = scopeOf(bridge);
   const spec = { ...job.spec, scope, recordChanges: scope.protection };
-  admitApproved(bridge, { ...job, spec }, approvalId, () => {});
+  admitApproved(bridge, { ...job, spec }, approvalId);
 }
 
 /** Returns the real path of the directory. A relative one starts in the first working root. */

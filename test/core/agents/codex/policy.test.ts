@@ -106,14 +106,6 @@ describe('at approval', () => {
     expect((await approve()).output).toContain('no longer the one that was asked for');
   });
 
-  it('keeps to the concurrency limit', async () => {
-    const { bridge, workspace, approve, status } = await waitingJob();
-    const { job_id } = await bridge.call('codex_submit_task', { prompt: 'HOLD: slot', workspace });
-    expect((await approve()).output).toContain('concurrency limit of 1');
-    expect(await status()).toBe('pending_local_approval');
-    await bridge.call('codex_cancel_task', { job_id });
-  });
-
   it('lets an approval expire with nobody looking', async () => {
     const { home, bridge } = await waitingJob();
     query(home, 'UPDATE approvals SET expires = expires - 3600');

@@ -27,6 +27,13 @@ describe('bridge approve', () => {
     expect(run.answers).toMatchObject([{ choice: 'once', command: 'rm -rf first' }]);
   });
 
+  it('ends the wait of a client that has been told of the request', async () => {
+    const { home, run, status } = await asking('0.21.5');
+    const waiting = status();
+    expect((await confirmOnTerminal(home, ['approve', run.id], 'approve')).exit).toBe(0);
+    expect((await waiting).status).toBe('running');
+  });
+
   it.each(['0.19.0', '0.21.5'])('refuses a request that was superseded while it was shown, on %s', async (version) => {
     const { run, approve, pending } = await asking(version);
     const terminal = approve();

@@ -299,10 +299,26 @@ describe('require_approval', () => {
     expect(await home.ended(approved)).toMatchObject({ status: 'completed', answer: 'Done.' });
   });
 
+  it('queues a job that is approved while another runs, and holds it while that outcome is unknown', async () => {
+    const { binary, runs } = fakeOpenCode();
+    const home = await openCodeHome(binary, { execution: { require_approval: true } });
+    const [first, second] = [await home.submit(WAIT), await home.submit(ANSWER)];
+    const { supervisor, child } = await home.answer(first.job_id, 'approved');
+    await waiting(home);
+    expect((await home.answer(second.job_id, 'approved')).state).toBe('queued');
+
+    finishJob(home.owner, home.stored(first.job_id), 'running', { state: 'unknown', actor: 'test', reason: 'lost' });
+    for (const id of [supervisor, child]) await kill(id);
+    const held = await home.client.call('opencode_task_status', { job_id: second.job_id, wait_seconds: 2 });
+    expect([held.status, runs().length]).toEqual(['pending', 1]);
+    finishJob(home.owner, home.stored(first.job_id), 'unknown', { state: 'failed', actor: 'test', reason: 'resolved' });
+    expect((await home.ended(second)).status).toBe('completed');
+  });
+
   it('lets at most 20 jobs wait', async () => {
     const home = await openCodeHome(fakeOpenCode().binary, { execution: { require_approval: true } });
     const { job_id } = await home.submit(ANSWER);
-    // Copies of one row, so that the test needs one supervisor and not twenty.
+    // Copies of one row, which are quicker than twenty submits.
     const columns = 'agent, state, caller, fingerprint, slot, spec, max_runtime_seconds, created, supervisor';
     const copy = `INSERT INTO jobs (id, ${columns}) SELECT ?, ${columns} FROM jobs WHERE id = ?`;
     const ask = "INSERT INTO approvals (job_id, state, subject, created, expires) VALUES (?, 'pending', '{}', 0, 1e10)";
