@@ -1,5 +1,6 @@
 import { Args, Flags } from '@oclif/core';
 import { BridgeCommand } from '../cli/command.js';
+import { printWarning } from '../cli/output.js';
 import { askChoice, canAsk } from '../cli/prompts.js';
 import { formatSteps, guideTunnel } from '../cli/tunnel.js';
 import type { Home } from '../core/config/home.js';
@@ -77,6 +78,7 @@ export default class Connect extends BridgeCommand {
     if (print) {
       const command = formatLaunchLine(tunnelLaunch(home));
       this.show(command);
+      printWarning('By default, tunnel-client offers Codex on an open port. `bridge tunnel run` prevents that.');
       return { client: 'chatgpt', command };
     }
     if (remove) await removeTunnel(home);

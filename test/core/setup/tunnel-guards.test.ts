@@ -1,10 +1,12 @@
 // What `bridge tunnel` does about tunnel-client's own habits.
 import { once } from 'node:events';
-import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import which from 'which';
+import { argumentsOf } from '../../../src/core/process/arguments.js';
+import { listProcesses } from '../../../src/core/process/identity.js';
 import { serviceChecks } from '../../../src/core/setup/doctor/services.js';
 import { tunnelChecks } from '../../../src/core/setup/doctor/tunnel.js';
 import { describeNeeding } from '../../support/needs.js';
@@ -69,11 +71,19 @@ describe('a running tunnel', () => {
     expect((await child).stderr).toContain(`Not passed on to tunnel-client: ${Object.keys(env).join(', ')}.`);
   });
 
+  it('goes on after a request that is too large', async () => {
+    const owner = await withProfile();
+    await owner.start();
+    const call = { name: 'hands_health', arguments: { padding: 'x'.repeat(5 * 2 ** 20) } };
+    expect(await owner.request('tools/call', call)).toMatchObject({ id: 0, error: { code: -32600 } });
+    expect((await owner.request('tools/list')).result.tools).toHaveLength(27);
+  });
+
   it('exits 1 when `serve` dies, though tunnel-client exits 0', async () => {
     const owner = await withProfile();
     const { child, client } = await owner.start();
-    const children = readFileSync(`/proc/${client}/task/${client}/children`, 'utf8').trim().split(' ');
-    process.kill(Number(children.at(-1)), 'SIGKILL');
+    const serve = listProcesses().find(({ pid, parent }) => parent === client && argumentsOf(pid).includes('serve'));
+    process.kill(serve.pid, 'SIGKILL');
     expect(await child).toMatchObject({ exitCode: 1, stderr: saying('tunnel-client ended with code 0') });
   });
 

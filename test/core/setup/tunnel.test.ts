@@ -139,6 +139,13 @@ describe('connect chatgpt', () => {
     expect(stdout).toMatch(/^TO DO +Download tunnel-client.*\nTO DO .*bridge tunnel key set\n/);
   });
 
+  it('prints the launch line, with a warning for those who would run tunnel-client themselves', async () => {
+    expect(await newOwner().run(['connect', 'chatgpt', '--print'])).toMatchObject({
+      stdout: saying(' --protocol auto '),
+      stderr: saying('open port'),
+    });
+  });
+
   it('asks for the execute bit that a download lacks', async () => {
     const owner = newOwner({ files: { '.local/bin/tunnel-client': '' } });
     expect((await owner.run(['connect', 'chatgpt'])).stdout).toMatch(/^TO DO +Run: chmod \+x /);
