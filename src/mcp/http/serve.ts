@@ -1,6 +1,5 @@
 import { requireToken } from '../../core/auth/gate.js';
 import { admitLocal, checkNoAuth } from '../../core/auth/no-auth.js';
-import type { Network } from '../../core/auth/oauth/public-fetch.js';
 import type { OAuthServer } from '../../core/auth/oauth/server.js';
 import { describeSignIn, readSignIn, requireSignIn, type SignIn } from '../../core/auth/settings.js';
 import type { Bridge } from '../../core/bridge.js';
@@ -21,20 +20,18 @@ export type HttpOptions = {
   sse?: boolean;
   protocol?: Protocol;
   maxWaitSeconds?: number;
-  /** Where clients' metadata documents come from. Default: the internet. */
-  network?: Network;
 };
 
 /** `publicUrl` is what OAuth clients are given. */
 export type HttpServer = Listener & { publicUrl?: string; signIn: string[]; warning?: string };
 
 export async function serveHttp(bridge: Bridge, options: HttpOptions): Promise<HttpServer> {
-  const { toolsets, noAuth, network, protocol = 'auto', maxWaitSeconds } = options;
+  const { toolsets, noAuth, protocol = 'auto', maxWaitSeconds } = options;
   const { config } = bridge;
   const address = addressOf(bridge, options);
   if (noAuth) checkNoAuth(config, address);
   const signIn: SignIn = noAuth ? {} : requireSignIn(readSignIn(bridge, toolsets));
-  const oauth = await loadOAuth(bridge, signIn, network);
+  const oauth = await loadOAuth(bridge, signIn);
 
   const app = noAuth ? localApp() : publicApp(config, address.host);
   const admit = noAuth ? admitLocal(toolsets) : requireToken(signIn, oauth?.checkToken);
@@ -65,8 +62,8 @@ export async function serveHttp(bridge: Bridge, options: HttpOptions): Promise<H
   };
 }
 
-async function loadOAuth(bridge: Bridge, { oauth }: SignIn, network?: Network): Promise<OAuthServer | undefined> {
+async function loadOAuth(bridge: Bridge, { oauth }: SignIn): Promise<OAuthServer | undefined> {
   if (!oauth) return undefined;
   const { createOAuthServer } = await import('../../core/auth/oauth/server.js');
-  return createOAuthServer(bridge, oauth, { explanations: TOOLSETS, network });
+  return createOAuthServer(bridge, oauth, TOOLSETS);
 }

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { request } from 'node:https';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
 import { authChecks } from '../../../src/core/auth/checks.js';
@@ -16,7 +16,7 @@ import { describeNeeding } from '../../support/needs.js';
 import { ISSUER, REDIRECT } from '../../support/oauth.js';
 import { scratch } from '../../support/scratch.js';
 import { closeLater } from '../../support/setups.js';
-import { oauthServer, serveHere } from './support.js';
+import { oauthServer, serveBuilt } from './support.js';
 
 const TOKEN = 'a-long-enough-token';
 
@@ -37,7 +37,7 @@ describe('bridge auth', () => {
     expect(statSync(join(home, 'state/signing-key.pem')).mode & 0o777).toBe(0o600);
     const second = await runCli(['auth', 'init', '--issuer', `${ISSUER}/`, '--json', '--home', home]);
     expect(second.json()).toEqual({ issuer: ISSUER, url: `${ISSUER}/mcp`, password: null });
-    const server = await serveHere(new Bridge(locateHome(home)));
+    const server = await serveBuilt(home);
     expect(await server.statusFor((await server.visitor().signIn(password)).access_token)).toBe(200);
     await runCli(['auth', 'init', '--issuer', 'https://moved.test', '--home', home]);
     expect((await runCli(['auth', 'clients', '--home', home])).stdout).toBe('No client is signed in.');
@@ -148,7 +148,7 @@ describeNeeding({ openssl: 'openssl' }, 'with a certificate', () => {
       tls_key,
     ]);
     const bridge = bridgeWith({ auth: { token: TOKEN }, http: { tls_cert, tls_key } });
-    const { port } = await serveHere(bridge);
+    const { port } = await serveBuilt(dirname(bridge.home.configFile));
     const [response] = await once(
       request(`https://127.0.0.1:${port}/healthz`, { ca: readFileSync(tls_cert) }).end(),
       'response',

@@ -1,12 +1,11 @@
 import { decodeJwt, decodeProtectedHeader, UnsecuredJWT } from 'jose';
-import { afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { listClients } from '../../../src/core/auth/clients.js';
 import { findRecord, MAX_UNAPPROVED } from '../../../src/core/auth/oauth/records.js';
 import { httpClient, rpc, send } from '../../support/http.js';
 import { freePort } from '../../support/loopback.js';
 import { ISSUER, offeredOn, REDIRECT } from '../../support/oauth.js';
-import { fakeNetwork } from './network.js';
-import { oauthServer } from './support.js';
+import { dialled, oauthServer, pass, publish } from './support.js';
 
 const CHATGPT = 'https://chatgpt.com/oauth/client.json';
 const CLAUDE = 'https://claude.ai/oauth/mcp-oauth-client-metadata';
@@ -38,14 +37,13 @@ const DOCUMENTS = {
   'https://client.test/cached': { redirect_uris: [REDIRECT] },
 };
 
-const network = fakeNetwork((url) => ({ client_id: url, ...DOCUMENTS[url] }));
 let server;
 
 beforeAll(async () => {
-  server = await oauthServer({}, { network });
+  const documents = Object.entries(DOCUMENTS).map(([url, document]) => [url, { client_id: url, ...document }]);
+  publish({ documents: Object.fromEntries(documents), addresses: { 'private.test': '127.0.0.1' } });
+  server = await oauthServer();
 });
-
-afterEach(() => vi.useRealTimers());
 
 async function registered(on = server, settings = {}) {
   const visitor = on.visitor(settings);
@@ -83,7 +81,8 @@ describe('discovery', () => {
     const tokens = await server.visitor().signIn(server.password);
     const { keys } = (await send(server.port, '/oauth/jwks')).body;
     expect(decodeProtectedHeader(tokens.access_token)).toEqual({ alg: 'RS256', typ: 'at+jwt', kid: keys[0].kid });
-    expect(decodeJwt(tokens.access_token)).toMatchObject({ iss: ISSUER, aud: `${ISSUER}/mcp`, sub: 'owner' });
+    const claims = decodeJwt(tokens.access_token);
+    expect(claims).toMatchObject({ iss: ISSUER, aud: `${ISSUER}/mcp`, sub: 'owner', exp: claims.iat + 900 });
     expect(tokens).toMatchObject({ token_type: 'Bearer', expires_in: 900, scope: 'hermes:core hermes:ask' });
     expect(keys[0]).not.toHaveProperty('d');
   });
@@ -162,14 +161,20 @@ describe('client documents', () => {
     expect(page.text).toContain(reason);
   });
 
+  it('does not dial a name that leads to a private address', async () => {
+    const page = await server.visitor().authorize({ client_id: 'https://private.test/client' });
+    expect(page.text).toContain('its host is not a public name');
+    expect(dialled()).not.toContain('private.test');
+  });
+
   it('fetches one again only after an hour', async () => {
-    const before = network.dialled.length;
+    const before = dialled().length;
     for (const _ of [1, 2])
       expect((await server.visitor().authorize({ client_id: 'https://client.test/cached' })).status).toBe(200);
-    expect(network.dialled.length - before).toBe(1);
-    vi.setSystemTime(Date.now() + 3_601_000);
+    expect(dialled().length - before).toBe(1);
+    pass(3601);
     await server.visitor().authorize({ client_id: 'https://client.test/cached' });
-    expect(network.dialled.length - before).toBe(2);
+    expect(dialled().length - before).toBe(2);
   });
 });
 
@@ -283,12 +288,20 @@ describe('consent', () => {
     expect((await visitor.authorize({ prompt: 'none' })).text).toContain('Owner password');
   });
 
+  it('lets a browser that has allowed one client connect another at once', async () => {
+    const browser = server.visitor();
+    const first = await browser.signIn(server.password);
+    await browser.register();
+    const second = await browser.signIn(server.password);
+    for (const { access_token } of [first, second]) expect(await server.statusFor(access_token)).toBe(200);
+  });
+
   it('forgets a request after ten minutes, and an unapproved client after a week', async () => {
     const visitor = await registered();
     const page = await visitor.authorize();
-    vi.setSystemTime(Date.now() + 601_000);
+    pass(601);
     expect((await visitor.answer(page, server.password)).text).toContain('The request has expired');
-    vi.setSystemTime(Date.now() + 7 * 86_400_000);
+    pass(7 * 86_400);
     expect((await visitor.authorize()).text).toContain('invalid_client');
   });
 

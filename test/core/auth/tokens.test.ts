@@ -2,26 +2,20 @@ import { createPublicKey } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodeJwt, decodeProtectedHeader, SignJWT, UnsecuredJWT } from 'jose';
-import { afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { listClients } from '../../../src/core/auth/clients.js';
 import { RecordAdapter } from '../../../src/core/auth/oauth/adapter.js';
 import { readSignIn } from '../../../src/core/auth/settings.js';
 import { loadSigningKey } from '../../../src/core/auth/signing-key.js';
 import { auditEvents } from '../../support/bridge.js';
 import { httpClient, rpc } from '../../support/http.js';
-import { oauthServer, serveHere } from './support.js';
+import { oauthServer, pass, serveBuilt } from './support.js';
 
 let server;
 
 beforeAll(async () => {
   server = await oauthServer();
 });
-
-afterEach(() => vi.useRealTimers());
-
-function pass(seconds) {
-  vi.setSystemTime(Date.now() + seconds * 1000);
-}
 
 async function signedIn(on = server) {
   const visitor = on.visitor();
@@ -61,7 +55,7 @@ describe('after the settings change', () => {
     const config = JSON.parse(readFileSync(own.bridge.home.configFile, 'utf8'));
     change(config);
     writeFileSync(own.bridge.home.configFile, JSON.stringify(config));
-    return { ...tokens, ...(await serveHere(own.bridge)) };
+    return { ...tokens, ...(await serveBuilt(own.home)) };
   }
 
   it.each([
@@ -97,6 +91,15 @@ describe('a code', () => {
     const visitor = server.visitor();
     const code = await visitor.obtainCode(server.password);
     expect((await visitor.exchange(code, await spoil())).body.error).toBe(error);
+  });
+
+  it('is no refresh token, and a refresh token is no code', async () => {
+    const visitor = server.visitor();
+    const code = await visitor.obtainCode(server.password);
+    expect((await visitor.refresh(code)).body.error).toBe('invalid_grant');
+    const { refresh_token } = (await visitor.exchange(code)).body;
+    expect((await visitor.exchange(refresh_token)).body.error).toBe('invalid_grant');
+    expect((await visitor.refresh(refresh_token)).body.expires_in).toBe(900);
   });
 
   it('goes to only one of two servers that both found it unused', async () => {

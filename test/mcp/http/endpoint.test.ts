@@ -3,7 +3,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { MAX_STREAMS_PER_CLIENT } from '../../../src/mcp/http/sse.js';
-import { oauthHome, oauthServer, serveHere } from '../../core/auth/support.js';
+import { oauthHome, oauthServer, serveBuilt } from '../../core/auth/support.js';
 import { rpc, send } from '../../support/http.js';
 import { ISSUER } from '../../support/oauth.js';
 import { closeLater } from '../../support/setups.js';
@@ -135,7 +135,7 @@ describe('with --no-auth', () => {
   const local = { auth: { issuer: undefined, public_clients: false }, http: { allowed_hosts: ['extra.test'] } };
 
   it('nothing is served that came through a proxy', async () => {
-    const { port } = await serveHere(oauthHome(local).bridge, { noAuth: true });
+    const { port } = await serveBuilt(oauthHome(local).home, ['--no-auth']);
     expect((await rpc(port, undefined, 'tools/list')).body.result.tools[0].securitySchemes).toEqual([
       { type: 'noauth' },
     ]);
@@ -146,10 +146,10 @@ describe('with --no-auth', () => {
   });
 
   it('the server does not start off loopback, or with an issuer', async () => {
-    await expect(serveHere(oauthHome(local).bridge, { noAuth: true, host: '0.0.0.0' })).rejects.toThrow(
+    await expect(serveBuilt(oauthHome(local).home, ['--no-auth', '--host', '0.0.0.0'])).rejects.toThrow(
       'cannot listen on 0.0.0.0',
     );
-    await expect(serveHere(oauthHome().bridge, { noAuth: true })).rejects.toThrow('auth.issuer');
+    await expect(serveBuilt(oauthHome().home, ['--no-auth'])).rejects.toThrow('auth.issuer');
   });
 });
 

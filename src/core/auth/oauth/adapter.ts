@@ -3,6 +3,7 @@ import { now } from '../../clock.js';
 import type { Runtime } from '../../runtime.js';
 import type { OAuthSettings } from '../settings.js';
 import { endGrant } from './grants.js';
+import { migrateNamelessRecords } from './nameless.js';
 import { consumeRecord, deleteRecord, findRecord, saveRecord } from './records.js';
 
 /** How oidc-provider stores one kind of record. */
@@ -22,6 +23,7 @@ export class RecordAdapter implements Adapter {
 
   async find(id: string): Promise<AdapterPayload | undefined> {
     if (this.kind === 'Client' && !this.settings.public_clients) return undefined;
+    migrateNamelessRecords(this.runtime);
     const stored = findRecord(this.runtime, this.kind, id);
     if (!stored || this.kind === 'Client') return stored?.payload;
     const grace = this.kind === 'RefreshToken' ? this.settings.refresh_grace_seconds : 0;

@@ -17,15 +17,11 @@ import type { OAuthSettings, PresetClient } from '../settings.js';
 import { recordAccessToken, refreshSeconds } from './access-tokens.js';
 import { RecordAdapter } from './adapter.js';
 import { describeFailure } from './consent-page.js';
+import { CODE_SECONDS, CONSENT_SECONDS, GRANT_SECONDS } from './lifetimes.js';
 import { PATHS } from './paths.js';
 import { matchesRedirect } from './redirects.js';
 
 export const OWNER = 'owner';
-
-const CODE_SECONDS = 120;
-const CONSENT_SECONDS = 600;
-/** Our own record of a grant ends it, once it has gone unused for the life of a refresh token. */
-const GRANT_SECONDS = 100 * 365 * 86_400;
 
 export function createProvider(runtime: Runtime, settings: OAuthSettings, key: KeyObject): Provider {
   const provider = new Provider(settings.issuer, configure(runtime, settings, key));

@@ -7,7 +7,7 @@ import { clip } from '../../text/code-points.js';
 import { dig, digNumber, digString, isObject, parseJson } from '../../text/json.js';
 import { oneLine } from '../../text/terminal.js';
 import type { OAuthSettings } from '../settings.js';
-import { fetchPublic, type Network } from './public-fetch.js';
+import { fetchPublic } from './public-fetch.js';
 import { findRecord, saveRecord } from './records.js';
 import { isUsableRedirect, MAX_REDIRECTS, REDIRECT_RULE } from './redirects.js';
 import { OAuthRefusal } from './refusal.js';
@@ -22,15 +22,10 @@ export function registerClient(runtime: Runtime, settings: OAuthSettings, reques
 }
 
 /** Documents are read only when a sign-in begins, so that an outage at the client's host signs nobody out. */
-export async function loadClientDocument(
-  runtime: Runtime,
-  settings: OAuthSettings,
-  id: string,
-  network?: Network,
-): Promise<void> {
+export async function loadClientDocument(runtime: Runtime, settings: OAuthSettings, id: string): Promise<void> {
   const fetched = digNumber(findRecord(runtime, 'Client', id)?.payload, 'client_id_issued_at');
   if (fetched !== undefined && now() - fetched < DOCUMENT_FRESH_SECONDS) return;
-  const document = parseJson(await fetchPublic(documentUrl(id), network));
+  const document = parseJson(await fetchPublic(documentUrl(id)));
   if (dig(document, 'client_id') !== id) {
     throw new OAuthRefusal('invalid_client', "The client's document is not JSON that repeats its client_id.");
   }

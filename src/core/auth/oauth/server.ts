@@ -16,7 +16,6 @@ import { discoveryRoutes } from './discovery.js';
 import { forward } from './forward.js';
 import { PATHS } from './paths.js';
 import { createProvider } from './provider.js';
-import type { Network } from './public-fetch.js';
 import { OAuthRefusal } from './refusal.js';
 import { loadClientDocument, registerClient } from './registration.js';
 import { authorizationParams, tokenParams } from './requests.js';
@@ -31,17 +30,15 @@ export type OAuthServer = {
   checkToken: TokenCheck;
 };
 
-export type OAuthOptions = { explanations: Explanations; network?: Network };
-
 const MAX_OAUTH_BYTES = 16_384;
 const OAUTH_REQUESTS_PER_MINUTE = 120;
 
-export function createOAuthServer(runtime: Runtime, settings: OAuthSettings, options: OAuthOptions): OAuthServer {
+export function createOAuthServer(runtime: Runtime, settings: OAuthSettings, explanations: Explanations): OAuthServer {
   const key = loadSigningKey(runtime);
   const provider = createProvider(runtime, settings, key);
   return {
     api: apiRoutes(runtime, settings, provider),
-    pages: pageRoutes(runtime, settings, provider, options),
+    pages: pageRoutes(runtime, settings, provider, explanations),
     checkToken: checkAccessTokens(runtime, settings, key),
   };
 }
@@ -72,17 +69,17 @@ function apiRoutes(runtime: Runtime, settings: OAuthSettings, provider: Provider
   });
 }
 
-function pageRoutes(runtime: Runtime, settings: OAuthSettings, provider: Provider, options: OAuthOptions): Routes {
+function pageRoutes(runtime: Runtime, settings: OAuthSettings, provider: Provider, explanations: Explanations): Routes {
   const origin = settings.consent_origin ?? settings.issuer;
   const guards = limits();
-  const consent = new Consent(runtime, settings, provider, options.explanations);
+  const consent = new Consent(runtime, settings, provider, explanations);
   const app: Routes = new Hono();
   app.get(PATHS.authorization, ...guards, async (c) => {
     const params = authorizationParams(new URL(c.req.url).searchParams, settings);
     const client = params.get('client_id');
     try {
       if (settings.public_clients && client?.startsWith('https://') && client !== settings.preset?.id) {
-        await loadClientDocument(runtime, settings, client, options.network);
+        await loadClientDocument(runtime, settings, client);
       }
     } catch (cause) {
       if (cause instanceof OAuthRefusal) return failurePage(c, { status: 400, text: cause.message });
