@@ -45,7 +45,7 @@ describe('real Codex', () => {
     expect([status, next]).toEqual(['pending_local_approval', expect.stringContaining(`codex-approve ${job_id}`)]);
 
     expect((await runCli(['codex-approve', job_id, '--home', home], { input: 'APPROVE\n' })).exitCode).toBe(1);
-    expect((await confirmOnTerminal(home, ['codex-approve', job_id], 'approve')).output).toContain('Nothing was sent');
+    expect((await confirmOnTerminal(home, ['codex-approve', job_id], 'yes')).output).toContain('Nothing was sent');
     expect(model.requestsWith('approved.txt')).toEqual([]);
     expect(existsSync(join(workspace, 'approved.txt'))).toBe(false);
 
