@@ -35,7 +35,7 @@ export class Repository {
 
   run(args: string[], input?: string): Promise<RunResult> {
     const options = { env: { ...this.env, ...GUARDS }, input, timeoutMs: 300_000, maxBytes: 256 * MIB };
-    return runProgram('git', ['-C', this.folder, ...args], options);
+    return runProgram('git', ['-C', this.folder, '-c', 'core.fsmonitor=', ...args], options);
   }
 
   /** The output of a command that has no reason to fail in a sound repository. */

@@ -186,6 +186,19 @@ describeNeeding({ git: 'git' }, 'git', () => {
     expect(existsSync(hermes.at('ran'))).toBe(false);
   });
 
+  it("starts no filter of the owner's, nor one whose name is not UTF-8", async () => {
+    const hermes = installation(EVERYTHING, { 'project/.gitattributes': '*.txt filter=mine' });
+    const project = hermes.at('project');
+    commitAll(project);
+    const filter = (name) => Buffer.from(`[filter "${name}"]\nclean = sh clean.sh\n`, 'latin1');
+    writeFiles(hermes.env.HOME, { '.gitconfig': filter('mine') });
+    writeFiles(project, { 'clean.sh': `touch ${hermes.at('ran')}; cat`, 'notes.txt': 'one\nsix\n' });
+    expect((await hermes.call('hermes_git_diff', { workdir: '.' })).stdout).toContain('+six');
+    writeFiles(project, { '.git/config': filter('\xff'), '.gitattributes': Buffer.from('* filter=\xff', 'latin1') });
+    expect(JSON.stringify(await hermes.failure('hermes_git_diff', { workdir: '.' }))).toContain('not UTF-8');
+    expect(existsSync(hermes.at('ran'))).toBe(false);
+  });
+
   it('diffs 500 files at most, and says so', async () => {
     const many = (text: string) => Object.fromEntries(Array.from({ length: 501 }, (_, n) => [`project/f${n}`, text]));
     const hermes = installation({}, many('old\n'));

@@ -69,8 +69,13 @@ export async function gitIn(cwd: string): Promise<Git> {
     const { exitCode, stdout } = await runProgram('git', args, { cwd, env, ...LIMITS });
     return exitCode === 0 ? stdout.toString() : undefined;
   };
-  const own = await git('config', '--show-scope', '--name-only', '--get-regexp', '^filter\\.');
-  for (const [, key = ''] of own?.matchAll(/^(?:local|worktree)\t([^\n]+)/gm) ?? []) overrides.push([key, '']);
+  // The owner's own filters go too: one may run a script in the repository, or take orders from its config as LFS does.
+  const filters = splitNames((await git('config', '-z', '--name-only', '--get-regexp', '^filter\\.')) ?? '');
+  if (filters.some((key) => key.includes('\uFFFD'))) {
+    const message = 'The repository has a filter whose name is not UTF-8, so it cannot be switched off.';
+    throw new BridgeError('policy_denied', message, "The owner can remove it from the repository's config.");
+  }
+  for (const key of filters) overrides.push([key, '']);
   return git;
 }
 
