@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { printNotice } from './cli/output.js';
-import { type Home, locateHome } from './core/config/home.js';
+import { type Home, homeFlag, locateHome } from './core/config/home.js';
 import { INSTALL_ROOT, LAUNCH_ROOT_VARIABLE } from './core/installation.js';
 import type { main } from './main.js';
 import { readHistory, versionsFolder } from './release/upgrade/selection.js';
@@ -29,13 +29,4 @@ async function loadSelected(home: Home): Promise<typeof main | undefined> {
 
 async function loadMain(root: string): Promise<typeof main> {
   return (await import(pathToFileURL(join(root, 'dist/main.js')).href)).main;
-}
-
-function homeFlag(argv: string[]): string | undefined {
-  for (const [index, word] of argv.entries()) {
-    if (word === '--') break;
-    if (word === '--home') return argv[index + 1];
-    if (word.startsWith('--home=')) return word.slice('--home='.length);
-  }
-  return undefined;
 }

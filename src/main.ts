@@ -1,12 +1,17 @@
 import { type ParseArgsConfig, parseArgs } from 'node:util';
 import { printError } from './cli/output.js';
+import { homeFlag, locateHome } from './core/config/home.js';
 import { toBridgeError } from './core/errors.js';
+import { restoreFullPath } from './core/process/search-path.js';
+import { guardPrograms } from './core/process/trust.js';
 
 const text = { type: 'string' } as const;
 const flag = { type: 'boolean' } as const;
 
 export async function main(argv: string[]): Promise<void> {
   try {
+    restoreFullPath();
+    guardPrograms(locateHome(homeFlag(argv)));
     if (!(await runWithoutOclif(argv))) await (await import('./cli/oclif.js')).runOclif(argv);
   } catch (cause) {
     printError(toBridgeError(cause), argv.includes('--json'));

@@ -3,13 +3,17 @@
 import { locateHome } from './core/config/home.js';
 import { toBridgeError } from './core/errors.js';
 import { supervise } from './core/jobs/supervision.js';
-import { claimJob, SETTINGS_VARIABLE } from './core/jobs/supervisors.js';
+import { claimJob, SETTINGS_VARIABLE, type SupervisorSettings } from './core/jobs/supervisors.js';
+import { restoreFullPath } from './core/process/search-path.js';
+import { guardPrograms } from './core/process/trust.js';
 import { loadDriver } from './core/registry.js';
-import { Runtime, type RuntimeSettings } from './core/runtime.js';
+import { Runtime } from './core/runtime.js';
 
+restoreFullPath();
 const [home, jobId = ''] = process.argv.slice(2);
-const settings: RuntimeSettings = JSON.parse(process.env[SETTINGS_VARIABLE] ?? '');
+const { writable = [], ...settings }: SupervisorSettings = JSON.parse(process.env[SETTINGS_VARIABLE] ?? '');
 const runtime = new Runtime(locateHome(home), () => settings);
+guardPrograms(runtime.home, () => writable);
 
 async function main(): Promise<void> {
   const job = claimJob(runtime, jobId);

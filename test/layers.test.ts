@@ -39,3 +39,8 @@ it('starts processes in one folder only', () => {
   const starters = imports.filter(({ name }) => ['node:child_process', 'execa'].includes(name));
   expect(starters.filter(({ file }) => !file.startsWith('core/process/'))).toEqual([]);
 });
+
+it("searches PATH unguarded only to tell what the owner's shell would find", () => {
+  const searchers = imports.filter(({ name }) => name === 'which').map(({ file }) => file);
+  expect(searchers.sort()).toEqual(['core/setup/command-link.ts', 'core/setup/doctor/machine.ts']);
+});

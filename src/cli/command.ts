@@ -1,7 +1,7 @@
 import { Command, Errors, Flags } from '@oclif/core';
-import { Bridge } from '../core/bridge.js';
-import { locateHome } from '../core/config/home.js';
+import type { Bridge } from '../core/bridge.js';
 import { BridgeError, toBridgeError } from '../core/errors.js';
+import { openBridge } from './open.js';
 import { printError, printJson, printText } from './output.js';
 
 /** Gives every command `--home`, `--json` and the one way of failing. `run` returns what `--json` prints. */
@@ -17,7 +17,7 @@ export abstract class BridgeCommand extends Command {
   };
 
   protected open(flags: { home?: string }): Bridge {
-    return new Bridge(locateHome(flags.home));
+    return openBridge(flags.home);
   }
 
   /** Prints the readable form of the result, with control characters escaped. Silent under `--json`. */

@@ -58,7 +58,7 @@ export async function choose(bridge: Bridge, found: Survey, flags: InstallFlags,
 }
 
 function describeAgent({ name, binary, version, problem }: FoundAgent): string[] {
-  if (!binary) return [name, 'not on PATH'];
+  if (!binary) return [name, problem ?? 'not on PATH'];
   return [name, version ?? `${binary} does not run. ${problem}`];
 }
 

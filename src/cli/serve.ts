@@ -1,5 +1,4 @@
-import { Bridge } from '../core/bridge.js';
-import { locateHome } from '../core/config/home.js';
+import type { Bridge } from '../core/bridge.js';
 import type { ToolsetName } from '../core/config/schema.js';
 import { startWatchdog } from '../core/console/watchdog.js';
 import { noteTunnelCall } from '../core/setup/tunnel/last-call.js';
@@ -7,6 +6,7 @@ import type { Protocol } from '../mcp/messages.js';
 import { createServer } from '../mcp/server.js';
 import { StdioTransport } from '../mcp/stdio.js';
 import { loadTools, parseToolsets } from '../mcp/toolsets.js';
+import { openBridge } from './open.js';
 import { printNotice } from './output.js';
 
 export type ServeFlags = {
@@ -24,7 +24,7 @@ export type ServeFlags = {
 };
 
 export async function serve(flags: ServeFlags): Promise<void> {
-  const bridge = new Bridge(locateHome(flags.home));
+  const bridge = openBridge(flags.home);
   if (flags.init) (await import('../core/setup/default-config.js')).writeDefaultConfig(bridge);
   const toolsets = flags.toolsets === undefined ? bridge.config.toolsets : parseToolsets(flags.toolsets);
   await (flags.http ? overHttp : overStdio)(bridge, toolsets, flags);

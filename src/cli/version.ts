@@ -1,10 +1,10 @@
-import { Bridge } from '../core/bridge.js';
-import { locateHome } from '../core/config/home.js';
+import type { Bridge } from '../core/bridge.js';
 import { BridgeError } from '../core/errors.js';
 import { liveContract } from '../mcp/contract.js';
 import { loadTools } from '../mcp/toolsets.js';
 import { describeProvenance, type LiveContract, type Provenance } from '../release/provenance.js';
 import { formatFields } from './format.js';
+import { openBridge } from './open.js';
 import { printJson, printText } from './output.js';
 
 export type VersionFlags = { home?: string; json?: boolean };
@@ -16,7 +16,7 @@ export async function printVersion(flags: VersionFlags): Promise<void> {
 }
 
 export async function readVersion(flags: VersionFlags): Promise<Provenance> {
-  const bridge = new Bridge(locateHome(flags.home));
+  const bridge = openBridge(flags.home);
   return describeProvenance(bridge.home, await contractOf(bridge));
 }
 

@@ -5,7 +5,7 @@ import { BridgeError } from '../errors.js';
 import { RateLimit } from '../http/rate-limit.js';
 import { findJob } from '../jobs/records.js';
 import { lookAfter } from '../jobs/supervisors.js';
-import { findProgram } from '../process/find.js';
+import { findUsableProgram } from '../process/find.js';
 import { type AskJob, isCommandAsk } from './job.js';
 
 let polls: RateLimit | undefined;
@@ -34,7 +34,7 @@ export function countPoll({ client, config }: Bridge): void {
 /** With the key, since Hermes's own health route answers anyone. */
 export async function isBackendReachable(bridge: Bridge): Promise<boolean> {
   const [program] = bridge.config.ask.cli_argv ?? [];
-  if (program !== undefined) return findProgram(bridge.home, program) !== undefined;
+  if (program !== undefined) return findUsableProgram(bridge.home, program) !== undefined;
   try {
     await (await connectHermes(hermesAddress(bridge))).get('/v1/models');
     return true;

@@ -13,6 +13,16 @@ export function locateHome(flag?: string): Home {
   return { root, configFile: join(root, 'bridge-config.json'), state: join(root, 'state') };
 }
 
+/** The value of `--home`, for code that runs before the command line is parsed. */
+export function homeFlag(argv: string[]): string | undefined {
+  for (const [index, word] of argv.entries()) {
+    if (word === '--') break;
+    if (word === '--home') return argv[index + 1];
+    if (word.startsWith('--home=')) return word.slice('--home='.length);
+  }
+  return undefined;
+}
+
 export function isDefaultHome({ root }: Home): boolean {
   return root === expandTilde(DEFAULT_HOME);
 }

@@ -2,10 +2,11 @@ import type { Bridge } from '../bridge.js';
 import { type Check, check } from '../check.js';
 import { BridgeError } from '../errors.js';
 import { findProgram } from '../process/find.js';
+import { guardLaunch } from '../process/start.js';
 
 /** Nobody waits for the notify command, so one that cannot start would otherwise go unnoticed. */
 export async function notifyChecks({ home, config }: Bridge): Promise<Check[]> {
-  const [program] = config.notify.command;
+  const [program, ...args] = config.notify.command;
   if (program === undefined) return [];
   const find = (name: string, action: string): string => {
     const found = findProgram(home, name);
@@ -15,7 +16,9 @@ export async function notifyChecks({ home, config }: Bridge): Promise<Check[]> {
   return [
     await check('Notify', () => {
       find('timeout', 'Install coreutils.');
-      return find(program, 'Correct notify.command: the program, then each argument as an item of its own.');
+      const file = find(program, 'Correct notify.command: the program, then each argument as an item of its own.');
+      // A notification that is refused tells nobody, so a script in a writable folder must show here.
+      return guardLaunch({ file, args, env: {}, cwd: home.root }).file;
     }),
   ];
 }

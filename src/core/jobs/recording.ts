@@ -1,5 +1,6 @@
 // The supervisor's snapshots around a job. `job-changes.ts` reads what they found.
 import { toBridgeError } from '../errors.js';
+import { noteWriting } from '../policy/past-writes.js';
 import type { Protection } from '../policy/protection.js';
 import { isAlive } from '../process/identity.js';
 import { whenFree } from '../process/lock.js';
@@ -35,6 +36,7 @@ async function recordStart(run: Run): Promise<Ending | undefined> {
   try {
     // A lost supervisor's snapshot may be old by now, and the owner's edits since are not the job's.
     if (job.report.recording) forgetRecord(runtime.home, job.id);
+    noteWriting(runtime, [String(job.workspace)]);
     markOverlaps(run);
     // From here on an undo sees this job and refuses. One that looked earlier must finish first.
     await whenFree(runtime.home, UNDO_LOCK);

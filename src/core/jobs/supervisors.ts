@@ -6,7 +6,8 @@ import { INSTALL_ROOT } from '../installation.js';
 import { inheritedEnvironment } from '../policy/environment.js';
 import { identify, isAlive, secondsSinceStart } from '../process/identity.js';
 import { startProgram } from '../process/start.js';
-import type { Runtime } from '../runtime.js';
+import { guardedFolders } from '../process/trust.js';
+import type { Runtime, RuntimeSettings } from '../runtime.js';
 import { latestApproval } from './approvals.js';
 import { type Ending, isLive, type Job } from './job.js';
 import { finishJob } from './lifecycle.js';
@@ -15,6 +16,9 @@ import { liveJobs, readJob } from './records.js';
 
 /** Carries the runtime settings. Not argv, which every user of the machine can read. */
 export const SETTINGS_VARIABLE = 'BRIDGE_SUPERVISOR_SETTINGS';
+
+/** A job may start in a `writable` folder while this one runs, so the record of written folders is not enough. */
+export type SupervisorSettings = RuntimeSettings & { writable?: string[] };
 
 export const MAX_FRUITLESS_SUPERVISORS = 8;
 const PROMPT_SUPERVISORS = 4;
@@ -92,10 +96,11 @@ function needsSupervisor({ state, supervisor, supervisions }: Job): boolean {
 
 function startSupervisor(runtime: Runtime, { id, supervisions }: Job): void {
   const env = recallEnvironment(runtime, id)?.env ?? inheritedEnvironment();
+  const settings: SupervisorSettings = { ...runtime.settings(), writable: guardedFolders() };
   const launch = {
     file: process.execPath,
     args: [...NODE_FLAGS, join(INSTALL_ROOT, 'dist/supervisor.cjs'), runtime.home.root, id],
-    env: { ...env, [SETTINGS_VARIABLE]: JSON.stringify(runtime.settings()) },
+    env: { ...env, [SETTINGS_VARIABLE]: JSON.stringify(settings) },
     cwd: '/',
   };
   const start = (): void => {

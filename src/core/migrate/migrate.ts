@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Bridge } from '../bridge.js';
 import type { Home } from '../config/home.js';
 import { BridgeError } from '../errors.js';
+import { recordStoredJobs } from '../policy/past-writes.js';
 import { databaseFile } from '../store/database.js';
 import { auditArchive, notYetIn, readAuditLines, storeAuditLines } from './audit.js';
 import { codexJobs } from './codex.js';
@@ -68,6 +69,7 @@ export function migrate(bridge: Bridge, folder: string): Migration {
   // The settings come first, since an imported run records where its Hermes is.
   storeSettings(home, planSettings(home, legacy));
   const lostLogs = Object.values(JOB_KINDS).flatMap((read) => storeJobs(bridge, requireIdle(read(legacy))));
+  recordStoredJobs(bridge);
   storeContexts(bridge, legacy);
   storeAuditLines(bridge, notYetIn(auditArchive(home), readAuditLines(legacy)));
 

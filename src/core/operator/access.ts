@@ -5,7 +5,7 @@ import { hermesFiles } from '../config/hermes-files.js';
 import { expandTilde } from '../config/home.js';
 import { configuredPath } from '../config/load.js';
 import { BridgeError } from '../errors.js';
-import { INSTALL_ROOT } from '../installation.js';
+import { INSTALL_ROOT, LAUNCH_ROOT } from '../installation.js';
 import { protectedPath } from '../policy/beneath.js';
 import { configuredProtection } from '../policy/owner-protection.js';
 import { isWithin, realPath } from '../policy/paths.js';
@@ -65,7 +65,8 @@ export class Access {
   /** Hermes's files have tools of their own, which take its locks, so only the owner level writes there. */
   forWriting(asked: string, reach: Reach): string {
     const path = this.locate(asked);
-    if (isWithin(realPath(INSTALL_ROOT), path)) throw denial("The bridge's own installation cannot be written.");
+    const own = [INSTALL_ROOT, LAUNCH_ROOT, process.execPath].map(realPath);
+    if (own.some((place) => isWithin(place, path))) throw denial("The bridge's own installation cannot be written.");
     if (reach === 'anywhere') return path;
     if (this.hermesHomeOf(path)) throw denial("Hermes's files are changed with the skill, memory and config tools.");
     return this.requireAllowed(path);

@@ -21,6 +21,7 @@ export function checkWritable(home: Home, workspace: string, also: Record<string
     "the bridge's home": home.root,
     "the bridge's installation": INSTALL_ROOT,
     "the bridge's launcher": LAUNCH_ROOT,
+    'the Node that runs the bridge': process.execPath,
     ...also,
   };
   for (const [name, folder] of Object.entries(guarded)) {

@@ -17,7 +17,7 @@ export type RunOptions = {
   timeoutMs?: number;
   /** For each of stdout and stderr. */
   maxBytes?: number;
-};
+} & Pick<Launch, 'runsProjectCode'>;
 
 /** `exitCode` is null after a signal. */
 export type RunResult = { exitCode: number | null; stdout: Buffer; stderr: Buffer };
@@ -28,7 +28,7 @@ export type RunResult = { exitCode: number | null; stdout: Buffer; stderr: Buffe
  */
 export async function runProgram(file: string, args: string[], options: RunOptions = {}): Promise<RunResult> {
   const { cwd, env = basicEnvironment(), input = '', timeoutMs = 10_000, maxBytes = MIB } = options;
-  const child = await startLeader({ file, args, env, cwd });
+  const child = await startLeader({ file, args, env, cwd, runsProjectCode: options.runsProjectCode });
   // Ctrl-C does not reach its group, and it must not outlive the process that holds its time limit.
   const forget = atExit(() => killGroup(child));
   const exited = once(child, 'exit').then(() => {
@@ -66,6 +66,7 @@ async function startLeader(launch: Launch): Promise<ChildProcessWithoutNullStrea
     await once(child, 'spawn');
     return child as ChildProcessWithoutNullStreams;
   } catch (cause) {
+    if (cause instanceof BridgeError) throw cause;
     const [problem, action] =
       cwd === undefined || existsSync(cwd)
         ? [`(${systemCode(cause)})`, 'Check that it is installed and executable.']

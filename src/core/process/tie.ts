@@ -1,6 +1,6 @@
-import which from 'which';
 import { basicEnvironment } from '../policy/environment.js';
-import { type Launch, readOutputNow } from './start.js';
+import { findOnPath } from './search-path.js';
+import { guardLaunch, type Launch, readOutputNow } from './start.js';
 
 const TIMEOUT_MS = 10_000;
 
@@ -9,8 +9,9 @@ const TIMEOUT_MS = 10_000;
  * `setpriv`. Where there is none, or only BusyBox's, the launch comes back unchanged.
  */
 export function tieToThisProcess(launch: Launch, signal: 'TERM' | 'KILL'): Launch {
-  const file = which.sync('setpriv', { nothrow: true });
+  const file = findOnPath('setpriv');
   const help = file && readOutputNow({ file, args: ['--help'], env: basicEnvironment() }, TIMEOUT_MS);
   if (!file || !help?.includes('--pdeathsig')) return launch;
-  return { ...launch, file, args: ['--pdeathsig', signal, launch.file, ...launch.args] };
+  const inner = guardLaunch(launch);
+  return { ...inner, file, args: ['--pdeathsig', signal, inner.file, ...inner.args] };
 }

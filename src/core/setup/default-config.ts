@@ -4,7 +4,7 @@ import type { Bridge } from '../bridge.js';
 import { type Change, editConfig } from '../config/edit.js';
 import { hermesFiles, hermesRoot } from '../config/hermes-files.js';
 import { readSettingsFile } from '../config/settings-file.js';
-import { findProgram } from '../process/find.js';
+import { findUsableProgram } from '../process/find.js';
 
 /** Writes a config if there is none, and says whether it did. */
 export function writeDefaultConfig(bridge: Bridge): boolean {
@@ -15,8 +15,8 @@ export function writeDefaultConfig(bridge: Bridge): boolean {
 export function agentPlaces({ home, config }: Bridge): Change[] {
   const hermesKnown = config.hermes_env !== undefined && existsSync(dirname(hermesFiles(home, config).env));
   const hermesHome = activeHermesHome();
-  const codexKnown = config.codex.binary.includes('/') && findProgram(home, config.codex.binary) !== undefined;
-  const codex = findProgram(home, config.codex.binary) ?? findProgram(home, 'codex');
+  const codexKnown = config.codex.binary.includes('/') && findUsableProgram(home, config.codex.binary) !== undefined;
+  const codex = findUsableProgram(home, config.codex.binary) ?? findUsableProgram(home, 'codex');
   return [
     ...(!hermesKnown && existsSync(hermesHome) ? [{ key: ['hermes_env'], value: join(hermesHome, '.env') }] : []),
     ...(!codexKnown && codex ? [{ key: ['codex', 'binary'], value: codex }] : []),

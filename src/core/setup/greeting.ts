@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { codexPolicies } from '../agents/codex/policy.js';
 import type { Bridge } from '../bridge.js';
 import { hermesFiles } from '../config/hermes-files.js';
-import { findProgram } from '../process/find.js';
+import { findUsableProgram } from '../process/find.js';
 import { workingCommand } from './command-link.js';
 import { formatLaunchLine, launchLine } from './launch.js';
 
@@ -12,8 +12,8 @@ export function greeting(bridge: Bridge, toolCount: number): string {
   const { home, config } = bridge;
   const hermes = hermesFiles(home, config);
   const hasHermes = Object.values(hermes).some((file) => existsSync(file));
-  const codex = findProgram(home, config.codex.binary);
-  const opencode = findProgram(home, config.opencode.binary ?? 'opencode');
+  const codex = findUsableProgram(home, config.codex.binary);
+  const opencode = findUsableProgram(home, config.opencode.binary ?? 'opencode');
   return [
     `bridge is serving ${toolCount} MCP tools on stdio. Ctrl-C stops it; running jobs go on.`,
     '',

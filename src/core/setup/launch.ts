@@ -3,6 +3,7 @@ import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Home } from '../config/home.js';
 import { LAUNCH_ROOT } from '../installation.js';
 import type { Environment } from '../policy/environment.js';
+import { trustedPath } from '../process/search-path.js';
 import { shellQuote } from '../text/terminal.js';
 
 /** `env` holds places, never secrets: launch lines are written into other programs' files. */
@@ -18,7 +19,7 @@ export function launchLine(home: Home, ...words: string[]): LaunchLine {
   return {
     command: process.execPath,
     args: [LAUNCHER, ...words, '--home', home.root],
-    env: { PATH: lastingPath(), ...Object.fromEntries(places) },
+    env: { ...trustedPath(lastingPath()), ...Object.fromEntries(places) },
   };
 }
 

@@ -6,6 +6,7 @@ import { recordAttempt } from '../../core/operator/audit.js';
 import type { Change } from '../../core/operator/change.js';
 import { type Requirement, refusalOf } from '../../core/operator/gate.js';
 import { Operator } from '../../core/operator/operator.js';
+import { noteWriting } from '../../core/policy/past-writes.js';
 import { isObject, type JsonObject } from '../../core/text/json.js';
 import { flag } from '../arguments.js';
 import { anyObject, boolean, type Fields } from '../results.js';
@@ -94,6 +95,7 @@ async function mutate(
     admit(operator, declared);
     if (dryRun && args.apply === true) throw new BridgeError('policy_denied', 'The mode is dry_run.', needsDirect);
     const { plan, apply } = prepare();
+    if (!dryRun && ['workspace', 'owner'].includes(declared.level)) noteWriting(operator.bridge, operator.access.roots);
     const outcome = dryRun ? { plan, ...(asked && { note: needsDirect }) } : await apply();
     const result = { success: true, dry_run: dryRun, ...outcome };
     recordAttempt(operator, { ...attempt, result });

@@ -6,7 +6,7 @@ import { INSTALL_ROOT } from '../../core/installation.js';
 import { recentRecords } from '../../core/operator/audit.js';
 import { ineffectiveSettings, reaches, type Settings } from '../../core/operator/gate.js';
 import { realPath } from '../../core/policy/paths.js';
-import { findProgram } from '../../core/process/find.js';
+import { findUsableProgram } from '../../core/process/find.js';
 import { integer } from '../arguments.js';
 import { anyObject, boolean, number, string, stringOrNull } from '../results.js';
 import { type OperatorTool, operatorTool } from './declare.js';
@@ -74,7 +74,7 @@ export const policyTools: OperatorTool[] = [
     read: ({ bridge, settings, root }, _args, { tools }) => ({
       ...postureOf(settings),
       hermes_gpt_project_path: INSTALL_ROOT,
-      hermes_agent_root: installationOf(findProgram(bridge.home, settings.hermes_binary)),
+      hermes_agent_root: installationOf(findUsableProgram(bridge.home, settings.hermes_binary)),
       default_hermes_root: root,
       active_profile: readSettingsFile(`${root}/active_profile`)?.match(/^[\w-]{1,64}$/m)?.[0] ?? 'default',
       registered_operator_tools: tools.filter((tool) => 'mutates' in tool).map(({ name }) => name),

@@ -41,8 +41,11 @@ async function checkTree(checkout: Checkout): Promise<Outcome> {
 
 async function checkManifests({ root }: Checkout): Promise<Outcome> {
   try {
-    await runStep('The build', process.execPath, ['scripts/build.js'], { cwd: root });
-    await runStep('The check of generated files', process.execPath, ['scripts/generate.js', '--check'], { cwd: root });
+    await runStep('The build', process.execPath, ['scripts/build.js'], { cwd: root, runsProjectCode: true });
+    await runStep('The check of generated files', process.execPath, ['scripts/generate.js', '--check'], {
+      cwd: root,
+      runsProjectCode: true,
+    });
     return passed('It builds, and the manifests and generated pages are current.');
   } catch (error) {
     if (error instanceof BridgeError) return blocked(error.message);

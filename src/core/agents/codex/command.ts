@@ -1,3 +1,4 @@
+import { sandboxPath } from '../../process/sandbox-path.js';
 import type { Launch } from '../../process/start.js';
 import { isObject, type JsonObject } from '../../text/json.js';
 import type { CodexJob } from './job.js';
@@ -13,13 +14,18 @@ const CONFINEMENT: JsonObject = {
     exclude_slash_tmp: true,
     exclude_tmpdir_env_var: true,
   },
-  shell_environment_policy: { inherit: 'core' },
   // A login shell would read the owner's profile, and with it every secret exported there.
   allow_login_shell: false,
 };
 
 /** On by default, and each acts outside the sandbox or brings the owner's environment back in. */
 const FEATURES_OFF = ['hooks', 'plugins', 'apps', 'browser_use', 'computer_use', 'shell_snapshot'];
+
+/**
+ * Codex runs `git status` outside its sandbox, and git then starts the filters that the repository's config names. An
+ * earlier job may have written that config, so Codex's own git finds no repository. A job's commands do not inherit this.
+ */
+const NO_REPOSITORY = { GIT_DIR: '/dev/null' };
 
 export function codexCommand({ spec, workspace, sessionId }: CodexJob): Launch {
   const { settings, env } = readOwnerSettings(spec.codexHome);
@@ -32,6 +38,7 @@ export function codexCommand({ spec, workspace, sessionId }: CodexJob): Launch {
     ...(spec.model && { model: spec.model }),
     ...(spec.effort && { model_reasoning_effort: spec.effort }),
     ...CONFINEMENT,
+    shell_environment_policy: { inherit: 'core', set: { PATH: sandboxPath() } },
     features,
   };
   const cwd = String(workspace);
@@ -50,7 +57,7 @@ export function codexCommand({ spec, workspace, sessionId }: CodexJob): Launch {
     ...(spec.resumesJob && sessionId ? ['resume', sessionId] : []),
     '-',
   ];
-  return { file: spec.binary, args, env, cwd };
+  return { file: spec.binary, args, env: { ...env, ...NO_REPOSITORY }, cwd };
 }
 
 function toInlineToml(value: unknown): string {

@@ -32,7 +32,8 @@ export async function runSafeCommand(
   const argv = splitCommand(command);
   const [file, ...args] = argv;
   if (!SAFE_COMMANDS.includes(argv.join(' '))) throw notAllowed(SAFE_COMMANDS);
-  if (file !== 'git') return { argv, ...(await runIn(operator, '/', argv, timeout)) };
+  if (file !== 'git')
+    return { argv, ...(await run(operator, { file, args, cwd: '/', env: basicEnvironment() }, timeout)) };
   const git = await gitIn(operator.access.forRunning(workdir, 'allowed'));
   const output = await git(...args);
   const stderr = output === undefined ? 'workdir is no repository, or has no commit yet.' : '';
@@ -106,8 +107,9 @@ function pathsNamed(folder: string, words: string[]): string[] {
     .map(realPath);
 }
 
+/** The owner has opted in to these commands, and they need the project's own tools, such as `.venv/bin/pytest`. */
 function runIn(operator: Operator, cwd: string, [file, ...args]: Argv, seconds: number): Promise<Outcome> {
-  return run(operator, { file, args, cwd, env: basicEnvironment(['VIRTUAL_ENV']) }, seconds);
+  return run(operator, { file, args, cwd, env: basicEnvironment(['VIRTUAL_ENV']), runsProjectCode: true }, seconds);
 }
 
 function notAllowed(choices: string[]): BridgeError {

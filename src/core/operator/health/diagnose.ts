@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { readHermesConfig } from '../../agents/hermes/settings.js';
 import { type Check, check, type Finding } from '../../check.js';
 import { now } from '../../clock.js';
-import { findProgram } from '../../process/find.js';
+import { findUsableProgram } from '../../process/find.js';
 import { recentRecords } from '../audit.js';
 import { cronStatus } from '../cron/jobs.js';
 import { ineffectiveSettings, reaches } from '../gate.js';
@@ -68,7 +68,7 @@ export async function diagnose(operator: Operator, profile: Profile, name: Check
 }
 
 function examineRuntime({ bridge, settings }: Operator): Found {
-  const absent = [settings.hermes_binary, 'flock', 'git'].filter((program) => !findProgram(bridge.home, program));
+  const absent = [settings.hermes_binary, 'flock', 'git'].filter((program) => !findUsableProgram(bridge.home, program));
   if (absent.length === 0) return `Node ${process.versions.node}; hermes, flock and git are there.`;
   const fix = 'Install what is missing. operator.hermes_binary can name the path of hermes.';
   return { status: 'WARN', detail: `Not found: ${absent.join(', ')}.`, fix };

@@ -2,13 +2,13 @@ import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify } from 'smol-toml';
-import which from 'which';
 import { locateCodexHome, readOwnerSettings } from '../../agents/codex/owner-settings.js';
 import { readSettingsFile } from '../../config/settings-file.js';
 import { parseToml } from '../../config/toml.js';
 import { writeSettingsFile } from '../../config/write-file.js';
 import { BridgeError } from '../../errors.js';
 import { basicEnvironment } from '../../policy/environment.js';
+import { findOnPath } from '../../process/search-path.js';
 import { dig, digString, isObject, type JsonObject } from '../../text/json.js';
 import { type Client, SERVER_NAME, TOOL_TIMEOUT_SECONDS } from './client.js';
 import { runClientCli } from './own-cli.js';
@@ -23,7 +23,7 @@ export const codex: Client = {
     windows: false,
   }),
 
-  isInstalled: () => which.sync('codex', { nothrow: true }) !== null,
+  isInstalled: () => findOnPath('codex') !== undefined,
 
   entry: (launch, existing) => ({
     ...existing,
@@ -42,7 +42,7 @@ export const codex: Client = {
   // `codex mcp` knows nothing of projects, and has no flag for a timeout or for variables to pass on.
   async write({ file, project }, entry) {
     const edited = (): string => withEntry(readSettingsFile(file) ?? '', entry, file);
-    const program = project ? null : which.sync('codex', { nothrow: true });
+    const program = project ? null : findOnPath('codex');
     if (program && dirname(file) === locateCodexHome()) {
       // A file that cannot take the whole entry is refused before it gets half of one.
       if (entry) edited();

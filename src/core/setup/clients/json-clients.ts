@@ -3,12 +3,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import which from 'which';
 import { editJson, parseJsonSettings } from '../../config/edit-json.js';
 import { readSettingsFile } from '../../config/settings-file.js';
 import { writeSettingsFile } from '../../config/write-file.js';
 import { BridgeError } from '../../errors.js';
 import { MIB } from '../../files/sizes.js';
+import { findOnPath } from '../../process/search-path.js';
 import { dig, isObject } from '../../text/json.js';
 import { userConfigFolder } from '../places.js';
 import { type Client, SERVER_NAME, TOOL_TIMEOUT_SECONDS } from './client.js';
@@ -47,12 +47,12 @@ export const claudeCode: Client = {
     windows: false,
   }),
 
-  isInstalled: () => which.sync('claude', { nothrow: true }) !== null,
+  isInstalled: () => findOnPath('claude') !== undefined,
 
   entry: (launch, existing) => ({ type: 'stdio', timeout: TOOL_TIMEOUT_SECONDS * 1000, ...existing, ...launch }),
 
   async write(target, entry) {
-    const program = which.sync('claude', { nothrow: true });
+    const program = findOnPath('claude');
     const { file } = await this.locate(target.project);
     // It cannot replace an entry, and would take one as an argument, with any key that the owner has added to it.
     const replaces = entry && this.read(target);

@@ -1,9 +1,9 @@
 // Under WSL, Claude Desktop and Cursor are Windows programs.
 import { existsSync } from 'node:fs';
-import which from 'which';
 import { BridgeError } from '../../errors.js';
 import { basicEnvironment } from '../../policy/environment.js';
 import { runProgram } from '../../process/run.js';
+import { findOnPath } from '../../process/search-path.js';
 import type { LaunchLine } from '../launch.js';
 
 const WSL = 'wsl.exe';
@@ -12,7 +12,7 @@ const USUAL_CMD = '/mnt/c/Windows/System32/cmd.exe';
 /** The Linux path of one of the Windows user's folders; undefined outside WSL. */
 export async function windowsFolder(name: 'USERPROFILE' | 'APPDATA' | 'LOCALAPPDATA'): Promise<string | undefined> {
   if (!process.env.WSL_DISTRO_NAME) return undefined;
-  const cmd = which.sync('cmd.exe', { nothrow: true }) ?? USUAL_CMD;
+  const cmd = findOnPath('cmd.exe') ?? USUAL_CMD;
   const env = basicEnvironment(['WSL_INTEROP', 'WSL_DISTRO_NAME']);
   // With /u it answers in UTF-16, whatever the code page.
   const echoed = await runProgram(cmd, ['/d', '/u', '/c', 'echo', `%${name}%`], { env });

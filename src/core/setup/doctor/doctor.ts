@@ -7,6 +7,7 @@ import { hermesChecks } from './hermes.js';
 import { configCheck, databaseCheck, privacyCheck } from './home.js';
 import { jobChecks } from './jobs.js';
 import { commandCheck, nodeCheck } from './machine.js';
+import { searchPathChecks } from './search-path.js';
 import { serviceChecks } from './services.js';
 import { tunnelChecks } from './tunnel.js';
 import { versionChecks } from './versions.js';
@@ -21,6 +22,7 @@ type Examination = (bridge: Bridge) => Promise<Check[]>;
 const FEATURES: Record<string, Examination> = {
   OpenCode: opencodeAndVersion,
   Workspaces: workspaceChecks,
+  PATH: searchPathChecks,
   Clients: clientChecks,
   Tunnel: tunnelChecks,
   Services: serviceChecks,

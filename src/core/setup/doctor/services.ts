@@ -1,6 +1,6 @@
-import which from 'which';
 import type { Bridge } from '../../bridge.js';
 import { type Check, check, type Finding } from '../../check.js';
+import { findOnPath } from '../../process/search-path.js';
 import { readRecord } from '../record.js';
 import { Service } from '../service/service.js';
 import { hasUserManager, NO_SYSTEMD_ADVICE } from '../service/systemd.js';
@@ -9,7 +9,7 @@ import { hasUserManager, NO_SYSTEMD_ADVICE } from '../service/systemd.js';
 export async function serviceChecks({ home }: Bridge): Promise<Check[]> {
   const services = Service.installedFor(home);
   const isNeeded = services.length > 0 || readRecord(home).tunnel !== undefined;
-  if (!(isNeeded ? await hasUserManager() : which.sync('systemctl', { nothrow: true }))) {
+  if (!(isNeeded ? await hasUserManager() : findOnPath('systemctl'))) {
     const detail = 'No user manager is running, so nothing can run as a service. Local clients need none.';
     return [{ name: 'systemd', status: 'UNSUPPORTED', detail, fix: NO_SYSTEMD_ADVICE }];
   }

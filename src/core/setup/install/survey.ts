@@ -66,9 +66,10 @@ function chosenHermes(folder: string): Change {
 
 /** A file of the right name may be a dead link or a broken install, so it is run. */
 async function prove(home: Home, name: string, program: string, env: Environment): Promise<FoundAgent> {
-  const binary = findProgram(home, program) ?? null;
-  if (!binary) return { name, binary, version: null };
+  let binary: string | null = null;
   try {
+    binary = findProgram(home, program) ?? null;
+    if (!binary) return { name, binary, version: null };
     const { exitCode, stdout } = await runProgram(binary, ['--version'], {
       env,
       cwd: tmpdir(),

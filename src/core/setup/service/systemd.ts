@@ -1,8 +1,8 @@
-import which from 'which';
 import { BridgeError } from '../../errors.js';
 import { MIB } from '../../files/sizes.js';
 import { basicEnvironment } from '../../policy/environment.js';
 import { type RunResult, runProgram } from '../../process/run.js';
+import { findOnPath } from '../../process/search-path.js';
 import { clip } from '../../text/code-points.js';
 
 /** Longer than systemd's own 90 s for a stop. */
@@ -12,7 +12,7 @@ export const NO_SYSTEMD_ADVICE =
   'Under WSL, set systemd=true under [boot] in /etc/wsl.conf and run `wsl.exe --shutdown`. Or run it in a terminal.';
 
 export async function hasUserManager(): Promise<boolean> {
-  if (!which.sync('systemctl', { nothrow: true })) return false;
+  if (!findOnPath('systemctl')) return false;
   return (await run('systemctl', ['show', '--property=Version'])).exitCode === 0;
 }
 

@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import which from 'which';
 import { BridgeError, systemCode } from '../../errors.js';
 import { runProgram } from '../../process/run.js';
+import { candidates, findOnPath } from '../../process/search-path.js';
 import { startProgram } from '../../process/start.js';
 import { tieToThisProcess } from '../../process/tie.js';
 import { clientEnvironment } from './environment.js';
@@ -22,7 +22,8 @@ export type ClientEnd = { asked: boolean; how: number | NodeJS.Signals };
 
 export function findTunnelClient(): string | undefined {
   const path = [join(homedir(), '.local/bin'), process.env.PATH].join(delimiter);
-  return which.sync('tunnel-client', { path, nothrow: true }) ?? undefined;
+  // One that is not trusted is still returned, so that starting it says why it is refused.
+  return findOnPath('tunnel-client', path) ?? candidates('tunnel-client', path)[0];
 }
 
 export function requireTunnelClient(): string {

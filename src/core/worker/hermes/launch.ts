@@ -2,11 +2,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
-import which from 'which';
 import { INSTALL_ROOT } from '../../installation.js';
 import type { Supervision } from '../../jobs/supervision.js';
 import type { Environment } from '../../policy/environment.js';
-import type { Launch } from '../../process/start.js';
+import { findOnPath } from '../../process/search-path.js';
+import { guardLaunch, type Launch } from '../../process/start.js';
 import { FAMILY_VARIABLE } from '../../process/terminate.js';
 import type { JsonObject } from '../../text/json.js';
 import { INSPECTION_TOOLSET } from '../inspect/names.js';
@@ -26,11 +26,10 @@ export function prepareLaunch(run: Supervision<WorkerJob>, powers: Powers, wirin
     ...(powers.exactTools && withoutCertificates(wiring.folder)),
     [FAMILY_VARIABLE]: job.id,
   };
-  const args = ['gateway', 'run'];
+  const hermes = guardLaunch({ file: job.spec.binary, args: ['gateway', 'run'], env, cwd: wiring.folder });
   // With this the kernel ends Hermes when its supervisor dies. Without it, the next supervisor does.
-  const setpriv = which.sync('setpriv', { nothrow: true });
-  const tied = setpriv && { file: setpriv, args: ['--pdeathsig', 'KILL', job.spec.binary, ...args] };
-  return { file: job.spec.binary, args, ...tied, env, cwd: wiring.folder };
+  const setpriv = findOnPath('setpriv');
+  return setpriv ? { ...hermes, file: setpriv, args: ['--pdeathsig', 'KILL', hermes.file, ...hermes.args] } : hermes;
 }
 
 function settingsFor({ runtime, job }: Supervision<WorkerJob>, { toolsets }: Powers, wiring: Wiring): JsonObject {

@@ -1,0 +1,26 @@
+import { Bridge } from '../core/bridge.js';
+import { locateHome } from '../core/config/home.js';
+import { debugError, toBridgeError } from '../core/errors.js';
+import { startRecord } from '../core/policy/past-writes.js';
+import { writableFolders } from '../core/policy/writable.js';
+import { guardPrograms } from '../core/process/trust.js';
+
+/** Opens the home that a command works on. From here on, no program runs from a folder that its settings make writable. */
+export function openBridge(homeFlag: string | undefined): Bridge {
+  const bridge = new Bridge(locateHome(homeFlag));
+  guardPrograms(bridge.home, () => {
+    unlessBroken(() => startRecord(bridge));
+    return unlessBroken(() => writableFolders(bridge.home, bridge.config)) ?? [];
+  });
+  return bridge;
+}
+
+/** No job can start with a broken config or database, and doctor must still be able to run its probes. */
+function unlessBroken<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (cause) {
+    debugError(toBridgeError(cause));
+    return undefined;
+  }
+}
