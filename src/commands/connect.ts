@@ -6,7 +6,14 @@ import { formatSteps, guideTunnel } from '../cli/tunnel.js';
 import type { Home } from '../core/config/home.js';
 import { BridgeError } from '../core/errors.js';
 import { CLIENT_NAMES, type ClientName, type Target } from '../core/setup/clients/client.js';
-import { CLIENTS, connectClient, disconnectClient, entryFor, locateClient } from '../core/setup/clients/connect.js';
+import {
+  CLIENTS,
+  connectClient,
+  disconnectClient,
+  entryFor,
+  locateClient,
+  nextStep,
+} from '../core/setup/clients/connect.js';
 import { formatLaunchLine } from '../core/setup/launch.js';
 import { tunnelLaunch } from '../core/setup/tunnel/profile.js';
 import { runningTunnel } from '../core/setup/tunnel/running.js';
@@ -66,9 +73,14 @@ export default class Connect extends BridgeCommand {
       return { ...target, entry };
     }
     const change = await (remove ? disconnectClient : connectClient)(home, target);
-    const [done, needless] = remove ? ['Disconnected', 'was not connected'] : ['Connected', 'is connected already'];
-    const restart = `${done} ${client.title} in ${target.file}. Restart it to see the change.`;
-    this.show(change.changed ? restart : `${client.title} ${needless}.`);
+    const where = `${client.title} in ${target.file}`;
+    if (remove) {
+      const done = `Disconnected ${where}. Restart it to see the change.`;
+      this.show(change.changed ? done : `${client.title} was not connected.`);
+    } else {
+      this.show(`${change.changed ? 'Registered the bridge' : 'The bridge is registered already'} with ${where}.`);
+      if (change.changed || target.project) this.show(nextStep(target));
+    }
     if (change.backup) this.show(`The file as it was: ${change.backup}`);
     if (!remove && !client.isInstalled(target)) this.show(`${client.title} itself was not found on this machine.`);
     return change;

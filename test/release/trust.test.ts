@@ -47,6 +47,15 @@ describeNeeding(GIT_AND_GPG, 'bridge release trust', () => {
     expectUntrusted(await verify(), 'signer', project.key);
   });
 
+  it('keeps every key of several that are added at once', async () => {
+    const home = scratch();
+    const keys = [1, 2, 3, 4].map(() => gpg.createKey());
+    const added = keys.map((key) => [saved(gpg.export(key)), '--fingerprint', key]);
+    await Promise.all(added.map((args) => runCli(['release', 'trust', 'add', ...args, '--home', home])));
+    const { signers } = JSON.parse(readFileSync(join(home, 'release-signers.json'), 'utf8'));
+    expect(signers.map(({ fingerprint }) => fingerprint).sort()).toEqual(keys.sort());
+  });
+
   it('learns of a revocation, and does not forget it for an older copy of the key', async () => {
     const { project, add, verify } = setUp();
     const older = saved(gpg.export(project.key));

@@ -13,9 +13,9 @@ const SUBMIT = 'POST /v1/runs';
  * a function from the run to a text, or true for "done", each run completes at once.
  * A fault applies once, to the next request of its `route`, written as in fake-hermes/routes.js.
  */
-export async function startFakeHermes({ version = '0.19.0', autoComplete = false } = {}) {
+export async function startFakeHermes({ version = '0.19.0', reportedVersion = version, autoComplete = false } = {}) {
   const key = randomBytes(16).toString('hex');
-  const gateway = new Gateway(version, autoComplete);
+  const gateway = Object.assign(new Gateway(version, autoComplete), { reportedVersion });
   const requests = [];
   const faults = [];
   const handler = (request, response) =>

@@ -1,3 +1,4 @@
+import { whileEditingNow } from '../process/flock.js';
 import type { JsonObject } from '../text/json.js';
 import { type Change, editJson, parseJsonSettings } from './edit-json.js';
 import type { Home } from './home.js';
@@ -10,12 +11,17 @@ export type { Change };
 
 const EMPTY_CONFIG = `{\n  "schema_version": ${CONFIG_SCHEMA_VERSION}\n}\n`;
 
-/** Makes all the changes to bridge-config.json or, if the result would be invalid, none. Says whether the file changed. */
-export function editConfig(home: Home, changes: Change[]): boolean {
-  const before = readSettingsFile(home.configFile);
-  const after = previewConfig(home, changes);
-  if (after !== before) writeSettingsFile(home.configFile, after);
-  return after !== before;
+/**
+ * Makes all the changes to bridge-config.json or, if the result would be invalid, none. Says whether the file changed.
+ * Changes that depend on what the config holds are given as a function, which runs while no other process can edit it.
+ */
+export function editConfig(home: Home, changes: Change[] | (() => Change[])): boolean {
+  return whileEditingNow(home.configFile, () => {
+    const before = readSettingsFile(home.configFile);
+    const after = previewConfig(home, Array.isArray(changes) ? changes : changes());
+    if (after !== before) writeSettingsFile(home.configFile, after);
+    return after !== before;
+  });
 }
 
 /** The validated text that `editConfig` would write. */

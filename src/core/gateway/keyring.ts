@@ -4,6 +4,7 @@ import { statSync } from 'node:fs';
 import { readSettingsFile } from '../config/settings-file.js';
 import { writeSettingsFile } from '../config/write-file.js';
 import { BridgeError } from '../errors.js';
+import { whileEditingNow } from '../process/flock.js';
 import { sha256 } from '../text/sha256.js';
 
 export type Sealed = { key_id: string; sealed: Buffer };
@@ -25,8 +26,10 @@ export class Keyring {
 
   /** Makes a key and lets it seal from now on. Earlier keys stay, since backups need them. */
   addKey(): void {
-    const earlier = readSettingsFile(this.file) ?? '';
-    writeSettingsFile(this.file, `${randomBytes(32).toString('hex')}\n${earlier}`);
+    whileEditingNow(this.file, () => {
+      const earlier = readSettingsFile(this.file) ?? '';
+      writeSettingsFile(this.file, `${randomBytes(32).toString('hex')}\n${earlier}`);
+    });
   }
 
   /** `label` says where the bytes belong. They open under no other, so rows cannot be swapped. */

@@ -9,6 +9,7 @@ import { writeSettingsFile } from '../config/write-file.js';
 import { dig, digString, isObject, type JsonObject } from '../text/json.js';
 
 export type SettingsPlan = {
+  legacy: Home;
   changes: Change[];
   /** The keys where the two differ, and the home's value stays. */
   kept: string[];
@@ -24,9 +25,10 @@ export function planSettings(home: Home, legacy: Home): SettingsPlan {
   const text = readSettingsFile(legacy.configFile);
   // A second import must not bring back a workspace that the owner has removed since the first.
   if (text === undefined || text === readSettingsFile(importedCopy(home)))
-    return { changes: [], kept: [], warnings: [] };
+    return { legacy, changes: [], kept: [], warnings: [] };
 
-  const plan: SettingsPlan = { changes: [], kept: [], warnings: parseConfig(text, legacy.configFile).warnings, text };
+  const { warnings } = parseConfig(text, legacy.configFile);
+  const plan: SettingsPlan = { legacy, changes: [], kept: [], warnings, text };
   const [ours, theirs] = [writtenConfig(home), portableConfig(legacy)];
   // A `workspaces` list makes the short form count for nothing, so the home's own is spelt out first.
   if (dig(theirs, 'codex', 'workspaces') && isObject(ours.codex) && !ours.codex.workspaces) {
@@ -38,9 +40,10 @@ export function planSettings(home: Home, legacy: Home): SettingsPlan {
   return plan;
 }
 
-export function storeSettings(home: Home, { changes, text }: SettingsPlan): void {
+export function storeSettings(home: Home, { legacy, text }: SettingsPlan): void {
   if (text === undefined) return;
-  editConfig(home, changes);
+  // Planned again, since the config may have been edited while the rest was imported.
+  editConfig(home, () => planSettings(home, legacy).changes);
   writeSettingsFile(importedCopy(home), text);
 }
 

@@ -1,7 +1,7 @@
 // The path policy keeps secret files closed. This catches their values elsewhere, such as in a log or a conversation.
 import { join } from 'node:path';
-import { parse as parseEnv } from 'dotenv';
 import { parseDocument } from 'yaml';
+import { envValues } from '../agents/hermes/sources.js';
 import type { Config } from '../config/schema.js';
 import { readSettingsFile } from '../config/settings-file.js';
 import { isSecretSetting } from '../policy/secret-names.js';
@@ -44,7 +44,7 @@ function readSecretFiles({ folder, files }: Profile): unknown[] {
     }
   };
   return [
-    read(files.env, parseEnv),
+    read(files.env, envValues),
     read(files.config, (text) => parseDocument(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' }).toJS()),
     read(join(folder, 'auth.json'), parseJson),
   ];

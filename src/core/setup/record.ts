@@ -3,6 +3,7 @@ import { parseJsonSettings } from '../config/edit-json.js';
 import type { Home } from '../config/home.js';
 import { readSettingsFile } from '../config/settings-file.js';
 import { writeSettingsFile } from '../config/write-file.js';
+import { whileEditingNow } from '../process/flock.js';
 import { sortKeys } from '../text/json.js';
 import { sha256 } from '../text/sha256.js';
 import type { Target } from './clients/client.js';
@@ -34,9 +35,11 @@ export function readRecord(home: Home): SetupRecord {
 }
 
 export function updateRecord(home: Home, change: (record: SetupRecord) => Partial<SetupRecord>): void {
-  const before = readRecord(home);
-  const text = JSON.stringify({ ...before, ...change(before) }, null, 2);
-  if (text !== JSON.stringify(before, null, 2)) writeSettingsFile(recordFile(home), `${text}\n`);
+  whileEditingNow(recordFile(home), () => {
+    const before = readRecord(home);
+    const text = JSON.stringify({ ...before, ...change(before) }, null, 2);
+    if (text !== JSON.stringify(before, null, 2)) writeSettingsFile(recordFile(home), `${text}\n`);
+  });
 }
 
 function recordFile(home: Home): string {

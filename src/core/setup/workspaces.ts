@@ -32,7 +32,7 @@ export function listWorkspaces(bridge: Bridge): Workspace[] {
 
 export function addWorkspace(bridge: Bridge, request: WorkspaceRequest): { path: string; changed: boolean } {
   const path = checkWorkspace(bridge, request);
-  const changed = editConfig(bridge.home, [
+  const changed = editConfig(bridge.home, () => [
     ...(request.only === 'hands' ? [] : addToCodex(bridge, path, request.write)),
     ...(request.only === 'codex' ? [] : addToHands(bridge, path, request.name)),
   ]);
@@ -63,7 +63,11 @@ export function removeWorkspace(bridge: Bridge, folderOrName: string): string {
   const asked = realPath(resolve(expandTilde(folderOrName)));
   const path = (all.find((known) => known.path === asked) ?? all.find(({ hands }) => hands === folderOrName))?.path;
   if (!path) throw new BridgeError('not_found', `"${folderOrName}" is no workspace.`, 'See `bridge workspace list`.');
+  editConfig(bridge.home, () => removalOf(bridge, path));
+  return path;
+}
 
+function removalOf(bridge: Bridge, path: string): Change[] {
   const { codex, hands, opencode } = foldersOf(bridge);
   const drop = (list: string[], folders: string[]): Change[] =>
     folders
@@ -74,14 +78,13 @@ export function removeWorkspace(bridge: Bridge, folderOrName: string): string {
     folders.length > 0 && folders.every((folder) => folder === path)
       ? [{ key: [...section, 'enabled'], value: false }]
       : [];
-  editConfig(bridge.home, [
+  return [
     ...drop(['codex', bridge.config.codex.workspaces ? 'workspaces' : 'allowed_workspaces'], codex),
     ...drop(['hands', 'workspaces'], hands),
     ...switchOff(['hands'], hands),
     ...drop(['opencode', 'execution', 'allowed_workspaces'], opencode),
     ...switchOff(['opencode', 'execution'], opencode),
-  ]);
-  return path;
+  ];
 }
 
 function addToCodex(bridge: Bridge, path: string, write: boolean | undefined): Change[] {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Home } from '../../core/config/home.js';
 import { BridgeError } from '../../core/errors.js';
+import { whileEditing } from '../../core/process/flock.js';
 import { fingerprintOf, parseFingerprint } from '../pgp/keys.js';
 import { findExpiry, findRevocation, findUserName, formatAlgorithm, requireStrongKey } from '../pgp/standing.js';
 import { SIGNERS_FILE } from '../project.js';
@@ -59,25 +60,27 @@ export class TrustStore {
   }
 
   async remove(fingerprint: string): Promise<TrustList> {
-    const own = await readPins([this.file]);
-    const pin = findPin(own, parseFingerprint(fingerprint));
-    if (!pin) {
+    return this.edit((own) => {
+      const pin = findPin(own, parseFingerprint(fingerprint));
+      if (pin) return own.filter((other) => other !== pin);
       const action = 'See `bridge release trust`. A key that came with the installation can only be retired.';
       throw new BridgeError('usage', `Key ${fingerprint} is not in ${this.file}.`, action);
-    }
-    return this.save(own.filter((other) => other !== pin));
+    });
   }
 
   private visiblePins(): Promise<Pin[]> {
     return readPins(this.source === 'home' ? [this.file, INSTALLED_SIGNERS] : [this.file]);
   }
 
-  private async merge(pins: Pin[]): Promise<TrustList> {
-    return this.save(await mergePins([...(await readPins([this.file])), ...pins]));
+  private merge(pins: Pin[]): Promise<TrustList> {
+    return this.edit((own) => mergePins([...own, ...pins]));
   }
 
-  private async save(pins: Pin[]): Promise<TrustList> {
-    await writeSignersFile(this.file, pins, this.source === 'home' ? 0o600 : undefined);
+  private async edit(change: (own: Pin[]) => Pin[] | Promise<Pin[]>): Promise<TrustList> {
+    await whileEditing(this.file, async () => {
+      const pins = await change(await readPins([this.file]));
+      await writeSignersFile(this.file, pins, this.source === 'home' ? 0o600 : undefined);
+    });
     return this.list();
   }
 }

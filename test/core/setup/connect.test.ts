@@ -61,6 +61,21 @@ describe('connect codex', () => {
   });
 });
 
+it.each([
+  ['claude-code', 'until you approve it'],
+  ['codex', 'until you trust the project'],
+  ['cursor', 'until you switch it on'],
+])("says that %s does not start a project's entry unasked", async (client, condition) => {
+  const owner = newOwner({ files: { 'app/a': '' } });
+  const connect = async () =>
+    (await owner.run(['connect', client, '--project'], { cwd: join(owner.user, 'app') })).stdout;
+  for (const said of [await connect(), await connect()]) {
+    expect(said).toContain(condition);
+    expect(said).not.toMatch(/connected/i);
+  }
+  expect(await clientChecks(owner.enter())).toMatchObject([{ detail: expect.stringContaining(condition) }]);
+});
+
 describe('connect, for clients with a JSON file', () => {
   it.each([
     ['cursor', '.cursor/mcp.json'],

@@ -72,7 +72,7 @@ describeUnless(hermesMissing, 'from an empty home, with real Hermes and real Cod
       ok: true,
       next: ['Start Hermes: hermes gateway run', expect.stringContaining('Connect a client')],
     });
-    expect((await owner.run(['connect', 'codex'])).stdout).toContain('Connected Codex');
+    expect((await owner.run(['connect', 'codex'])).stdout).toContain('Registered the bridge with Codex');
 
     const gateway = execa(HERMES, ['gateway', 'run'], { env: hermesEnv, extendEnv: false, cwd: agents, reject: false });
     closeLater(() => gateway.kill('SIGKILL') && gateway);
@@ -88,6 +88,25 @@ describeUnless(hermesMissing, 'from an empty home, with real Hermes and real Cod
     const reply = await callFromCodex(owner, model, 'hermes_submit_task', task);
     expect(reply).toContain('completed');
     expect(reply).toContain('forty-two from Hermes');
+  }, 300_000);
+
+  it('keeps and uses the key and port that `hermes config set` wrote', async () => {
+    const agents = scratch();
+    const [key, port] = ['a-key-that-the-owner-chose', await freePort()];
+    const env = writeHermesConfig(agents, `http://127.0.0.1:${await freePort()}/v1`);
+    const hermes = (...args) => execa(HERMES, args, { env, extendEnv: false, cwd: agents, reject: false });
+    await hermes('config', 'set', 'API_SERVER_KEY', key);
+    await hermes('config', 'set', 'API_SERVER_PORT', String(port));
+    expect(parse(readFileSync(join(env.HERMES_HOME, 'config.yaml'), 'utf8')).API_SERVER_KEY).toBe(key);
+
+    const owner = newOwner({ env });
+    await owner.run(['install', '--yes']);
+    expect(readFileSync(join(env.HERMES_HOME, '.env'), 'utf8')).not.toContain('API_SERVER');
+    const gateway = hermes('gateway', 'run');
+    closeLater(() => gateway.kill('SIGKILL') && gateway);
+    const ask = () => fetch(`http://127.0.0.1:${port}/v1/models`, { headers: { authorization: `Bearer ${key}` } });
+    await expect.poll(async () => (await ask()).status, { timeout: 120_000, interval: 200 }).toBe(200);
+    expect((await owner.run(['doctor', '--json'])).json()).toMatchObject({ ok: true, authentication: 'verified' });
   }, 300_000);
 });
 
@@ -138,6 +157,16 @@ describe('bridge install', () => {
     expect(owner.config().codex.workspaces).toEqual([
       { path: join(owner.user, 'app'), modes: ['read-only', 'workspace-write'] },
     ]);
+  });
+
+  it('takes over a key from config.yaml that an empty one in .env hides', () => {
+    const key = 'a-key-that-the-owner-chose';
+    const owner = newOwner({
+      files: { '.hermes/.env': 'API_SERVER_KEY=\n', '.hermes/config.yaml': `API_SERVER_KEY: ${key}\n` },
+    });
+    const { home, config } = owner.enter();
+    switchOnApiServer(home, hermesFiles(home, config));
+    expect(owner.read('.hermes/.env')).toContain(`API_SERVER_KEY=${key}\n`);
   });
 
   it('changes nothing after Ctrl-C', async () => {

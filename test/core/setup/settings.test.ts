@@ -1,6 +1,6 @@
-import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, it, vi } from 'vitest';
 import { apiPort, apiSetting, approvalSettings, isApiServerOn } from '../../../src/core/agents/hermes/settings.js';
 import { readSetting, unsetSetting, writeSetting } from '../../../src/core/setup/settings.js';
 import { addWorkspace, listWorkspaces, removeWorkspace } from '../../../src/core/setup/workspaces.js';
@@ -143,6 +143,17 @@ describe("Hermes's own settings", () => {
     expect(apiSetting(filesOf(env), 'key')).toBe(key);
   });
 
+  it("reads the older gateway.json, and lets an administrator's settings win", () => {
+    const platforms = { api_server: { enabled: true, extra: { key: 'old', port: 8 } } };
+    const files = filesOf('', 'approvals: {mode: manual, timeout: 900}');
+    writeFileSync(join(dirname(files.env), 'gateway.json'), JSON.stringify({ platforms }));
+    expect([isApiServerOn(files), apiSetting(files, 'key'), apiPort(files)]).toEqual([true, 'old', 8]);
+    const pinned = scratch({ '.env': 'API_SERVER_KEY=pinned', 'config.yaml': 'approvals: {mode: smart}' });
+    vi.stubEnv('HERMES_MANAGED_DIR', pinned);
+    expect(apiSetting(files, 'key')).toBe('pinned');
+    expect(approvalSettings(files)).toEqual({ mode: 'smart', timeoutSeconds: 900 });
+  });
+
   it('takes a map where a word or number belongs for no value', () => {
     const odd = '{toString: 1, valueOf: 1}';
     const config = `approvals: {mode: ${odd}, timeout: ${odd}}\nplatforms: {api_server: {enabled: ${odd}, extra: {key: k}}}`;
@@ -160,6 +171,12 @@ describe("Hermes's own settings", () => {
     ['', 'platforms: {api_server: {extra: {key: k, port: "2"}}}', false, 2],
     ['', 'gateway: {api_server: {enabled: true, key: k, port: 3}}', true, 3],
     ['API_SERVER_ENABLED=true\nAPI_SERVER_PORT=4', '', false, 4],
+    ['', 'API_SERVER_KEY: k\nAPI_SERVER_PORT: 5\nplatforms: {api_server: {extra: {port: 2}}}', true, 5],
+    ['API_SERVER_PORT=1', 'API_SERVER_KEY: k\nAPI_SERVER_PORT: 5', true, 1],
+    ['API_SERVER_KEY=', 'API_SERVER_KEY: k', false, 8642],
+    ['API_SERVER_PORT=1', 'platforms: {api_server: {enabled: true, extra: {key: k, port: 2}}}', true, 2],
+    ['P=6', `API_SERVER_ENABLED: true\nAPI_SERVER_PORT: \${P}\nplatforms: {api_server: {extra: {key: k}}}`, true, 6],
+    ['', 'api_server: {enabled: true}\ngateway: {platforms: {api_server: {extra: {key: k, port: 7}}}}', true, 7],
   ])('finds the API server in %j and %j', (env, config, on, port) => {
     const files = filesOf(env, config);
     expect([isApiServerOn(files), apiPort(files)]).toEqual([on, port]);
@@ -170,6 +187,9 @@ describe("Hermes's own settings", () => {
     ['approvals: {mode: off}', 'off', 60],
     ['# mine\rapprovals:\r  mode: manual\r', 'manual', 60],
     ['approvals: {mode: " Manual", timeout: "900"}', 'manual', 900],
+    ['approvals: {timeout: 900.9, mode: }', 'manual', 900],
+    ['approvals: {timeout: ""}', 'smart', 60],
+    ['approvals: {timeout: "9e2"}', 'smart', 60],
   ])('reads the approvals in %j', (config, mode, timeoutSeconds) => {
     expect(approvalSettings(filesOf('', config))).toEqual({ mode, timeoutSeconds });
   });

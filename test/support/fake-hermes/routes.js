@@ -40,7 +40,7 @@ function withRun(handle) {
 }
 
 function health({ gateway }) {
-  return { body: { status: 'ok', platform: 'hermes-agent', version: gateway.traits.version } };
+  return { body: { status: 'ok', platform: 'hermes-agent', version: gateway.reportedVersion } };
 }
 
 function capabilities({ gateway }) {

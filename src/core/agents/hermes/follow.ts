@@ -3,14 +3,14 @@ import { BridgeError } from '../../errors.js';
 import { deadlineOf, type Ending, stoppedBy } from '../../jobs/job.js';
 import type { Supervision } from '../../jobs/supervision.js';
 import { replaceText } from '../../jobs/texts.js';
-import { digNumber, digString, type JsonObject } from '../../text/json.js';
+import { digString, type JsonObject } from '../../text/json.js';
 import { type Ask, blindAsk, namedAsk, StreamedAsks } from './asks.js';
 import { HermesClient, HermesError } from './client.js';
 import { Feed } from './feed.js';
 import { type HermesJob, warn } from './job.js';
 import { ApprovalRelay, CLOCK_SLACK_SECONDS } from './relay.js';
 import { readSession, reviewLastTurn } from './session.js';
-import { connectionTo, readHermesConfig } from './settings.js';
+import { approvalSettings, connectionTo, defaultApprovalSeconds } from './settings.js';
 import { answerOf, endingOf, FORGOTTEN, fetchStatus, noteStatus } from './status.js';
 import { isFrom021 } from './traits.js';
 
@@ -71,7 +71,7 @@ export class Follower {
 
   private currentAsk(status: JsonObject): Ask | undefined {
     const named = namedAsk(status, now());
-    if (named || isFrom021(this.job.report.version)) return named;
+    if (named || ranOn021(this.job)) return named;
     if (!this.feed.whole) return blindAsk(status);
     return this.feed.asks.current(now());
   }
@@ -128,12 +128,15 @@ export function unreachable(error: BridgeError): Ending {
   return { state: 'unknown', actor: 'worker', reason: 'hermes_unreachable', cause };
 }
 
-function approvalTimeout({ spec, report }: HermesJob): number {
-  const fallback = isFrom021(report.version) ? 300 : 60;
+function ranOn021({ report }: HermesJob): boolean {
+  return report.from021 ?? isFrom021({ version: report.version });
+}
+
+function approvalTimeout(job: HermesJob): number {
   try {
-    return digNumber(readHermesConfig(spec.address.files), 'approvals', 'timeout') ?? fallback;
+    return approvalSettings(job.spec.address.files, ranOn021(job)).timeoutSeconds;
   } catch (error) {
-    if (error instanceof BridgeError) return fallback;
+    if (error instanceof BridgeError) return defaultApprovalSeconds(ranOn021(job));
     throw error;
   }
 }

@@ -22,6 +22,8 @@ export type HermesSpec = ModelChoice & {
 
 export type HermesReport = {
   version: string;
+  /** Missing in a job that an earlier release stored, whose `version` then decides. */
+  from021: boolean;
   /** Set if Hermes would recognise a second send: a digest of the key that its record is filed under. */
   replayScope: string;
   /** Why Hermes did not take the run. */

@@ -12,7 +12,7 @@ import { HERMES_ID, type HermesJob, mayReplay, warn } from './job.js';
 import { runBody } from './request.js';
 import { readSession, spokenTurns } from './session.js';
 import { connectionTo } from './settings.js';
-import { isFrom021, readTraits, type Traits } from './traits.js';
+import { readTraits, type Traits } from './traits.js';
 
 const REPLAY_ATTEMPTS = 3;
 const SEND_TIMEOUT_MS = 60_000;
@@ -50,13 +50,14 @@ export async function sendRun(run: Supervision<HermesJob>, onReady?: () => Promi
 async function prepare({ runtime, job }: Supervision<HermesJob>, client: HermesClient): Promise<void> {
   const traits = await readTraits(client);
   job.report.version = traits.version;
+  job.report.from021 = traits.from021;
   job.report.replayScope = traits.replaysSafely ? scopeOf(client) : undefined;
   if (await ignoresModelChoice(job, client, traits)) {
     warn(job, 'model_override_ignored');
     job.report.modelUsedInstead = traits.defaultAlias;
   }
   const body = runBody(readText(runtime, job.id, 'prompt'), job.spec.continues, job.spec);
-  const history = isFrom021(traits.version) ? {} : await historyOf(job, client);
+  const history = traits.from021 ? {} : await historyOf(job, client);
   replaceText(runtime, job.id, 'request', JSON.stringify({ ...body, ...history }));
 }
 

@@ -1,50 +1,42 @@
-// What Hermes's own files say about its API server.
-import { parse as parseEnv } from 'dotenv';
-import { parseDocument } from 'yaml';
+// What Hermes's own settings say about its API server and its approvals. Every part of the bridge asks here.
+import { dirname, join } from 'node:path';
 import type { HermesFiles } from '../../config/hermes-files.js';
-import { readSettingsFile } from '../../config/settings-file.js';
 import { BridgeError } from '../../errors.js';
-import { dig } from '../../text/json.js';
+import { dig, parseJson } from '../../text/json.js';
 import type { HermesAddress } from './job.js';
+import { HermesSources, readHermesFile, scalarText } from './sources.js';
+
+export { readHermesConfig } from './sources.js';
 
 export type Connection = { url: string; key: string };
+
+type ApprovalSettings = { mode: 'manual' | 'smart' | 'off'; timeoutSeconds: number };
 
 /** Hermes does not listen with a shorter one. */
 export const MIN_KEY_CHARS = 16;
 
 const DEFAULT_PORT = 8642;
-const DEFAULT_APPROVAL_SECONDS = 60;
 
 export function connectionTo({ apiUrl, files }: HermesAddress): Connection {
   const key = apiSetting(files, 'key');
   if (!key) {
     const action = "The owner can run `bridge install` to switch on Hermes's API server.";
-    throw new BridgeError('not_configured', `There is no API_SERVER_KEY in ${files.env}.`, action);
+    throw new BridgeError('not_configured', `There is no API_SERVER_KEY in ${files.env} or ${files.config}.`, action);
   }
   if (!/^[\x20-\x7e]+$/.test(key)) {
-    const message = `API_SERVER_KEY in ${files.env} holds a character that cannot be sent in a header.`;
+    const message = `API_SERVER_KEY, in ${files.env} or ${files.config}, holds a character that cannot be sent in a header.`;
     throw new BridgeError('config_invalid', message, 'Use a key of printable ASCII characters.');
   }
   return { url: apiUrl?.replace(/\/$/, '') ?? `http://127.0.0.1:${apiPort(files)}`, key };
 }
 
-/** The parsed `config.yaml`; undefined if there is none. */
-export function readHermesConfig(files: HermesFiles): unknown {
-  // Read as Hermes's own parser does: YAML 1.1, where the last of two equal keys wins.
-  const document = parseDocument(readHermesFile(files.config), { version: '1.1', uniqueKeys: false });
-  const [error] = document.errors;
-  if (!error) return document.toJS() ?? undefined;
-  const message = `${files.config} is not valid YAML, at line ${error.linePos?.[0].line}.`;
-  throw new BridgeError('config_invalid', message, 'Correct that line.');
-}
-
-/** Hermes takes each setting from `.env`, else from one of two places in `config.yaml`. */
-export function apiSetting(files: HermesFiles, name: 'key' | 'port' | 'host'): string | undefined {
-  const fromEnv = envSetting(files, `API_SERVER_${name.toUpperCase()}`);
-  if (fromEnv) return fromEnv;
-  const config = readHermesConfig(files);
-  const value = dig(config, 'platforms', 'api_server', 'extra', name) ?? dig(config, 'gateway', 'api_server', name);
-  return typeof value === 'boolean' ? undefined : scalarText(value);
+/** The `API_SERVER_*` variables win if they switch the server on. Otherwise they only fill in for the server's section. */
+export function apiSetting(files: HermesFiles, name: 'key' | 'port'): string | undefined {
+  const sources = new HermesSources(files);
+  const variable = sources.variable(`API_SERVER_${name.toUpperCase()}`) || undefined;
+  if (variable && isOnByVariables(sources)) return variable;
+  const value = sectionSetting(files, sources, 'extra', name) ?? sources.setting('gateway', 'api_server', name);
+  return (typeof value === 'boolean' ? undefined : scalarText(value)) ?? variable;
 }
 
 export function apiPort(files: HermesFiles): number {
@@ -54,57 +46,65 @@ export function apiPort(files: HermesFiles): number {
   throw new BridgeError('config_invalid', message, 'Correct it there, or set api_url.');
 }
 
-/** A key in `.env` is enough. One in `config.yaml` needs `enabled` as well. */
+/** `API_SERVER_KEY` is enough. A key in the server's section needs `enabled` as well. */
 export function isApiServerOn(files: HermesFiles): boolean {
-  if (envSetting(files, 'API_SERVER_KEY')) return true;
-  const config = readHermesConfig(files);
-  const switches = [
-    envSetting(files, 'API_SERVER_ENABLED'),
-    dig(config, 'platforms', 'api_server', 'enabled'),
-    dig(config, 'gateway', 'api_server', 'enabled'),
-  ];
-  return (
-    Boolean(apiSetting(files, 'key')) && switches.some((value) => /^(1|true|yes|on)$/i.test(scalarText(value) ?? ''))
+  const sources = new HermesSources(files);
+  const enabled = (): unknown =>
+    sources.setting('api_server', 'enabled') ??
+    sectionSetting(files, sources, 'enabled') ??
+    sources.setting('gateway', 'api_server', 'enabled');
+  return Boolean(apiSetting(files, 'key')) && (isOnByVariables(sources) || isTrue(enabled()));
+}
+
+/** Whether the default profile's gateway serves the other profiles too. */
+export function isMultiplexing(files: HermesFiles): boolean {
+  const sources = new HermesSources(files);
+  return isTrue(
+    sources.variable('GATEWAY_MULTIPLEX_PROFILES') ||
+      (sources.setting('multiplex_profiles') ?? sources.setting('gateway', 'multiplex_profiles')),
   );
 }
 
-/** Who answers when Hermes flags a command, and how long it waits. Hermes takes an unknown mode for `manual`. */
-export function approvalSettings(files: HermesFiles): { mode: 'manual' | 'smart' | 'off'; timeoutSeconds: number } {
-  const approvals = dig(readHermesConfig(files), 'approvals');
-  const written = dig(approvals, 'mode') ?? 'smart';
-  // YAML 1.1 reads a bare `off` as false.
-  const mode = written === false ? 'off' : scalarText(written)?.toLowerCase();
-  const timeout = Number(scalarText(dig(approvals, 'timeout')));
+/** Who answers when Hermes flags a command, and how long it waits. */
+export function approvalSettings(files: HermesFiles, from021 = false): ApprovalSettings {
+  const sources = new HermesSources(files);
+  const written = sources.expandedSetting('approvals', 'mode');
   return {
-    mode: mode === 'smart' || mode === 'off' ? mode : 'manual',
-    timeoutSeconds: Number.isFinite(timeout) ? timeout : DEFAULT_APPROVAL_SECONDS,
+    mode: written === undefined ? 'smart' : approvalMode(written),
+    timeoutSeconds: wholeNumber(sources.expandedSetting('approvals', 'timeout')) ?? defaultApprovalSeconds(from021),
   };
 }
 
-/** Python ends a line at a lone CR too. A missing file is an empty one. */
-export function readHermesFile(file: string): string {
-  return (readSettingsFile(file) ?? '').replace(/\r(?!\n)/g, '\n');
+export function defaultApprovalSeconds(from021: boolean): number {
+  return from021 ? 300 : 60;
 }
 
-/** For Hermes a comment needs a space before it. For dotenv it does not, so a `#` inside a word is hidden from it. */
-export function envValues(text: string): Record<string, string> {
-  const entries = Object.entries(parseEnv(text.replace(/(?<=[^\s"'])#/g, '\0')));
-  return Object.fromEntries(entries.map(([name, value]) => [name, value.replaceAll('\0', '#')]));
+/** Hermes takes an unknown or empty mode for `manual`. YAML 1.1 reads a bare `off` as false. */
+function approvalMode(written: unknown): ApprovalSettings['mode'] {
+  const mode = written === false ? 'off' : scalarText(written)?.toLowerCase();
+  return mode === 'smart' || mode === 'off' ? mode : 'manual';
 }
 
-/** Hermes fills in `${NAME}` from the file, else from its own environment, which the bridge cannot see. */
-function envSetting(files: HermesFiles, name: string): string | undefined {
-  const values = envValues(readHermesFile(files.env));
-  const fillIn = (_reference: string, other: string): string => {
-    const value = values[other];
-    if (typeof value === 'string' && !value.includes('${')) return value;
-    const message = `${name} in ${files.env} refers to ${other}, which has no plain value in that file.`;
-    throw new BridgeError('config_invalid', message, 'Write the value itself there.');
-  };
-  return values[name]?.replace(/\$\{(\w+)(?::-[^}$]*)?\}/g, fillIn).trim();
+function isOnByVariables(sources: HermesSources): boolean {
+  return Boolean(sources.variable('API_SERVER_KEY')) || isTrue(sources.variable('API_SERVER_ENABLED'));
 }
 
-/** Undefined for a list or a map, which `String` and `Number` can throw on. */
-function scalarText(value: unknown): string | undefined {
-  return ['string', 'number', 'boolean'].includes(typeof value) ? String(value).trim() : undefined;
+/** The server's section may stand in two places in `config.yaml`, and in the older `gateway.json`. */
+function sectionSetting(files: HermesFiles, sources: HermesSources, ...keyPath: string[]): unknown {
+  const path = ['platforms', 'api_server', ...keyPath];
+  return (
+    sources.setting(...path) ??
+    sources.setting('gateway', ...path) ??
+    dig(parseJson(readHermesFile(join(dirname(files.config), 'gateway.json'))), ...path)
+  );
+}
+
+function isTrue(value: unknown): boolean {
+  return /^(1|true|yes|on)$/i.test(scalarText(value) ?? '');
+}
+
+/** As Python's `int`, which cuts off a number's fraction but takes a text only if it is a whole number. */
+function wholeNumber(value: unknown): number | undefined {
+  if (typeof value === 'number') return Number.isFinite(value) ? Math.trunc(value) : undefined;
+  return typeof value === 'string' && /^\s*[+-]?\d+\s*$/.test(value) ? Number(value) : undefined;
 }

@@ -2,7 +2,7 @@
 import { HermesError } from '../../agents/hermes/client.js';
 import { connectHermes, hermesAddress } from '../../agents/hermes/connect.js';
 import { endingOf, fetchStatus, releaseRun } from '../../agents/hermes/status.js';
-import { readTraits } from '../../agents/hermes/traits.js';
+import { readTraits, type Traits } from '../../agents/hermes/traits.js';
 import type { Bridge } from '../../bridge.js';
 import { BridgeError, type ErrorCode } from '../../errors.js';
 import type { Operation } from '../ledger/schema.js';
@@ -25,7 +25,7 @@ export class RunsPeer implements Peer {
   }
 
   async check(): Promise<string> {
-    return `Hermes ${(await this.version()) ?? 'of an unknown version'} answers through the Runs API`;
+    return `Hermes ${(await this.traits()).version ?? 'of an unknown version'} answers through the Runs API`;
   }
 
   async send(turn: Turn, { texts, previous }: Message): Promise<Verdict | 'not_sent'> {
@@ -48,8 +48,8 @@ export class RunsPeer implements Peer {
   async resume(turn: Turn, runId: string): Promise<Verdict | undefined> {
     const { operation } = turn;
     if (operation.state === 'outcome_unknown' && !(await this.knows(runId))) return undefined;
-    const version = await this.version().catch(() => undefined);
-    return toVerdict(await driveStandIn(this.bridge, turn, this.specOf(operation, operation), { runId, version }));
+    const { from021 } = (await this.traits().catch(() => undefined)) ?? {};
+    return toVerdict(await driveStandIn(this.bridge, turn, this.specOf(operation, operation), { runId, from021 }));
   }
 
   private specOf(operation: Operation, previous: Operation | undefined): GatewayJob['spec'] {
@@ -82,8 +82,8 @@ export class RunsPeer implements Peer {
     }
   }
 
-  private async version(): Promise<string | undefined> {
-    return (await readTraits(await this.client())).version;
+  private async traits(): Promise<Traits> {
+    return readTraits(await this.client());
   }
 
   private client(): ReturnType<typeof connectHermes> {

@@ -17,7 +17,7 @@ import type { Turn } from './peer.js';
 export type Driven = { ending: Ending; report: Partial<HermesReport>; answer: string };
 
 /** A new run has a prompt. One that Hermes already has comes with its id. */
-export type Start = { prompt: string } | { runId: string; version: string | undefined };
+export type Start = { prompt: string } | { runId: string; from021: boolean | undefined };
 
 /** Prepares this process's connection to the jobs, and closes what an earlier broker left open. */
 export function prepareStandIns(bridge: Bridge): void {
@@ -47,7 +47,7 @@ export async function driveStandIn(
     if ('runId' in start) {
       markRunning(bridge, job);
       job.nativeId = start.runId;
-      job.report = { version: start.version, streamOpened: true };
+      job.report = { from021: start.from021, streamOpened: true };
     }
     if (turn.canceled.aborted) cancel();
     turn.canceled.addEventListener('abort', cancel);

@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { HermesClient } from '../../agents/hermes/client.js';
-import { apiSetting, connectionTo, readHermesConfig } from '../../agents/hermes/settings.js';
+import { apiSetting, connectionTo, isMultiplexing } from '../../agents/hermes/settings.js';
 import { readSettingsFile } from '../../config/settings-file.js';
 import { inspectProcess, type ProcessId } from '../../process/identity.js';
 import { dig, digNumber, digString, isObject, parseJson } from '../../text/json.js';
@@ -48,8 +48,7 @@ export function findGateway(folder: string): Gateway {
 /** The default profile's folder, if its gateway serves this profile too. */
 export function sharedGatewayFolder({ root }: Operator, { name }: Profile): string | undefined {
   if (name === 'default') return undefined;
-  const config = readHermesConfig({ env: '', config: join(root, 'config.yaml') });
-  return dig(config, 'gateway', 'multiplex_profiles') === true ? root : undefined;
+  return isMultiplexing({ env: join(root, '.env'), config: join(root, 'config.yaml') }) ? root : undefined;
 }
 
 /** When the scheduler last looked for due jobs, in Unix seconds. */

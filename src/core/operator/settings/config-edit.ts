@@ -4,6 +4,7 @@ import { parseHermesYaml, withYamlValue } from '../../agents/hermes/edit-setting
 import { readSettingsFile } from '../../config/settings-file.js';
 import { BridgeError } from '../../errors.js';
 import { replaceFile } from '../../files/replace.js';
+import { whileEditingNow } from '../../process/flock.js';
 import { dig, isObject } from '../../text/json.js';
 import type { Change } from '../change.js';
 import { requireOwner } from '../gate.js';
@@ -64,10 +65,11 @@ function checkEdit(operator: Operator, { files }: Profile, text: string | undefi
   }
   return {
     changed_keys: changes.map(({ keyPath }) => keyPath.join('.')),
-    save(): string | null {
-      requireUnchanged(FILE, text, readSettingsFile(files.config));
-      return replaceFile(files.config, edited);
-    },
+    save: (): string | null =>
+      whileEditingNow(files.config, () => {
+        requireUnchanged(FILE, text, readSettingsFile(files.config));
+        return replaceFile(files.config, edited);
+      }),
   };
 }
 

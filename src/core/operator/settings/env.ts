@@ -1,11 +1,12 @@
 // A profile's `.env`. No value ever leaves it.
 import { isDeepStrictEqual } from 'node:util';
-import { parse as parseEnv } from 'dotenv';
 import { withEnvValue } from '../../agents/hermes/edit-settings.js';
+import { envValues } from '../../agents/hermes/sources.js';
 import { readSettingsFile } from '../../config/settings-file.js';
 import { BridgeError } from '../../errors.js';
 import { replaceFile } from '../../files/replace.js';
 import { isSecretSetting } from '../../policy/secret-names.js';
+import { whileEditingNow } from '../../process/flock.js';
 import { countChars } from '../../text/code-points.js';
 import type { Change } from '../change.js';
 import { requireOwner } from '../gate.js';
@@ -46,7 +47,7 @@ export function planCopyEnv(operator: Operator, args: ProfilePair & { key: strin
 }
 
 export function readEnv({ files }: Profile): Map<string, string> {
-  return new Map(Object.entries(parseEnv(readSettingsFile(files.env) ?? '')));
+  return new Map(Object.entries(envValues(readSettingsFile(files.env) ?? '')));
 }
 
 function checkEdit(operator: Operator, { files }: Profile, key: string, value: string) {
@@ -54,18 +55,19 @@ function checkEdit(operator: Operator, { files }: Profile, key: string, value: s
   checkValue(operator, value);
   const text = readSettingsFile(files.env);
   const edited = withEnvValue(text ?? '', key, value);
-  const { [key]: old, ...others } = parseEnv(text ?? '');
-  const { [key]: written, ...othersAfter } = parseEnv(edited);
+  const { [key]: old, ...others } = envValues(text ?? '');
+  const { [key]: written, ...othersAfter } = envValues(edited);
   if (written === undefined || !isDeepStrictEqual(others, othersAfter)) {
     const message = 'The edit would disturb other lines of .env, which may have an open quote.';
     throw new BridgeError('config_invalid', message, 'The owner must correct the file.');
   }
   return {
     already: old !== undefined,
-    save() {
-      requireUnchanged('.env', text, readSettingsFile(files.env));
-      return { backup: replaceFile(files.env, edited), note: 'A running gateway may need a restart to see it.' };
-    },
+    save: () =>
+      whileEditingNow(files.env, () => {
+        requireUnchanged('.env', text, readSettingsFile(files.env));
+        return { backup: replaceFile(files.env, edited), note: 'A running gateway may need a restart to see it.' };
+      }),
   };
 }
 

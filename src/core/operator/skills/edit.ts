@@ -1,12 +1,13 @@
 // Hermes has no command or route that writes a skill, so its files are written directly.
 
 import { existsSync, mkdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { BridgeError } from '../../errors.js';
 import { replaceFile } from '../../files/replace.js';
 import { MIB } from '../../files/sizes.js';
 import { parseRelativePath } from '../../policy/beneath.js';
 import { isWithin, realPath } from '../../policy/paths.js';
+import { whileEditingNow } from '../../process/flock.js';
 import { countChars } from '../../text/code-points.js';
 import { type Change, fingerprint } from '../change.js';
 import { findGateway } from '../gateway/status.js';
@@ -122,10 +123,14 @@ function planSave(operator: Operator, verb: string, target: Target, content: str
   return {
     plan: { [`would_${verb}`]: true, path, diff, ...fingerprint('content', content) },
     apply() {
-      requireUnchanged(file, text, readText(path));
-      const backups = text === undefined ? {} : { backupFolder: backupFolder(profile, folder) };
-      // Hermes does not see front matter behind a BOM.
-      const backup = replaceFile(path, content.replace(/^\uFEFF/, ''), { ...backups, mode: 0o644 });
+      // The lock would make a missing folder too, but a private one.
+      mkdirSync(dirname(path), { recursive: true });
+      const backup = whileEditingNow(path, () => {
+        requireUnchanged(file, text, readText(path));
+        const backups = text === undefined ? {} : { backupFolder: backupFolder(profile, folder) };
+        // Hermes does not see front matter behind a BOM.
+        return replaceFile(path, content.replace(/^\uFEFF/, ''), { ...backups, mode: 0o644 });
+      });
       return { path, backup, ...(file === 'SKILL.md' && restartNote(profile)) };
     },
   };

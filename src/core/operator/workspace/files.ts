@@ -1,9 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { BridgeError } from '../../errors.js';
 import { replaceFile } from '../../files/replace.js';
 import { MAX_TEXT_BYTES } from '../../files/walk.js';
 import { type Held, withBeneath, withRoot } from '../../policy/beneath.js';
+import { whileEditingNow } from '../../process/flock.js';
 import { clip } from '../../text/code-points.js';
 import type { Reach } from '../access.js';
 import { type Change, fingerprint } from '../change.js';
@@ -89,6 +90,10 @@ export function planPatch(operator: Operator, args: Patch & { path: string }, re
 }
 
 function save(path: string, before: string | undefined, text: string): string | null {
-  requireUnchanged(basename(path), before, readText(path));
-  return replaceFile(path, text, { mode: 0o644 });
+  // The lock would make a missing folder too, but a private one.
+  mkdirSync(dirname(path), { recursive: true });
+  return whileEditingNow(path, () => {
+    requireUnchanged(basename(path), before, readText(path));
+    return replaceFile(path, text, { mode: 0o644 });
+  });
 }

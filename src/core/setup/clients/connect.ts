@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Home } from '../../config/home.js';
 import { BridgeError } from '../../errors.js';
+import { whileEditing } from '../../process/flock.js';
 import { isObject, type JsonObject, sortKeys } from '../../text/json.js';
 import { backUp } from '../backup.js';
 import { type LaunchLine, launchLine } from '../launch.js';
@@ -17,6 +18,13 @@ export const CLIENTS: Record<ClientName, Client> = {
   cursor,
 };
 
+/** A project's file may come from anybody, so clients ask their user before they run what it names. */
+export const PROJECT_CONSENT: Partial<Record<ClientName, string>> = {
+  codex: "It ignores a project's entry until you trust the project.",
+  'claude-code': "It holds a project's entry until you approve it, at its prompt or under /mcp.",
+  cursor: "It may hold a project's entry until you switch it on in its MCP settings.",
+};
+
 export type ClientChange = Target & { changed: boolean; backup: string | null };
 
 export async function locateClient(client: ClientName, project: string | null = null): Promise<Target> {
@@ -24,23 +32,32 @@ export async function locateClient(client: ClientName, project: string | null = 
 }
 
 /** What the owner has added to an earlier entry, such as a variable, stays. */
-export async function connectClient(home: Home, target: Target): Promise<ClientChange> {
-  const existing = CLIENTS[target.client].read(target);
-  if (existing && !homeOf(existing)) {
-    const message = `${target.file} already has a server named ${SERVER_NAME} that this program did not add.`;
-    throw new BridgeError('conflict', message, 'Rename or remove that entry, then connect again.');
-  }
-  const entry = entryFor(home, target, existing);
-  const changed = !isDeepStrictEqual(sortKeys(entry), sortKeys(existing));
-  const backup = changed ? await write(home, target, entry) : null;
-  remember(home, target, launchOf(entry));
-  return { ...target, changed, backup };
+export function connectClient(home: Home, target: Target): Promise<ClientChange> {
+  return whileEditing(target.file, async () => {
+    const existing = CLIENTS[target.client].read(target);
+    if (existing && !homeOf(existing)) {
+      const message = `${target.file} already has a server named ${SERVER_NAME} that this program did not add.`;
+      throw new BridgeError('conflict', message, 'Rename or remove that entry, then connect again.');
+    }
+    const entry = entryFor(home, target, existing);
+    const changed = !isDeepStrictEqual(sortKeys(entry), sortKeys(existing));
+    const backup = changed ? await write(home, target, entry) : null;
+    remember(home, target, launchOf(entry));
+    return { ...target, changed, backup };
+  });
+}
+
+/** What the owner has still to do, since an entry in a file does not make the client start it. */
+export function nextStep({ client, project }: Target): string {
+  const restart = `Restart ${CLIENTS[client].title}`;
+  return project ? `${restart} in that folder. ${PROJECT_CONSENT[client]}` : `${restart}, so that it reads the entry.`;
 }
 
 /** Leaves an entry alone unless it starts this home. */
 export async function disconnectClient(home: Home, target: Target): Promise<ClientChange> {
+  // Asked before the lock is taken, which would make the folder of a client that is not there.
   const changed = registeredLaunch(home, target) !== undefined;
-  const backup = changed ? await write(home, target, undefined) : null;
+  const backup = changed ? await whileEditing(target.file, () => write(home, target, undefined)) : null;
   remember(home, target, undefined);
   return { ...target, changed, backup };
 }

@@ -4,7 +4,7 @@ import type { Home } from '../../config/home.js';
 import { ownerCommand } from '../../config/owner-command.js';
 import { shellQuote } from '../../text/terminal.js';
 import { CLIENT_NAMES, type Target } from '../clients/client.js';
-import { CLIENTS, connectClient, knownTargets, registeredLaunch } from '../clients/connect.js';
+import { CLIENTS, connectClient, knownTargets, PROJECT_CONSENT, registeredLaunch } from '../clients/connect.js';
 import { insideLinux } from '../clients/wsl.js';
 import { launchLine } from '../launch.js';
 import { fingerprint, readRecord } from '../record.js';
@@ -45,5 +45,8 @@ async function tryClient(home: Home, target: Target): Promise<Finding> {
     return { status: 'WARN', detail, fix: `Read it, then: ${fix}` };
   }
   const apply = async (): Promise<void> => void (await connectClient(home, target));
-  return tryLaunchLine(insideLinux(launch), { fix, repair: { summary: `Renew the entry in ${target.file}.`, apply } });
+  const repair = { summary: `Renew the entry in ${target.file}.`, apply };
+  const found = await tryLaunchLine(insideLinux(launch), { fix, repair });
+  if (!target.project || typeof found !== 'string') return found;
+  return `${found}. The client itself was not asked. ${PROJECT_CONSENT[target.client]}`;
 }

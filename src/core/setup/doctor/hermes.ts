@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { HermesError } from '../../agents/hermes/client.js';
 import { type HermesHealth, hermesHealth } from '../../agents/hermes/health.js';
 import { apiSetting, approvalSettings, isApiServerOn, MIN_KEY_CHARS } from '../../agents/hermes/settings.js';
+import { isFrom021 } from '../../agents/hermes/traits.js';
 import type { Bridge } from '../../bridge.js';
 import { type Check, check, type Finding, type Problem } from '../../check.js';
 import { type HermesFiles, hermesFiles } from '../../config/hermes-files.js';
@@ -28,7 +29,7 @@ export async function hermesChecks(bridge: Bridge): Promise<{ checks: Check[]; h
     if (problem) return problem;
     try {
       health = await hermesHealth(bridge);
-      return `${health.version} at ${health.api_url}, key accepted`;
+      return `${health.version ?? 'An unknown version'} at ${health.api_url}, key accepted`;
     } catch (error) {
       if (error instanceof HermesError && error.fault === 'refused')
         return { ...explainSilence(files, error), awaits_start: true };
@@ -37,7 +38,10 @@ export async function hermesChecks(bridge: Bridge): Promise<{ checks: Check[]; h
     }
   });
   const version = health ? versionChecks('hermes', health.version ?? '') : [];
-  return { checks: [server, ...version, await check('Hermes approvals', () => approvals(bridge, files))], health };
+  return {
+    checks: [server, ...version, await check('Hermes approvals', () => approvals(bridge, files, health))],
+    health,
+  };
 }
 
 function notInstalled({ home }: Bridge, files: HermesFiles): Check {
@@ -82,8 +86,8 @@ function wrongKey(files: HermesFiles): Finding {
   return { status: 'FAIL', detail: `It refuses the key from the settings in ${dirname(files.env)}.`, fix };
 }
 
-function approvals({ home }: Bridge, files: HermesFiles): Finding {
-  const { mode, timeoutSeconds } = approvalSettings(files);
+function approvals({ home }: Bridge, files: HermesFiles, health: HermesHealth | undefined): Finding {
+  const { mode, timeoutSeconds } = approvalSettings(files, isFrom021(health ?? {}));
   const warn = (detail: string): Finding => ({
     status: 'WARN',
     detail,

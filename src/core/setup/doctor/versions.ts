@@ -25,7 +25,8 @@ export function versionChecks(agent: Agent, printed: string): Check[] {
     return [{ name, status: 'FAIL', detail: `${version} is older than ${minimum}.`, fix: upgrade }];
   }
   if (version && tested.some((known) => known.startsWith(`${version.major}.${version.minor}.`))) return [];
-  const detail = `${version ?? 'This version'} is untested. The tests run ${tested.join(' and ')}.`;
+  const finding = version ? `${version} is untested` : 'It does not tell its version';
+  const detail = `${finding}. The tests run ${tested.join(' and ')}.`;
   const isOlder = version && tested.every((known) => version.compare(known) < 0);
   const fix = isOlder ? upgrade : 'Nothing, unless jobs misbehave. Then report it, with `bridge diagnostics`.';
   return [{ name, status: 'WARN', detail, fix }];

@@ -1,7 +1,7 @@
 // Reading, setting and removing one value in the text of Hermes's `.env` or `config.yaml`.
 import { isMap } from 'yaml';
 import { parseHermesYaml, withEnvValue, withYamlValue } from '../../agents/hermes/edit-settings.js';
-import { envValues } from '../../agents/hermes/settings.js';
+import { envValues } from '../../agents/hermes/sources.js';
 import { dig } from '../../text/json.js';
 
 type Format = {

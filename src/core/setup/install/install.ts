@@ -56,7 +56,7 @@ export async function install(
   }
   for (const target of choices.clients) {
     const { changed } = await connectClient(home, target);
-    if (changed) report(`Connected ${CLIENTS[target.client].title} in ${target.file}.`);
+    if (changed) report(`Registered the bridge with ${CLIENTS[target.client].title} in ${target.file}.`);
   }
   if (choices.link && linkCommand(home)) report(`Linked ${commandLink()}.`);
 }

@@ -23,6 +23,40 @@ describe.each(['0.19.0', '0.20.6', '0.21.5', '0.23.1'])('Hermes %s', (version) =
   });
 });
 
+describe('a Hermes that gives its version as unknown', () => {
+  it.each([
+    ['0.19.0', true, 60],
+    ['0.21.5', false, 300],
+  ])('is known by its features to be like %s', async (version, needsHistory, seconds) => {
+    const fake = { version, reportedVersion: 'unknown', autoComplete: true };
+    const { hermes, bridge, home } = await withFakeHermes({ ...fake, hermesConfig: 'approvals: {mode: manual}' });
+    const { session_id } = await bridge.call('hermes_submit_task', { ...TASK, wait_seconds: 60 });
+    await bridge.call('hermes_submit_task', { prompt: 'second', request_id: 'two', session_id });
+    expect('conversation_history' in hermes.runs[1].body).toBe(needsHistory);
+
+    const { stdout } = await runCli(['doctor', '--home', home]);
+    expect(stdout).toContain('An unknown version at');
+    expect(stdout).toContain('It does not tell its version');
+    expect(stdout).toContain(` ${seconds} s`);
+  });
+});
+
+it.each([
+  ['approvals: {timeout: "900"}', { version: '0.19.0' }, 900],
+  ['', { version: '0.21.5', reportedVersion: 'unknown' }, 300],
+])('keeps a request open for as long as Hermes does, given %j and %j', async (hermesConfig, fake, seconds) => {
+  const { hermes, bridge, home } = await withFakeHermes({ ...fake, hermesConfig });
+  const { run_id } = await bridge.call('hermes_submit_task', TASK);
+  const run = await hermes.nextRun();
+  await run.watched();
+  run.emit({ event: 'tool.started', tool: 'terminal' });
+  const asked = Date.now() / 1000;
+  run.askApproval('rm -rf first');
+  await bridge.call('hermes_task_status', { run_id, wait_seconds: 60 });
+  const [{ expires }] = query(home, 'SELECT expires FROM approvals');
+  expect(expires - asked).toBeCloseTo(seconds, -2);
+});
+
 describe('a lost acknowledgement', () => {
   it('is never sent again to a Hermes that would run it twice', async () => {
     const { hermes, bridge } = await withFakeHermes();
