@@ -5,7 +5,9 @@ import { describe, expect, it } from 'vitest';
 import { withoutBlanks } from '../../src/mcp/given.js';
 import { TOOLSETS } from '../../src/mcp/toolsets.js';
 import { seedJob, withWriteJobs } from '../commands/jobs/support.js';
+import { writeHome } from '../support/bridge.js';
 import { ROOT } from '../support/cli.js';
+import { scratch } from '../support/scratch.js';
 import { serve, withFakeHermes } from '../support/setups.js';
 import { EVERYTHING, installation } from './operator/support.js';
 
@@ -85,7 +87,11 @@ describe('an unknown argument', () => {
     };
     const { content, structuredContent } = await client.reply('codex_submit_task', args);
     const message = expect.stringMatching(/^Unknown arguments were ignored: sandbox\. This tool takes .*\bmode\b/);
-    expect(structuredContent).toMatchObject({ status: 'completed', warnings: [{ code: 'unknown_argument', message }] });
+    expect(structuredContent).toMatchObject({
+      status: 'completed',
+      mode: 'read-only',
+      warnings: [{ code: 'unknown_argument', message }],
+    });
     expect(JSON.parse(content[0].text)).toEqual(structuredContent);
   });
 
@@ -96,6 +102,56 @@ describe('an unknown argument', () => {
     const { content } = await operator.reply('hermes_skill_list', many);
     expect(content[0].text).toMatch(/greet.*ignored: a, b, c, d, e, 4 not shown\. This tool takes offset\.$/s);
   });
+});
+
+it('warns that a follow-up to a write job is read-only, at once and in its result', async () => {
+  const follow = { prompt: 'SAY:again', resume_job_id: await jobs.run(jobs.project(), 'SAY:first') };
+  const warned = { mode: 'read-only', warnings: [{ code: 'follow_up_read_only' }] };
+  const reply = await client.call('codex_submit_task', follow);
+  expect(reply).toMatchObject(warned);
+  expect(await client.call('codex_task_result', { job_id: reply.job_id, wait_seconds: 60 })).toMatchObject(warned);
+  const writing = await client.call('codex_submit_task', { ...follow, mode: 'workspace-write' });
+  expect([writing.mode, writing.warnings]).toEqual(['workspace-write', undefined]);
+});
+
+describe('a path', async () => {
+  const [composed, decomposed] = ['caf\u00e9', 'cafe\u0301'];
+  const path = scratch({
+    'a.js': 'a',
+    'lib/b.js': 'b',
+    'prod.env': 'secret',
+    'terraform.tfvars': 'secret',
+    [`${decomposed}/${composed}.txt`]: 'accents',
+    [`${decomposed}/bridge-config.json`]: '{}',
+    [`${decomposed}/state/prompt`]: 'secret',
+    [`twins/${composed}`]: 'composed',
+    [`twins/${decomposed}`]: 'decomposed',
+  });
+  const hands = await serve(writeHome(scratch(), { hands: { enabled: true, workspaces: [{ name: 'w', path }] } }));
+
+  it.each([
+    ['./a.js', 'a'],
+    ['lib//./b.js', 'b'],
+    [`${composed}/${decomposed}.txt`, 'accents'],
+    [`twins/${composed}`, 'composed'],
+    [`twins/${decomposed}`, 'decomposed'],
+  ])('such as %s is read', async (path, content) => {
+    expect(await hands.call('hands_read', { workspace: 'w', path })).toMatchObject({ content });
+  });
+
+  it.each([
+    ['lib/', 'b.js'],
+    ['./lib/', 'b.js'],
+    ['./', 'a.js'],
+    [`${composed}/`, `${composed}.txt`],
+  ])('such as %s is listed', async (path, name) => {
+    expect((await hands.call('hands_list', { workspace: 'w', path })).entries[0].name).toBe(name);
+  });
+
+  it.each(['./prod.env', 'prod.env/', 'prod.env/.', 'terraform.tfvars', `${composed}/state/prompt`])(
+    'such as %s stays protected',
+    async (path) => expect((await hands.refusal('hands_read', { workspace: 'w', path })).code).toBe('policy_denied'),
+  );
 });
 
 describe('a short id', () => {

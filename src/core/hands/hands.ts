@@ -60,11 +60,12 @@ export async function listHands(
 
 export async function readHands(
   bridge: Bridge,
-  { workspace, path }: { workspace: string; path: string },
+  { workspace, path: written }: { workspace: string; path: string },
 ): Promise<HandsFile | HandsDisabled> {
   const { hands } = bridge.config;
   if (!hands.enabled) return DISABLED;
-  if (parseRelativePath(path).length === 0) {
+  const path = parseRelativePath(written).join('/');
+  if (path === '') {
     throw new BridgeError('invalid_argument', 'The path names the workspace itself.', 'Name a file in it.');
   }
   const { content, bytes } = await withWorkspacePath(bridge, workspace, path, (file) => readText(file, hands));

@@ -7,6 +7,7 @@ import { WORKSPACE_NAME } from '../config/sections/hands.js';
 import { BridgeError } from '../errors.js';
 import { type Held, protectedPath, type Root, rethrowAccessError, withBeneath, withRoot } from '../policy/beneath.js';
 import { protectionOf } from '../policy/owner-protection.js';
+import { asStored } from '../policy/paths.js';
 import { compileProtection } from '../policy/protection.js';
 import { filesystemOf } from './filesystem.js';
 
@@ -22,15 +23,16 @@ export function checkWorkspaces(bridge: Bridge): Promise<WorkspaceHealth[]> {
   return Promise.all(byName.map(({ name, path }) => checkWorkspace(bridge, name, path)));
 }
 
-/** Holds `path` of the named workspace while `use` runs. `use` can ask what is protected below that path. */
+/** Holds the path `asked` of the named workspace while `use` runs. `use` can ask what is protected below that path. */
 export async function withWorkspacePath<T>(
   bridge: Bridge,
   name: string,
-  path: string,
+  asked: string,
   use: (held: Held, hides: Hides) => Promise<T>,
 ): Promise<T> {
   return withWorkspace(bridge, findWorkspace(bridge, name), (root, hides) => {
-    // Before any look-up, so that the answer does not tell whether a protected file exists.
+    const path = posix.relative(root.realPath, asStored(posix.join(root.realPath, asked)));
+    // Before it is opened, so that the answer does not tell whether a protected file exists.
     if (hides(path)) throw protectedPath();
     return withBeneath(root, path, (held) =>
       use(held, (below) => hides(posix.join(path, below))).catch(rethrowAccessError),

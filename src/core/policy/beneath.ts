@@ -14,18 +14,15 @@ export type Root = { path: string; realPath: string };
 const O_PATH = 0o10_000_000;
 const MAX_PATH_BYTES = 1024;
 
-/** Splits a client's path into plain names. The root itself, written as `""` or `.`, has none. */
+/** Splits a client's path into plain names. `./a`, `a/` and `a` are the same, and the root itself has none. */
 export function parseRelativePath(path: string): string[] {
-  if (path === '' || path === '.') return [];
   const refuse = (problem: string): BridgeError =>
     new BridgeError('invalid_argument', `The path ${problem}.`, 'Give a path inside the workspace, like src/app.ts.');
   if (Buffer.byteLength(path) > MAX_PATH_BYTES) throw refuse(`is longer than ${MAX_PATH_BYTES} bytes`);
   if (path.startsWith('/')) throw refuse('is absolute');
   if (/[\0\\]/.test(path) || !path.isWellFormed()) throw refuse('holds a backslash, a NUL or half a character');
-  const names = path.split('/');
-  if (names.some((name) => name === '' || name === '.' || name === '..')) {
-    throw refuse('has a doubled or trailing slash, or a . or .. segment');
-  }
+  const names = path.split('/').filter((name) => name !== '' && name !== '.');
+  if (names.includes('..')) throw refuse('has a .. segment');
   return names;
 }
 

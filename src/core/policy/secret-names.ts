@@ -13,6 +13,7 @@ export const PROTECTED_NAMES: string[] = [
   ...['*.pem', '*.key', '*.p8', '*.p12', '*.pfx', '*.crt', '*.cer', '*.jks', '*.keystore', '*.ppk', '*.kdbx'],
   ...['id_rsa*', 'id_dsa*', 'id_ecdsa*', 'id_ed25519*', 'authorized_keys*'],
   ...['.git-credentials', '.npmrc', '.netrc', '_netrc', '.pypirc', '.pgpass', '.my.cnf', '.htpasswd', '.s3cfg'],
+  ...['terraform.tfvars', 'terraform.tfvars.json', '*.auto.tfvars', '*.auto.tfvars.json'],
   ...['.aws', '.azure', '.kube', '.dockercfg'],
   // Where Hermes, Codex and OpenCode keep their logins.
   ...['auth.json*', 'auth.lock', 'mcp-tokens', 'webhook_subscriptions.json', 'bws_cache.json'],

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { followUpWarnings } from '../../core/agents/codex/follow-up.js';
 import type { CodexJob } from '../../core/agents/codex/job.js';
 import { readCodexJob } from '../../core/agents/codex/result.js';
 import { mcpClient } from '../../core/audit/actor.js';
@@ -63,16 +64,17 @@ const submit = defineTool({
       'Your own id for this task (letters, digits, _ and -). With it, a retry returns the first job and starts no second.',
     ),
     resume_job_id: optionalText(
-      'A job that has ended, whose conversation this one continues. Writing needs a new approval.',
+      'A job that has ended, whose conversation this one continues. To write, pass mode again; it needs a new approval.',
     ),
     wait_seconds: waitSeconds,
   }),
   output: () => {
-    const { job_id, status, approval, next, cause } = statusFields;
+    const { job_id, status, mode, approval, next, cause } = statusFields;
     const outcome = z.object(outcomeFields).partial().shape;
     return z.object({
       job_id,
       status,
+      mode,
       approval,
       next,
       cause: cause.optional(),
@@ -99,8 +101,9 @@ const submit = defineTool({
     const started = await awaitStart(bridge, admitted.job, wait(START_SECONDS));
     const job = await awaitAdmitted(bridge, { ...admitted, job: started }, wait(args.wait_seconds));
     const { job_id, status, approval, next, cause } = statusView(bridge, job);
-    const ended = !isLive(job) && { cause, ...outcomeView(bridge, job) };
-    return { job_id, status, approval, next, replayed: admitted.replayed, ...ended, ...binding };
+    const warnings = followUpWarnings(bridge, job);
+    const known = isLive(job) ? warnings.length > 0 && { warnings } : { cause, ...outcomeView(bridge, job) };
+    return { job_id, status, mode: job.spec.mode, approval, next, replayed: admitted.replayed, ...known, ...binding };
   },
 });
 

@@ -8,9 +8,8 @@ const read = (folder, path) =>
   withRoot(folder, (root) => withBeneath(root, path, async (held) => readFileSync(held.path, 'utf8')));
 
 describe('parseRelativePath', () => {
-  it.each(['/etc', 'a/', 'a//b', './a', 'a/.', '..', 'a/../b', 'a\\b', 'a\0', '\uD800', 'ก'.repeat(342)])(
-    'refuses %j',
-    (path) => expect(() => parseRelativePath(path)).toThrow(expect.objectContaining({ code: 'invalid_argument' })),
+  it.each(['/etc', '//a', './..', '..', 'a/../b', 'a\\b', 'a\0', '\uD800', 'ก'.repeat(342)])('refuses %j', (path) =>
+    expect(() => parseRelativePath(path)).toThrow(expect.objectContaining({ code: 'invalid_argument' })),
   );
 
   it('keeps odd but plain names, up to 1024 bytes', () => {

@@ -14,7 +14,7 @@ import {
   withRoot,
 } from '../../policy/beneath.js';
 import { protectionOf } from '../../policy/owner-protection.js';
-import { findRoot } from '../../policy/paths.js';
+import { asStored, findRoot } from '../../policy/paths.js';
 import { compileProtection } from '../../policy/protection.js';
 
 /** The bytes of a file that the path policy lets leave this machine. */
@@ -34,7 +34,7 @@ function locate({ home, config }: Bridge, asked: string): { root: string; below:
   if (!isAbsolute(path)) throw new BridgeError('invalid_argument', 'path is not absolute.', 'Give the full path.');
   const workspaces = config.hands.enabled ? config.hands.workspaces.map((workspace) => workspace.path) : [];
   const roots = [...config.gateway.client.upload_roots, ...workspaces].map((root) => configuredPath(home, root));
-  const found = findRoot(roots, resolve(path));
+  const found = findRoot(roots, asStored(resolve(path)));
   if (found) return found;
   const message = 'The file is not in a folder that the owner allows uploads from.';
   throw new BridgeError('policy_denied', message, 'The owner can add its folder to gateway.client.upload_roots.');

@@ -103,8 +103,9 @@ function existing(operator: Operator, args: SkillFile): Target {
   return targetIn(operator, { ...findSkill(operator, profile, args.name), profile }, args.file_path);
 }
 
-function targetIn({ access }: Operator, skill: Pick<Target, 'profile' | 'name' | 'folder'>, file: string): Target {
-  const [top = '', ...below] = parseRelativePath(file);
+function targetIn({ access }: Operator, skill: Pick<Target, 'profile' | 'name' | 'folder'>, asked: string): Target {
+  const [top = '', ...below] = parseRelativePath(asked);
+  const file = [top, ...below].join('/');
   const path = access.locate(join(skill.folder, file));
   const isSupport = SUPPORT_FOLDERS.includes(top) && below.length > 0;
   if ((file === 'SKILL.md' || isSupport) && isWithin(realPath(skill.folder), path)) {

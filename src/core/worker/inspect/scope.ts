@@ -12,7 +12,7 @@ import {
   withBeneath,
   withRoot,
 } from '../../policy/beneath.js';
-import { findRoot } from '../../policy/paths.js';
+import { asStored, findRoot } from '../../policy/paths.js';
 import { compileProtection, type Protection } from '../../policy/protection.js';
 
 export type Scope = { roots: string[]; protection: Protection };
@@ -49,8 +49,10 @@ export function filesBelow(folder: Allowed): Generator<FoundFile> {
 
 function locate(roots: string[], path: string): { root: string; below: string } {
   const [firstName = ''] = join(path).split('/');
-  const start = isAbsolute(path) ? '/' : (roots.find((root) => exists(join(root, firstName))) ?? roots[0] ?? '/');
-  const found = findRoot(roots, resolve(start, path));
+  const start = isAbsolute(path)
+    ? '/'
+    : (roots.find((root) => exists(asStored(join(root, firstName)))) ?? roots[0] ?? '/');
+  const found = findRoot(roots, asStored(resolve(start, path)));
   if (found) return found;
   const action = roots.length > 0 ? `Use a path in ${roots.join(' or ')}.` : 'The owner can set worker.readable_roots.';
   throw new BridgeError('policy_denied', 'The path is outside the readable roots.', action);

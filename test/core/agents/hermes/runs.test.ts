@@ -258,7 +258,7 @@ describe('a submit', () => {
       [{ model_options: { temperature: '1' } }, 'invalid_argument'],
       [{ session_id: 'a-private-chat' }, 'not_found'],
       [{ session_id: 's', context_id: 'c' }, 'invalid_argument'],
-      [{ context_id: '' }, 'not_found'],
+      [{ context_id: 'c' }, 'not_found'],
     ]) {
       expect((await bridge.refusal('hermes_submit_task', { ...TASK, ...change })).code).toBe(code);
     }
