@@ -32,7 +32,7 @@ describe('inside a workspace', () => {
 
   it('denies links, pipes and protected paths, whether or not those exist', async () => {
     const { read, list } = trapped();
-    const links = ['out/secret.txt', 'sub/out/secret.txt', 'inner/plain.txt', 'alias', 'loop', 'hard', 'fifo'];
+    const links = ['out/beyond.txt', 'sub/out/beyond.txt', 'inner/plain.txt', 'alias', 'loop', 'hard', 'fifo'];
     const secrets = ['.env', '.env.absent', 'sub/.Env.local', '.git/config', 'sub/ID_ECDSA', 'old/state/log'];
     for (const path of [...links, ...secrets]) expect(await refusal(read(path)), path).toBe('policy_denied');
     for (const path of ['out', 'inner', '.git', 'old/state'])
@@ -43,7 +43,7 @@ describe('inside a workspace', () => {
   it('gives no generated path a secret, and refuses each with a reason', async () => {
     const { user, read, names } = trapped();
     const folders = ['sub', 'out', 'inner', 'old', 'old/state', '.git', '..', '../outside', '.', '', `${user}/outside`];
-    const files = ['plain.txt', 'secret.txt', '.env', '.Env.local', 'config', 'log', 'alias', 'hard', 'fifo', 'sub'];
+    const files = ['plain.txt', 'beyond.txt', '.env', '.Env.local', 'config', 'log', 'alias', 'hard', 'fifo', 'sub'];
     const folder = fc.constantFrom(...folders);
     const file = fc.oneof({ weight: 9, arbitrary: fc.constantFrom(...files) }, fc.string({ unit: 'binary' }));
     const paths = fc.tuple(fc.array(folder, { maxLength: 2 }), file).map(([above, name]) => [...above, name].join('/'));
@@ -78,7 +78,7 @@ describe('a workspace around protected folders', () => {
       ['vim'],
       ['plain.txt'],
     ]);
-    for (const path of ['bridge-home/state/audit.jsonl', 'agent/state.db', 'outside/secret.txt']) {
+    for (const path of ['bridge-home/state/audit.jsonl', 'agent/state.db', 'outside/beyond.txt']) {
       expect(await refusal(read(path)), path).toBe('policy_denied');
     }
   });

@@ -5,9 +5,9 @@ import { locateHome } from '../../../src/core/config/home.js';
 import { listHands, readHands } from '../../../src/core/hands/hands.js';
 import { scratch, writeFiles } from '../../support/scratch.js';
 
-/** An owner whose home folder holds the workspace `work` with `files`, and `outside/secret.txt` beside it. */
+/** An owner whose home folder holds the workspace `work` with `files`, and `outside/beyond.txt` beside it. */
 export function owner(files = {}, settings = {}) {
-  const user = scratch({ 'outside/secret.txt': 'SECRET', 'work/plain.txt': 'plain' });
+  const user = scratch({ 'outside/beyond.txt': 'SECRET', 'work/plain.txt': 'plain' });
   const root = join(user, 'work');
   writeFiles(root, files);
   vi.stubEnv('HOME', user);

@@ -66,7 +66,7 @@ describe('workspaces', () => {
     writeFiles(root, { 'new.txt': '' });
     expect(await names()).toEqual(['new.txt']);
     moveWorkspace('~/outside');
-    expect(await names()).toEqual(['secret.txt']);
+    expect(await names()).toEqual(['beyond.txt']);
   });
 
   it('may be reached through a symlink that the owner configured', async () => {
@@ -150,7 +150,7 @@ describe('reading', () => {
     ['plain.txt/below', 'not_found'],
     ['', 'invalid_argument'],
     ['.', 'invalid_argument'],
-    ['../outside/secret.txt', 'invalid_argument'],
+    ['../outside/beyond.txt', 'invalid_argument'],
   ])('refuses "%s" with %s', async (path, code) => {
     const { root, read } = owner({ nul: 'a\0b', latin1: Buffer.from('caf\xe9', 'latin1') });
     mkdirSync(join(root, 'folder'));
