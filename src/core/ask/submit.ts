@@ -6,6 +6,7 @@ import { MIB } from '../files/sizes.js';
 import { type Admitted, admit, checkSessionIdle, countInSlot, findReplay } from '../jobs/admission.js';
 import { checkPrompt, checkRequestId } from '../jobs/input.js';
 import { isLive, mintId } from '../jobs/job.js';
+import { countMatching } from '../jobs/records.js';
 import { findProgram } from '../process/find.js';
 import { sha256 } from '../text/sha256.js';
 import type { AskJob } from './job.js';
@@ -78,8 +79,8 @@ async function resumable(bridge: Bridge, id: string): Promise<AskJob> {
 function checkRoom(bridge: Bridge, sessionId: string | null): void {
   const { max_jobs, asks_per_hour } = bridge.config.ask;
   if (sessionId) checkSessionIdle(bridge, 'ask', sessionId);
-  const sql = "SELECT count(*) FROM jobs WHERE agent = 'ask' AND created > ? AND +client IS ?";
-  if (bridge.db.count(sql, now() - HOUR_SECONDS, bridge.client) >= asks_per_hour) {
+  const hourAgo = now() - HOUR_SECONDS;
+  if (countMatching(bridge, { agent: 'ask', askedBy: bridge.client, createdAfter: hourAgo }) >= asks_per_hour) {
     throw new BridgeError('rate_limited', `The limit is ${asks_per_hour} asks an hour.`, 'Try again later.');
   }
   if (queueDepth(bridge) >= max_jobs) {

@@ -3,7 +3,8 @@ import type { Bridge } from '../bridge.js';
 import { now } from '../clock.js';
 import { BridgeError } from '../errors.js';
 import { type Job, mintId } from '../jobs/job.js';
-import { visibleTo } from '../jobs/records.js';
+import { newestJobs, visibleTo } from '../jobs/records.js';
+import { setContext } from '../jobs/writes.js';
 import { countChars } from '../text/code-points.js';
 
 export type Context = {
@@ -82,7 +83,7 @@ export function closeContext(bridge: Bridge, id: string): Context {
 export function bindContext(bridge: Bridge, id: string, job: Job): Binding {
   try {
     // A retry may name a context that the first call did not.
-    if (job.contextId !== id) bridge.db.run('UPDATE jobs SET context_id = ? WHERE id = ?', id, job.id);
+    if (job.contextId !== id) setContext(bridge.db, job.id, id);
     const { closed, hermes_run_id, codex_job_id } = readContext(bridge, id);
     const bound = closed === null || [hermes_run_id, codex_job_id].includes(job.nativeId ?? job.id);
     if (bound) return { context_id: id, context_binding: 'bound' };
@@ -95,18 +96,14 @@ export function bindContext(bridge: Bridge, id: string, job: Job): Binding {
 /** Links come from the context's newest jobs whenever it is read, so neither a crash nor a lack of polling loses one. */
 function catchUp(bridge: Bridge, context: Context): Context {
   if (context.closed !== null) return context;
-  const newest = (columns: string, condition: string): Partial<Context> | undefined =>
-    bridge.db.get(
-      `SELECT ${columns} FROM jobs WHERE context_id = ? AND ${condition} ORDER BY created DESC LIMIT 1`,
-      context.context_id,
-    );
+  const contextId = context.context_id;
+  const [run] = newestJobs(bridge, { contextId, agent: 'hermes', hasNativeId: true }, 1);
+  const [turn] = newestJobs(bridge, { contextId, agent: 'hermes', hasNativeId: true, hasSession: true }, 1);
+  const [codex] = newestJobs<Job<{ askedWorkspace?: string }>>(bridge, { contextId, agent: 'codex' }, 1);
   const links = {
-    ...newest('native_id AS hermes_run_id', "agent = 'hermes' AND +native_id IS NOT NULL"),
-    ...newest(
-      'session_id AS hermes_session_id',
-      "agent = 'hermes' AND +native_id IS NOT NULL AND +session_id IS NOT NULL",
-    ),
-    ...newest("id AS codex_job_id, spec ->> 'askedWorkspace' AS codex_workspace", "agent = 'codex'"),
+    ...(run && { hermes_run_id: run.nativeId }),
+    ...(turn && { hermes_session_id: turn.sessionId }),
+    ...(codex && { codex_job_id: codex.id, codex_workspace: codex.spec.askedWorkspace ?? null }),
   };
   if (Object.entries(links).every(([key, value]) => context[key as keyof Context] === value)) return context;
   bridge.db.run(

@@ -12,6 +12,7 @@ import { isWaitingForRoom, joinQueue, type Room } from './queue.js';
 import { findRequest, readJob } from './records.js';
 import { claimJob, lookAfter, sweep } from './supervisors.js';
 import { appendText } from './texts.js';
+import { BLANK_JOB, insertJob } from './writes.js';
 
 type Asked = 'id' | 'agent' | 'caller' | 'requestId' | 'fingerprint' | 'spec' | 'maxRuntimeSeconds';
 
@@ -26,8 +27,6 @@ export type Intent<Kind extends Job> = Pick<Kind, Asked> &
   };
 
 export type Admitted<Kind extends Job> = { job: Kind; replayed: boolean };
-
-const UNATTACHED = { contextId: null, workspace: null, slot: null, sessionId: null };
 
 /** Stores the intent, then starts its supervisor unless it must be approved first. A request that is already stored gets its first job back. */
 export function admit<Kind extends Job>(runtime: Runtime, intent: Intent<Kind>): Admitted<Kind> {
@@ -115,20 +114,8 @@ export function checkSessionIdle(runtime: Runtime, agent: string, sessionId: str
 
 function insert<Kind extends Job>(runtime: Runtime, intent: Intent<Kind>): Kind {
   const { id, approvalTtlSeconds } = intent;
-  runtime.db.run(
-    `INSERT INTO jobs (id, agent, state, client, caller, request_id, fingerprint, context_id, workspace, slot, session_id,
-       spec, max_runtime_seconds, created)
-     VALUES (@id, @agent, @state, @client, @caller, @requestId, @fingerprint, @contextId, @workspace, @slot, @sessionId,
-       @spec, @maxRuntimeSeconds, @created)`,
-    {
-      ...UNATTACHED,
-      ...intent,
-      state: approvalTtlSeconds ? 'awaiting_approval' : 'queued',
-      client: runtime.client,
-      spec: JSON.stringify(intent.spec),
-      created: now(),
-    },
-  );
+  const state = approvalTtlSeconds ? 'awaiting_approval' : 'queued';
+  insertJob(runtime.db, { ...BLANK_JOB, ...intent, state, report: {}, client: runtime.client, created: now() });
   appendText(runtime, id, 'prompt', intent.prompt);
   const job = readJob<Kind>(runtime, id);
   if (approvalTtlSeconds) {

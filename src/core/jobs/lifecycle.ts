@@ -1,5 +1,6 @@
 // Every change of state is one conditional update, so any number of processes can race, and one wins.
 
+import type Sqlite from 'better-sqlite3';
 import type { Actor } from '../audit/actor.js';
 import { now } from '../clock.js';
 import { markClock } from '../process/clock-mark.js';
@@ -76,6 +77,12 @@ export function reopenJob(runtime: Runtime, job: Job): void {
     WHERE id = ? AND state = 'unknown'`;
   if (runtime.db.run(sql, job.id) === 0) return;
   auditJob(runtime, job, 'reopen', 'running');
+}
+
+/** For a copy of a home. Else a server on the copy might give its live jobs supervisors, and their work would run twice. */
+export function disownLiveJobs(copy: Sqlite.Database): number {
+  const sql = "UPDATE jobs SET state = 'unknown' WHERE state IN ('awaiting_approval', 'queued', 'running')";
+  return copy.prepare(sql).run().changes;
 }
 
 /** The supervisor does the stopping. */

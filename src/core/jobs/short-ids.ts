@@ -20,3 +20,18 @@ export function findNamedJob<Kind extends Job>(runtime: Runtime, agent: string, 
     'Give all of it.',
   );
 }
+
+/** A few of the jobs that `typed` could name, by their own id or their agent's. An exact match hides the rest. */
+export function matchingIds({ db }: Runtime, typed: string): string[] {
+  if (typed === '') return [];
+  const select = (where: (column: string) => string): string[] => {
+    // Each half reads one index, and no row of the table but those that match.
+    const sql = `SELECT id FROM jobs WHERE ${where('id')}
+      UNION SELECT id FROM jobs WHERE native_id IS NOT NULL AND ${where('native_id')} LIMIT 5`;
+    return db.all<{ id: string }>(sql, { typed }).map(({ id }) => id);
+  };
+  const exact = select((column) => `${column} = @typed`);
+  if (exact.length > 0) return exact;
+  const afterKind = (column: string): string => `substr(${column}, instr(${column}, '_') + 1)`;
+  return select((column) => `1 IN (instr(${column}, @typed), instr(${afterKind(column)}, @typed))`);
+}

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Home } from '../config/home.js';
 import type { Context } from '../contexts/contexts.js';
+import { linkImportedJobs } from '../jobs/writes.js';
 import type { Database } from '../store/database.js';
 import { readRows } from './source.js';
 
@@ -36,10 +37,5 @@ export function storeContext(db: Database, context: Context): void {
     context,
   );
   // An open context follows its newest jobs, and so learns the session of a run that ends later.
-  db.run('UPDATE jobs SET context_id = @context_id WHERE native_id = @hermes_run_id AND context_id IS NULL', context);
-  db.run(
-    `UPDATE jobs SET context_id = @context_id, spec = json_set(spec, '$.askedWorkspace', coalesce(@codex_workspace, workspace))
-     WHERE id = @codex_job_id AND context_id IS NULL`,
-    context,
-  );
+  linkImportedJobs(db, context);
 }

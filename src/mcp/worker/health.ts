@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Bridge } from '../../core/bridge.js';
-import { recentJobs } from '../../core/jobs/records.js';
+import { countMatching, recentJobs } from '../../core/jobs/records.js';
 import { databaseFile } from '../../core/store/database.js';
 import type { JsonObject } from '../../core/text/json.js';
 import { catalogueOf } from '../../core/worker/batch/tasks.js';
@@ -77,12 +77,12 @@ function hermesView({ home, config: { worker } }: Bridge, facts: Facts): JsonObj
   };
 }
 
-function databaseView({ db, home }: Bridge): JsonObject {
+function databaseView(bridge: Bridge): JsonObject {
   return {
     ok: true,
-    ...db.get<object>('SELECT sqlite_version() AS sqlite_version'),
-    path: databaseFile(home),
-    recovered_jobs: db.count("SELECT count(*) FROM jobs WHERE agent = 'worker' AND supervisions > 1"),
+    ...bridge.db.get<object>('SELECT sqlite_version() AS sqlite_version'),
+    path: databaseFile(bridge.home),
+    recovered_jobs: countMatching(bridge, { agent: 'worker', minSupervisions: 2 }),
   };
 }
 

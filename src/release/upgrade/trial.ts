@@ -7,7 +7,7 @@ import Sqlite from 'better-sqlite3';
 import { type Home, locateHome } from '../../core/config/home.js';
 import { BridgeError } from '../../core/errors.js';
 import { plainCause } from '../../core/jobs/cause.js';
-import { LIVE_STATES } from '../../core/jobs/job.js';
+import { disownLiveJobs } from '../../core/jobs/lifecycle.js';
 import { basicEnvironment } from '../../core/policy/environment.js';
 import { databaseFile } from '../../core/store/database.js';
 import { digString } from '../../core/text/json.js';
@@ -52,12 +52,6 @@ function withDatabase<Result>(copy: Home, work: (sqlite: Sqlite.Database) => Res
   } finally {
     sqlite.close();
   }
-}
-
-/** Else the trial's server might give one of them a supervisor, and the work would run twice. */
-function disownLiveJobs(sqlite: Sqlite.Database): number {
-  const sql = "UPDATE jobs SET state = 'unknown' WHERE state IN (SELECT value FROM json_each(?))";
-  return sqlite.prepare(sql).run(JSON.stringify(LIVE_STATES)).changes;
 }
 
 function breakingMigrations(sqlite: Sqlite.Database): string[] {

@@ -197,6 +197,24 @@ describe('dispatch', () => {
     await device.until(await device.submit('unwelcome'), { state: 'failed', error });
   });
 
+  it('keeps a command only while the owner may have to read it, even across a crash', async () => {
+    const own = await runningServer(hermes);
+    const sent = await deviceOf(own.pairing).submit();
+    const run = await hermes.nextRun();
+    await run.watched();
+    run.emit({ event: 'tool.started', tool: 'terminal', preview: 'cat EVENT-HERON' });
+    run.askApproval('rm COMMAND-STOAT');
+    await deviceOf(own.pairing).until(sent, { awaiting_approval: true });
+    const stored = () => ['HERON', 'STOAT'].filter((word) => holds(dumpSqlite(own.home, 'bridge.sqlite3'), word));
+    expect(stored()).toEqual(['STOAT']);
+    await own.broker.kill();
+    run.expireApproval();
+    run.complete('done');
+    await runningBroker(own.home);
+    await deviceOf(own.pairing).until(sent, { state: 'completed' });
+    expect(stored()).toEqual([]);
+  });
+
   it("reports a failure without Hermes's words", async () => {
     const sent = await device.submit('doomed');
     (await hermes.nextRun()).fail('the provider said: doomed');

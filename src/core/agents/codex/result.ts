@@ -1,6 +1,6 @@
 import { BridgeError } from '../../errors.js';
 import type { Warning } from '../../jobs/job.js';
-import { selectJobs } from '../../jobs/records.js';
+import { lastStartedJob } from '../../jobs/records.js';
 import { findNamedJob } from '../../jobs/short-ids.js';
 import type { Runtime } from '../../runtime.js';
 import type { CodexJob, Usage } from './job.js';
@@ -15,13 +15,8 @@ export function readCodexJob(runtime: Runtime, id: string): CodexJob {
 export function codexUsage(runtime: Runtime, job: CodexJob): Usage | null {
   const total = job.report.threadUsage;
   if (!total || !job.spec.resumesJob) return total ?? null;
-  const [before] = selectJobs<CodexJob>(
-    runtime,
-    "WHERE agent = 'codex' AND session_id = ? AND started < ? AND state = 'completed' ORDER BY started DESC LIMIT 1",
-    job.sessionId,
-    job.started,
-  );
-  const spent = before?.report.threadUsage ?? {};
+  const earlier = { agent: 'codex', sessionId: job.sessionId, state: 'completed', startedBefore: job.started } as const;
+  const spent = lastStartedJob<CodexJob>(runtime, earlier)?.report.threadUsage ?? {};
   return Object.fromEntries(Object.entries(total).map(([key, count]) => [key, Math.max(0, count - (spent[key] ?? 0))]));
 }
 

@@ -4,7 +4,7 @@ import { type Admitted, admit, checkSessionIdle, findReplay } from '../../jobs/a
 import { checkPrompt } from '../../jobs/input.js';
 import { mintId } from '../../jobs/job.js';
 import { reopenJob } from '../../jobs/lifecycle.js';
-import { findJob, findRequest, readJob } from '../../jobs/records.js';
+import { countMatching, findJob, findRequest, readJob } from '../../jobs/records.js';
 import { awaitJob, type Wait } from '../../jobs/waiting.js';
 import { hermesAddress } from './connect.js';
 import { type HermesJob, type ModelChoice, mayReplay } from './job.js';
@@ -54,8 +54,7 @@ function admitRun(bridge: Bridge, submission: HermesSubmission): Admitted<Hermes
   const { caller, prompt, requestId, sessionId, contextId, model, provider, modelOptions } = submission;
   const address = hermesAddress(bridge);
   if (sessionId !== null) checkFollowUp(bridge, sessionId, submission);
-  const finishedTurns = "SELECT count(*) FROM jobs WHERE agent = 'hermes' AND session_id = ? AND +state = 'completed'";
-  const expectsHistory = bridge.db.count(finishedTurns, sessionId) > 0;
+  const expectsHistory = countMatching(bridge, { agent: 'hermes', sessionId, state: 'completed' }) > 0;
   return admit<HermesJob>(bridge, {
     id: mintId('hermes_', 32),
     agent: 'hermes',

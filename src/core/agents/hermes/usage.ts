@@ -1,4 +1,4 @@
-import { selectJobs, visibleTo } from '../../jobs/records.js';
+import { newestJobs } from '../../jobs/records.js';
 import type { Runtime } from '../../runtime.js';
 import type { HermesJob } from './job.js';
 
@@ -11,9 +11,7 @@ export type UsageSummary = {
 
 /** The newest runs of which Hermes has reported anything. */
 export function reportedRuns(runtime: Runtime, limit: number): HermesJob[] {
-  const clause = `WHERE agent = 'hermes' AND ${visibleTo(runtime)} AND report ->> 'status' IS NOT NULL
-    ORDER BY created DESC LIMIT @limit`;
-  return selectJobs<HermesJob>(runtime, clause, { limit, client: runtime.client });
+  return newestJobs(runtime, { agent: 'hermes', client: runtime.client ?? undefined, reports: 'status' }, limit);
 }
 
 /** A run that reported no usage still counts, with zeros. */

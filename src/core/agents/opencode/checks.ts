@@ -2,7 +2,7 @@ import { tmpdir } from 'node:os';
 import type { Bridge } from '../../bridge.js';
 import { type Check, check, type Finding } from '../../check.js';
 import { BridgeError } from '../../errors.js';
-import { selectJobs } from '../../jobs/records.js';
+import { newestJobs } from '../../jobs/records.js';
 import { type Environment, inheritedEnvironment } from '../../policy/environment.js';
 import { resolveWorkspace } from '../../policy/workspace.js';
 import { runProgram } from '../../process/run.js';
@@ -37,7 +37,7 @@ function inspectJobs(bridge: Bridge): Finding {
       return { status: 'FAIL', detail: `The workspace ${workspace} is not a folder.`, fix };
     }
   }
-  const [unknown] = selectJobs(bridge, "WHERE state = 'unknown' AND slot = ? LIMIT 1", OPENCODE_SLOT);
+  const [unknown] = newestJobs(bridge, { state: 'unknown', slot: OPENCODE_SLOT }, 1);
   if (unknown) {
     const detail = `No job can start while the outcome of ${unknown.id} is unknown.`;
     return { status: 'WARN', detail, fix: `Review it, then run \`bridge jobs resolve ${unknown.id}\`.` };

@@ -1,5 +1,5 @@
 import { BridgeError } from '../../errors.js';
-import { findJob, selectJobs } from '../../jobs/records.js';
+import { findJob, lastStartedJob } from '../../jobs/records.js';
 import { findNamedJob } from '../../jobs/short-ids.js';
 import type { Runtime } from '../../runtime.js';
 import { type OpenCodeJob, SESSION_ID } from './job.js';
@@ -16,6 +16,5 @@ export function latestTurn(runtime: Runtime, sessionId: string): OpenCodeJob {
   if (!SESSION_ID.test(sessionId)) throw new BridgeError('invalid_argument', 'session_id is malformed.', action);
   const newest = findJob<OpenCodeJob>(runtime, 'opencode', 'session_id', sessionId);
   if (!newest) throw new BridgeError('not_found', 'There is no OpenCode session with that id.', action);
-  const clause = "WHERE session_id = ? AND agent = 'opencode' AND started IS NOT NULL ORDER BY started DESC LIMIT 1";
-  return selectJobs<OpenCodeJob>(runtime, clause, sessionId)[0] ?? newest;
+  return lastStartedJob<OpenCodeJob>(runtime, { agent: 'opencode', sessionId }) ?? newest;
 }

@@ -4,7 +4,7 @@ import { now } from '../../clock.js';
 import { ownerCommand } from '../../config/owner-command.js';
 import { pendingApproval } from '../../jobs/approvals.js';
 import { deadlineOf, type Job } from '../../jobs/job.js';
-import { liveJobs, selectJobs } from '../../jobs/records.js';
+import { liveJobs, newestJobs } from '../../jobs/records.js';
 import { sweep } from '../../jobs/supervisors.js';
 import { isAlive } from '../../process/identity.js';
 
@@ -16,7 +16,7 @@ export async function jobChecks(bridge: Bridge): Promise<Check[]> {
   const live = liveJobs(bridge);
   const lost = live.filter((job) => job.state !== 'awaiting_approval' && !isAlive(job.supervisor));
   const overdue = live.filter((job) => !lost.includes(job) && now() > deadlineOf(job) + OVERDUE_SECONDS);
-  const unknown = selectJobs(bridge, "WHERE state = 'unknown'");
+  const unknown = newestJobs(bridge, { state: 'unknown' }).reverse();
   const waiting = live.filter(({ id, state }) => state === 'awaiting_approval' && pendingApproval(bridge, id));
   const warn = (jobs: Job[], problem: string, advice: (id: string) => Pick<Check, 'fix' | 'repair'>): Check[] =>
     jobs.slice(0, 1).map(({ id }) => ({

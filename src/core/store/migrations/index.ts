@@ -4,5 +4,6 @@ import { jobs } from './jobs.js';
 import type { Migration } from './migration.js';
 import { waitingJobs } from './waiting-jobs.js';
 import { worker } from './worker.js';
+import { workerResults } from './worker-results.js';
 
-export const MIGRATIONS: Migration[] = [jobs, contexts, auth, worker, waitingJobs];
+export const MIGRATIONS: Migration[] = [jobs, contexts, auth, worker, waitingJobs, workerResults];

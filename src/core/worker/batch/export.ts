@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Home } from '../../config/home.js';
 import type { Runtime } from '../../runtime.js';
 import { jobFolder } from '../job.js';
-import { COLUMNS, SETTLED, type StoredRecord, toResult } from './results.js';
+import { type StoredRecord, toResult } from './results.js';
 
 const PAGE_ROWS = 100;
 
@@ -29,8 +29,8 @@ export function exportBatch(runtime: Runtime, jobId: string): void {
 
 /** The records settled so far, as pieces of JSONL in input order. Each has its `input`, exactly as it was read. */
 export function* exportLines(runtime: Runtime, jobId: string, reviewOnly: boolean): Generator<string> {
-  const sql = `SELECT ${COLUMNS} ${SETTLED} AND job_id = ? AND record.id > ? AND +needs_review >= ?
-    ORDER BY record.id LIMIT ${PAGE_ROWS}`;
+  const sql = `SELECT * FROM worker_results WHERE job_id = ? AND id > ? AND +needs_review >= ?
+    ORDER BY id LIMIT ${PAGE_ROWS}`;
   for (let afterId = 0; ; ) {
     const rows = runtime.db.all<StoredRecord>(sql, jobId, afterId, Number(reviewOnly));
     const last = rows.at(-1);

@@ -84,10 +84,8 @@ function categoryOf(answer: JsonObject = {}): string | null {
  */
 function findEarlier(runtime: Runtime, job: BatchJob, digest: Buffer, sourcePath: string): number | null {
   const newest = (column: string, value: Buffer | string): number | undefined => {
-    const sql = `SELECT record.id FROM worker_records AS record CROSS JOIN jobs ON jobs.id = job_id
-      WHERE ${column} = ? AND record.state = 'answered' AND verifies IS NULL
-        AND client IS ? AND spec ->> '$.task.type' != ?
-      ORDER BY record.id DESC LIMIT 1`;
+    const sql = `SELECT id FROM worker_results WHERE ${column} = ? AND state = 'answered' AND verifies IS NULL
+      AND +client IS ? AND task_type != ? ORDER BY id DESC LIMIT 1`;
     return runtime.db.get<{ id: number }>(sql, value, job.client, VERIFICATION)?.id;
   };
   return newest('input_digest', digest) ?? newest('source_path', sourcePath) ?? null;

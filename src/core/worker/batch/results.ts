@@ -75,9 +75,6 @@ const CONDITIONS: Record<keyof Filters, string> = {
 
 const MAX_LABELS = 30;
 
-export const SETTLED = "FROM worker_records AS record JOIN jobs ON jobs.id = job_id WHERE record.state != 'pending'";
-export const COLUMNS = "record.*, spec ->> '$.task.profile' AS profile, spec ->> '$.server.model' AS model";
-
 /** Review items come first, then the least confident. */
 export function queryResults(
   runtime: Runtime,
@@ -87,12 +84,12 @@ export function queryResults(
   // SQLite's own lower() knows only ASCII.
   runtime.db.sqlite.function('fold_case', { deterministic: true }, foldCase);
   const used = Object.entries(filters).filter(([, value]) => value !== null && value !== undefined);
-  const conditions = [SETTLED, visibleTo(runtime), ...used.map(([name]) => CONDITIONS[name as keyof Filters])];
+  const conditions = [visibleTo(runtime), ...used.map(([name]) => CONDITIONS[name as keyof Filters])];
   const values = used.map(([name, value]) => [name, typeof value === 'boolean' ? Number(value) : value]);
   const params = { ...Object.fromEntries(values), client: runtime.client, offset, limit };
-  const matching = conditions.join(' AND ');
+  const matching = `FROM worker_results WHERE ${conditions.join(' AND ')}`;
   const rows = runtime.db.all<StoredRecord>(
-    `SELECT ${COLUMNS} ${matching} ORDER BY needs_review DESC, confidence, record.id LIMIT @limit OFFSET @offset`,
+    `SELECT * ${matching} ORDER BY needs_review DESC, confidence, id LIMIT @limit OFFSET @offset`,
     params,
   );
   return toPage(rows.map(toResult), offset, runtime.db.count(`SELECT count(*) ${matching}`, params));

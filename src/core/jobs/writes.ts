@@ -1,0 +1,42 @@
+// Writes to a job's row other than its changes of state, which are in lifecycle.ts.
+import type { Database } from '../store/database.js';
+import type { Job } from './job.js';
+
+/** What a job has until it is told otherwise. */
+export const BLANK_JOB = {
+  ...{ client: null, requestId: null, contextId: null, workspace: null, slot: null, sessionId: null, nativeId: null },
+  ...{ started: null, finished: null, supervisor: null, supervisions: 0, child: null, stop: null, outcome: null },
+};
+
+export function insertJob(db: Database, job: Job): void {
+  const [spec, report, outcome] = [job.spec, job.report, job.outcome].map((value) => value && JSON.stringify(value));
+  db.run(
+    `INSERT INTO jobs (id, agent, state, client, caller, request_id, fingerprint, context_id, workspace, slot, session_id,
+       native_id, spec, report, max_runtime_seconds, created, started, finished, outcome)
+     VALUES (@id, @agent, @state, @client, @caller, @requestId, @fingerprint, @contextId, @workspace, @slot, @sessionId,
+       @nativeId, @spec, @report, @maxRuntimeSeconds, @created, @started, @finished, @outcome)`,
+    { ...job, spec, report, outcome },
+  );
+}
+
+/** Takes the place of any job with the same id, and keeps only that one's context. Call it inside a transaction. */
+export function replaceJob(db: Database, job: Job): void {
+  const sql = 'DELETE FROM jobs WHERE id = ? RETURNING context_id AS contextId';
+  insertJob(db, { ...job, ...db.get<Pick<Job, 'contextId'>>(sql, job.id) });
+}
+
+export function setContext(db: Database, jobId: string, contextId: string): void {
+  db.run('UPDATE jobs SET context_id = ? WHERE id = ?', contextId, jobId);
+}
+
+type Links = Record<'context_id' | 'hermes_run_id' | 'codex_job_id' | 'codex_workspace', string | null>;
+
+/** Puts the jobs that an imported context names into that context, unless they are in one already. */
+export function linkImportedJobs(db: Database, links: Links): void {
+  db.run('UPDATE jobs SET context_id = @context_id WHERE native_id = @hermes_run_id AND context_id IS NULL', links);
+  db.run(
+    `UPDATE jobs SET context_id = @context_id, spec = json_set(spec, '$.askedWorkspace', coalesce(@codex_workspace, workspace))
+     WHERE id = @codex_job_id AND context_id IS NULL`,
+    links,
+  );
+}
