@@ -1,6 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { HermesClient } from '../../src/core/agents/hermes/client.js';
-import { Feed } from '../../src/core/agents/hermes/feed.js';
+import { supervisorHost } from '../../src/core/agents/hermes/driver.js';
 import { readSession } from '../../src/core/agents/hermes/session.js';
 import { fetchStatus } from '../../src/core/agents/hermes/status.js';
 import { readText } from '../../src/core/jobs/texts.js';
@@ -58,8 +58,8 @@ describe('Hermes', () => {
 
   it('has a log of 8,000,000 characters, with 4,000 of each value', () => {
     const job = seedJob(owner, 'hermes_talkative', { agent: 'hermes', texts: { log: 'x'.repeat(7_999_999) } });
-    const feed = new Feed({ runtime: owner, job: { ...job, report: { streamOpened: true } } });
-    for (const tool of ['first', 'second']) feed.log({ tool, preview: 'p'.repeat(4001) });
+    const host = supervisorHost({ runtime: owner, job });
+    for (const tool of ['first', 'second']) host.log({ tool, preview: 'p'.repeat(4001) });
     const added = readText(owner, job.id, 'log').slice(7_999_999);
     expect(JSON.parse(added)).toEqual({ tool: 'first', preview: `${'p'.repeat(3999)}…` });
   });

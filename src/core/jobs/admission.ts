@@ -26,6 +26,8 @@ export type Intent<Kind extends Job> = Pick<Kind, Asked> &
     auditDetails: Record<string, string | boolean | null>;
   };
 
+type NewJob<Kind extends Job> = Omit<Intent<Kind>, 'checkRoom' | 'auditDetails'>;
+
 export type Admitted<Kind extends Job> = { job: Kind; replayed: boolean };
 
 /** Stores the intent, then starts its supervisor unless it must be approved first. A request that is already stored gets its first job back. */
@@ -49,7 +51,7 @@ export function admit<Kind extends Job>(runtime: Runtime, intent: Intent<Kind>):
 }
 
 /** Stores a job that this process supervises itself, so that no supervisor is started while it lives. */
-export function admitHere<Kind extends Job>(runtime: Runtime, intent: Intent<Kind>): Kind {
+export function admitHere<Kind extends Job>(runtime: Runtime, intent: NewJob<Kind>): Kind {
   return runtime.db.transaction(() => claimJob(runtime, insert(runtime, intent).id) as Kind);
 }
 
@@ -112,7 +114,7 @@ export function checkSessionIdle(runtime: Runtime, agent: string, sessionId: str
   throw new BridgeError('busy', message, 'Wait for it with wait_seconds, then send this again.');
 }
 
-function insert<Kind extends Job>(runtime: Runtime, intent: Intent<Kind>): Kind {
+function insert<Kind extends Job>(runtime: Runtime, intent: NewJob<Kind>): Kind {
   const { id, approvalTtlSeconds } = intent;
   const state = approvalTtlSeconds ? 'awaiting_approval' : 'queued';
   insertJob(runtime.db, { ...BLANK_JOB, ...intent, state, report: {}, client: runtime.client, created: now() });

@@ -98,6 +98,12 @@ export function recordDelivery(runtime: Runtime, id: number, delivery: string): 
   ringBell(runtime.home);
 }
 
+/** Blanks the commands that one job, or every job of one agent, has asked to run. */
+export function forgetCommands({ db }: Runtime, key: 'id' | 'agent', value: string): void {
+  const jobs = `SELECT id FROM jobs WHERE ${key} = ?`;
+  db.run(`UPDATE approvals SET subject = json_set(subject, '$.command', NULL) WHERE job_id IN (${jobs})`, value);
+}
+
 function isOpen({ state, expires }: Approval): boolean {
   return state === 'pending' && expires > now();
 }

@@ -1,14 +1,9 @@
 import { now } from '../../clock.js';
-import type { Supervision } from '../../jobs/supervision.js';
-import { appendText, textLength } from '../../jobs/texts.js';
-import { clip } from '../../text/code-points.js';
 import { digString, type JsonObject } from '../../text/json.js';
 import type { StreamedAsks } from './asks.js';
 import type { HermesClient } from './client.js';
-import { type HermesJob, warn } from './job.js';
-
-const MAX_LOG_CHARS = 8_000_000;
-const MAX_FIELD_CHARS = 4000;
+import type { RunHost } from './host.js';
+import { warn } from './job.js';
 
 /** A run's event stream. It shows commands and saves waiting; the outcome is always taken from the status. */
 export class Feed {
@@ -18,10 +13,11 @@ export class Feed {
 
   /** Before 0.22 a second reader gets only a share of the events, so only a job's first supervisor attaches. */
   constructor(
-    private readonly run: Supervision<HermesJob>,
+    private readonly host: RunHost,
     client: HermesClient,
     readonly asks: StreamedAsks,
   ) {
+    const { run } = host;
     if (run.job.report.streamOpened) return;
     run.job.report.streamOpened = true;
     run.save();
@@ -35,17 +31,6 @@ export class Feed {
       .then(lose, lose);
   }
 
-  /** Adds to the log that the owner reads. */
-  log(event: JsonObject): void {
-    const { runtime, job } = this.run;
-    const line = JSON.stringify(event, (_key, value) =>
-      typeof value === 'string' ? clip(value, MAX_FIELD_CHARS) : value,
-    );
-    runtime.db.transaction(() => {
-      if (textLength(runtime, job.id, 'log') < MAX_LOG_CHARS) appendText(runtime, job.id, 'log', `${line}\n`);
-    });
-  }
-
   close(): void {
     this.closing.abort();
   }
@@ -54,9 +39,9 @@ export class Feed {
     const name = digString(event, 'event') ?? '';
     if (name === 'message.delta' || name === 'reasoning.available') return;
     this.asks.observe(event, now());
-    if (name === 'approval.responded' && event.choice === 'deny') warn(this.run.job, 'command_denied');
+    if (name === 'approval.responded' && event.choice === 'deny') warn(this.host.run.job, 'command_denied');
     // The end is logged from the status, which is there even when the stream is not.
-    if (!name.startsWith('run.')) this.log(event);
-    this.run.listener.wake();
+    if (!name.startsWith('run.')) this.host.log?.(event);
+    this.host.run.listener.wake();
   }
 }

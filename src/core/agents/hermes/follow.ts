@@ -1,14 +1,14 @@
 import { now, steadyNow } from '../../clock.js';
 import { BridgeError } from '../../errors.js';
 import { deadlineOf, type Ending, stoppedBy } from '../../jobs/job.js';
-import type { Supervision } from '../../jobs/supervision.js';
-import { replaceText } from '../../jobs/texts.js';
 import { digString, type JsonObject } from '../../text/json.js';
 import { type Ask, blindAsk, namedAsk, StreamedAsks } from './asks.js';
 import { HermesClient, HermesError } from './client.js';
 import { Feed } from './feed.js';
+import type { RunHost } from './host.js';
 import { type HermesJob, warn } from './job.js';
 import { ApprovalRelay, CLOCK_SLACK_SECONDS } from './relay.js';
+import { sendRun } from './send.js';
 import { readSession, reviewLastTurn } from './session.js';
 import { approvalSettings, connectionTo, defaultApprovalSeconds } from './settings.js';
 import { answerOf, endingOf, FORGOTTEN, fetchStatus, noteStatus } from './status.js';
@@ -26,8 +26,20 @@ const STOP_UNCONFIRMED: Ending = {
   cause: 'The run passed its time limit, and Hermes has not confirmed that it stopped.',
 };
 
-/** Watches an accepted run to its end. */
-export class Follower {
+/** Sends the run, unless Hermes has it already, and follows it to its end. */
+export async function driveRun(host: RunHost): Promise<Ending> {
+  const notAccepted = host.run.job.nativeId ? undefined : await sendRun(host);
+  if (notAccepted) return notAccepted;
+  try {
+    return await new Follower(host).follow();
+  } catch (error) {
+    // Hermes's key has gone from its files.
+    if (error instanceof BridgeError) return unreachable(error);
+    throw error;
+  }
+}
+
+class Follower {
   private readonly job: HermesJob;
   private readonly feed: Feed;
   private readonly relay: ApprovalRelay;
@@ -35,12 +47,12 @@ export class Follower {
   private stopSent = false;
   private downSince?: number;
 
-  constructor(private readonly run: Supervision<HermesJob>) {
-    this.job = run.job;
+  constructor(private readonly host: RunHost) {
+    this.job = host.run.job;
     this.client = new HermesClient(connectionTo(this.job.spec.address));
     const approvalSeconds = approvalTimeout(this.job);
-    this.feed = new Feed(run, this.client, new StreamedAsks(approvalSeconds + CLOCK_SLACK_SECONDS));
-    this.relay = new ApprovalRelay(run, approvalSeconds);
+    this.feed = new Feed(host, this.client, new StreamedAsks(approvalSeconds + CLOCK_SLACK_SECONDS));
+    this.relay = new ApprovalRelay(host.run, approvalSeconds);
   }
 
   async follow(): Promise<Ending> {
@@ -50,8 +62,8 @@ export class Follower {
         this.feed.close();
         return ending ?? STOP_UNCONFIRMED;
       }
-      this.run.save();
-      await this.run.listener.pause(POLL_MS);
+      this.host.save();
+      await this.host.run.listener.pause(POLL_MS);
     }
   }
 
@@ -65,7 +77,7 @@ export class Follower {
     if (decision) await this.relay.deliver(this.client, decision, ask, status);
     else this.relay.mirror(ask);
     if (ending) return this.conclude(status, ending);
-    if (this.run.stopCause() && !this.stopSent) await this.stop();
+    if (this.host.run.stopCause() && !this.stopSent) await this.stop();
     return undefined;
   }
 
@@ -80,7 +92,7 @@ export class Follower {
     try {
       await this.client.post(`/v1/runs/${this.job.nativeId}/stop`, {});
       this.stopSent = true;
-      this.run.listener.wake();
+      this.host.run.listener.wake();
     } catch (error) {
       // 0.19 answers 404 for a run that has just ended. The next status tells.
       if (!(error instanceof HermesError)) throw error;
@@ -89,15 +101,15 @@ export class Follower {
 
   private async conclude(status: JsonObject, ending: Ending): Promise<Ending> {
     const { job } = this;
-    replaceText(this.run.runtime, job.id, 'answer', answerOf(status));
+    this.host.write('answer', answerOf(status));
     if (ending.state === 'completed') await this.review();
-    this.feed.log({
+    this.host.log?.({
       event: `run.${digString(status, 'status')}`,
       output: status.output,
       error: status.error,
       timestamp: now(),
     });
-    this.run.refresh();
+    this.host.run.refresh();
     return ending.state === 'cancelled' && job.stop ? stoppedBy(job.stop, job) : ending;
   }
 
@@ -123,7 +135,7 @@ export class Follower {
   }
 }
 
-export function unreachable(error: BridgeError): Ending {
+function unreachable(error: BridgeError): Ending {
   const cause = `The run cannot be followed. ${error.message} It is looked up again at each status call.`;
   return { state: 'unknown', actor: 'worker', reason: 'hermes_unreachable', cause };
 }

@@ -1,13 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BridgeError } from '../../errors.js';
-import { auditJob } from '../../jobs/audit.js';
 import { type Ending, stoppedBy } from '../../jobs/job.js';
 import { markRunning } from '../../jobs/lifecycle.js';
-import type { Supervision } from '../../jobs/supervision.js';
-import { readText, replaceText, textLength } from '../../jobs/texts.js';
 import { digString } from '../../text/json.js';
 import { sha256 } from '../../text/sha256.js';
 import { HermesClient, HermesError } from './client.js';
+import type { RunHost } from './host.js';
 import { HERMES_ID, type HermesJob, mayReplay, warn } from './job.js';
 import { runBody } from './request.js';
 import { readSession, spokenTurns } from './session.js';
@@ -24,30 +22,32 @@ const ACK_LOST: Ending = {
   cause: 'The task was sent, but Hermes did not acknowledge it, so it may or may not be running.',
 };
 
-/** Gives the job its run id, or returns how it ended without one. `onReady` runs last before the send, and may stop the job. */
-export async function sendRun(run: Supervision<HermesJob>, onReady?: () => Promise<void>): Promise<Ending | undefined> {
-  const { runtime, job } = run;
-  if (job.state === 'running') return replay(run);
+/** Gives the job its run id, or returns how it ended without one. */
+export async function sendRun(host: RunHost): Promise<Ending | undefined> {
+  const { run } = host;
+  const { job } = run;
+  if (job.state === 'running') return replay(host);
   try {
     const client = new HermesClient(connectionTo(job.spec.address));
-    await prepare(run, client);
-    run.save();
-    await onReady?.();
-    const running = markRunning(runtime, job);
+    await prepare(host, client);
+    host.save();
+    await host.beforeSend?.();
+    const running = markRunning(run.runtime, job);
     run.refresh();
     if (!running) return stoppedBy('cancel', job);
-    await post(run, client);
+    await post(host, client);
     return undefined;
   } catch (error) {
     if (!(error instanceof BridgeError)) throw error;
-    if (job.state !== 'queued' && !provesRefusal(error)) return replay(run);
+    if (job.state !== 'queued' && !provesRefusal(error)) return replay(host);
     const { code, message, action } = error;
     job.report.refusal = { code, message, action };
     return { state: 'failed', actor: 'worker', reason: 'not_accepted', cause: message, neverRan: true };
   }
 }
 
-async function prepare({ runtime, job }: Supervision<HermesJob>, client: HermesClient): Promise<void> {
+async function prepare(host: RunHost, client: HermesClient): Promise<void> {
+  const { job } = host.run;
   const traits = await readTraits(client);
   job.report.version = traits.version;
   job.report.from021 = traits.from021;
@@ -56,9 +56,9 @@ async function prepare({ runtime, job }: Supervision<HermesJob>, client: HermesC
     warn(job, 'model_override_ignored');
     job.report.modelUsedInstead = traits.defaultAlias;
   }
-  const body = runBody(readText(runtime, job.id, 'prompt'), job.spec.continues, job.spec);
+  const body = runBody(host.read('prompt'), job.spec.continues, job.spec);
   const history = traits.from021 ? {} : await historyOf(job, client);
-  replaceText(runtime, job.id, 'request', JSON.stringify({ ...body, ...history }));
+  host.write('request', JSON.stringify({ ...body, ...history }));
 }
 
 /** Before 0.21 a session id only files the new turn. The model sees the earlier ones only if they are sent along. */
@@ -82,10 +82,10 @@ async function ignoresModelChoice({ spec }: HermesJob, client: HermesClient, tra
   return !(Array.isArray(data) && data.some((entry) => digString(entry, 'id') === spec.model));
 }
 
-async function post(run: Supervision<HermesJob>, client: HermesClient): Promise<void> {
-  const { runtime, job } = run;
+async function post(host: RunHost, client: HermesClient): Promise<void> {
+  const { job } = host.run;
   const reply = await client.call('POST', '/v1/runs', {
-    body: readText(runtime, job.id, 'request'),
+    body: host.read('request'),
     headers: { 'idempotency-key': idempotencyKey(job) },
     timeoutMs: SEND_TIMEOUT_MS,
   });
@@ -94,29 +94,20 @@ async function post(run: Supervision<HermesJob>, client: HermesClient): Promise<
   job.nativeId = runId;
   job.report.ackStatus = digString(reply, 'status')?.match(/^[a-z_]{1,32}$/)?.[0] ?? 'started';
   job.report.ackReplayed = reply.replayed === true;
-  run.save();
-  // Other kinds of job borrow this driver, and have a `submit` of their own.
-  if (job.agent === 'hermes') auditSubmit(run);
-  run.announce();
-}
-
-function auditSubmit({ runtime, job }: Supervision<HermesJob>): void {
-  auditJob(runtime, job, 'submit', String(job.report.ackStatus), {
-    request_id: job.requestId,
-    prompt_chars: textLength(runtime, job.id, 'prompt'),
-    model_override: job.spec.model !== null,
-    provider_override: job.spec.provider !== null,
-  });
+  host.save();
+  host.onAccepted?.();
+  host.run.announce();
 }
 
 /** After a send that may have arrived. From here on a refusal proves nothing about the first one. */
-async function replay(run: Supervision<HermesJob>): Promise<Ending | undefined> {
+async function replay(host: RunHost): Promise<Ending | undefined> {
+  const { run } = host;
   for (let attempt = 0; attempt < REPLAY_ATTEMPTS && mayReplay(run.job) && !run.stopCause(); attempt++) {
     await sleep(attempt * 1000);
     try {
       const client = new HermesClient(connectionTo(run.job.spec.address));
       if (scopeOf(client) !== run.job.report.replayScope || !(await readTraits(client)).replaysSafely) break;
-      await post(run, client);
+      await post(host, client);
       return undefined;
     } catch (error) {
       if (!(error instanceof BridgeError)) throw error;

@@ -1,4 +1,4 @@
-// An operation's stand-in among the jobs, through which the owner sees it, stops it and answers its approvals.
+// The job through which the owner sees an operation's run, stops it and answers its approvals. It has no texts.
 import type { HermesReport, HermesSpec } from '../../agents/hermes/job.js';
 import type { OwnerSide } from '../../agents/owner-side.js';
 import type { Ending, Job } from '../../jobs/job.js';

@@ -9,7 +9,7 @@ import type { Operation } from '../ledger/schema.js';
 import { type Verdict, wasCleared } from '../ledger/transitions.js';
 import type { GatewayJob } from './job.js';
 import { conversationOf, failed, type Message, type Peer, type Turn, unknown } from './peer.js';
-import { type Driven, driveStandIn, prepareStandIns } from './stand-ins.js';
+import { type Driven, hostRun, prepareToHost } from './run-host.js';
 
 /** Hermes is down, full or not set up. Work that is turned away for these waits for its next chance. */
 const PASSING: ErrorCode[] = ['unavailable', 'busy', 'not_configured', 'config_invalid'];
@@ -21,7 +21,7 @@ export class RunsPeer implements Peer {
     const { flow_limit, flow_window_seconds } = bridge.config.gateway.broker;
     const window = { context_limit: flow_limit, window_seconds: flow_window_seconds };
     this.policy = { status: 'supported', policy: 'sliding_window', ...window };
-    prepareStandIns(bridge);
+    prepareToHost(bridge);
   }
 
   async check(): Promise<string> {
@@ -37,7 +37,7 @@ export class RunsPeer implements Peer {
       if (error instanceof BridgeError) return 'not_sent';
       throw error;
     }
-    const driven = await driveStandIn(this.bridge, turn, spec, { prompt: texts.join('\n\n') });
+    const driven = await hostRun(this.bridge, turn, spec, { prompt: texts.join('\n\n') });
     const { refusal } = driven.report;
     if (!refusal) return toVerdict(driven);
     if (PASSING.includes(refusal.code)) return 'not_sent';
@@ -49,7 +49,7 @@ export class RunsPeer implements Peer {
     const { operation } = turn;
     if (operation.state === 'outcome_unknown' && !(await this.knows(runId))) return undefined;
     const { from021 } = (await this.traits().catch(() => undefined)) ?? {};
-    return toVerdict(await driveStandIn(this.bridge, turn, this.specOf(operation, operation), { runId, from021 }));
+    return toVerdict(await hostRun(this.bridge, turn, this.specOf(operation, operation), { runId, from021 }));
   }
 
   private specOf(operation: Operation, previous: Operation | undefined): GatewayJob['spec'] {
