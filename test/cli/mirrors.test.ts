@@ -19,7 +19,7 @@ it('gives the owner what each tool gives a client, as JSON and as escaped text',
       runCli([...words, '--home', home, '--json']),
       runCli([...words, '--home', home]),
     ]);
-    expect(json.json()).toEqual(await bridge.call(tool, { run_id }));
+    expect(json.json()).toEqual(await bridge.call(tool, words.includes(run_id) ? { run_id } : {}));
     expect(text.stdout.replace('\\u001b', '\\x1b')).toContain(shown);
   }
   expect((await runCli(['status', run_id.slice(0, 10), '--home', home])).stdout).toMatch(/^status +completed$/m);

@@ -8,7 +8,7 @@ import { currentJudge, type Doubt, entryAt, isFile, type Judge, judgeProgram } f
  * Carries the whole PATH, beside a shortened one, to the next process of the bridge. That one needs it for commands
  * that are meant to run project code, such as those inside Codex's sandbox.
  */
-const FULL_PATH_VARIABLE = 'BRIDGE_FULL_PATH';
+export const FULL_PATH_VARIABLE = 'BRIDGE_FULL_PATH';
 
 /** What agents and their launchers look up by themselves. A link of such a name can spoil a folder that is sound. */
 const LOOKED_UP = ['git', 'rg', 'bwrap', 'node', 'npm', 'python', 'python3', 'sh', 'bash', 'zsh', 'ssh'];

@@ -90,6 +90,8 @@ describe('a workspace whose .venv/bin is on PATH', () => {
     const [{ env }] = Object.values(JSON.parse(readFileSync(join(m.env.HOME, '.cursor/mcp.json'), 'utf8')).mcpServers);
     expect(env.PATH.split(':')).not.toContain(m.bin);
     expect(env.BRIDGE_FULL_PATH.split(':')).toContain(m.bin);
+    await runCli(['connect', 'cursor', '--home', m.home], { env: { HOME: m.env.HOME } });
+    expect(readFileSync(join(m.env.HOME, '.cursor/mcp.json'), 'utf8')).not.toContain('.venv');
   });
 
   it('is known from the stored jobs in a home that has no record', async () => {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Home } from '../../config/home.js';
 import { BridgeError } from '../../errors.js';
 import { whileEditing } from '../../process/flock.js';
+import { FULL_PATH_VARIABLE } from '../../process/search-path.js';
 import { isObject, type JsonObject, sortKeys } from '../../text/json.js';
 import { backUp } from '../backup.js';
 import { type LaunchLine, launchLine } from '../launch.js';
@@ -65,7 +66,9 @@ export async function disconnectClient(home: Home, target: Target): Promise<Clie
 export function entryFor(home: Home, target: Target, existing: JsonObject = {}): JsonObject {
   const own = launchLine(home, 'serve');
   const launch = target.windows ? fromWindows(own) : own;
-  return CLIENTS[target.client].entry({ ...launch, env: { ...launchOf(existing).env, ...launch.env } }, existing);
+  // The old line's whole PATH would outrank the new line's PATH.
+  const { [FULL_PATH_VARIABLE]: _outdated, ...kept } = launchOf(existing).env;
+  return CLIENTS[target.client].entry({ ...launch, env: { ...kept, ...launch.env } }, existing);
 }
 
 /** The line with which the client starts this home, as its settings have it now. */
