@@ -47,6 +47,16 @@ describe('a running tunnel', () => {
     expect(owner.read('codex-ran')).toBeUndefined();
   });
 
+  it('is not started from a folder in which a job could write', async () => {
+    const owner = await withProfile();
+    const folder = dirname(which.sync('tunnel-client', { path: `${owner.user}/.local/bin:${owner.env.PATH}` }));
+    writeFiles(owner.home, { 'state/written-folders': `written ${JSON.stringify(folder)}\n` });
+    expect(await owner.run(['tunnel', 'run'])).toMatchObject({
+      exitCode: 1,
+      stderr: saying('tunnel-client is not run'),
+    });
+  });
+
   it('has a private socket elsewhere when the path of the home is too long for one', async () => {
     const { admin, child } = await (await withProfile({ name: 'ü'.repeat(50) })).start();
     expect(statSync(dirname(admin)).mode & 0o777).toBe(0o700);
