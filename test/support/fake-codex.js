@@ -27,7 +27,9 @@ const ran = (command, aggregated_output, exit_code) =>
 
 const STEPS = {
   RUN(command) {
-    const { stdout, status } = spawnSync('sh', ['-c', command], { encoding: 'utf8' });
+    // Codex hands its commands only the core variables, so its own GIT_DIR does not reach them.
+    const env = { ...process.env, GIT_DIR: undefined };
+    const { stdout, status } = spawnSync('sh', ['-c', command], { encoding: 'utf8', env });
     ran(command, stdout, status);
   },
   async HOLD(path) {
