@@ -3,7 +3,7 @@ import { now } from '../core/clock.js';
 import type { Home } from '../core/config/home.js';
 import { ownerCommand } from '../core/config/owner-command.js';
 import { shortId } from '../core/console/ids.js';
-import { type JobDetails, type JobRow, PRUNED, standingOf } from '../core/console/jobs.js';
+import { type JobDetails, type JobRow, PRUNED, standingOf, UNDO_WORDS } from '../core/console/jobs.js';
 import type { Step } from '../core/console/transcript.js';
 import { formatTotals, listChangedPaths, listPlannedPaths, type PathLine } from '../core/console/wording.js';
 import type { UndoPlan } from '../core/jobs/changes/undo-plan.js';
@@ -29,7 +29,7 @@ export function formatJobList(jobs: JobRow[]): string {
 export function formatJob(home: Home, job: JobDetails): string {
   const fields = formatFields({
     id: job.id,
-    state: job.undone ? `${job.state}, then undone` : standingOf(job),
+    state: job.undo ? `${job.state}, then ${UNDO_WORDS[job.undo]}` : standingOf(job),
     cause: job.cause,
     asked_by: job.caller,
     client: job.client,
@@ -64,12 +64,13 @@ export function formatUndoPlan(plan: UndoPlan): string {
   return resumed + formatPaths(`In ${oneLine(plan.workspace)}:`, listPlannedPaths(plan));
 }
 
-function formatPaths(heading: string, paths: PathLine[]): string {
+export function formatPaths(heading: string, paths: PathLine[]): string {
   return `${heading}\n${formatTable(paths.map(({ what, path, remark }) => ['', what, path, remark]))}`.trimEnd();
 }
 
-function nextCommand({ id, state, needs_approval, changes }: JobDetails): string[] | undefined {
+function nextCommand({ id, state, needs_approval, undo, changes }: JobDetails): string[] | undefined {
   if (needs_approval) return ['approvals'];
+  if (undo === 'unfinished') return ['jobs', 'undo', shortId(id)];
   if (state === 'unknown') return ['jobs', 'resolve', shortId(id)];
   if (state === 'running') return ['jobs', 'logs', shortId(id), '--follow'];
   return changes?.files.length ? ['jobs', 'diff', shortId(id)] : undefined;

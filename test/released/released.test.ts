@@ -1,5 +1,5 @@
 // Programs written against a released version keep working, and what it stored still opens.
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { extract } from 'tar';
 import { describe, expect, it } from 'vitest';
@@ -74,5 +74,24 @@ describe.each(readdirSync(RELEASED))('version %s', (version) => {
     for (const { name, args, result } of tools) expect(await bridge.call(name, args), name).toMatchObject(result);
     for (const { args, result } of commands)
       expect(runJson(home, args, scratch()), args.join(' ')).toMatchObject(result);
+  });
+
+  it('has records of changes that can still be undone and redone', async () => {
+    const [home, workspace] = [scratch(), scratch()];
+    await extract({ file: join(folder, 'home.tar.gz'), cwd: home, chmod: true, processUmask: 0o077 });
+    const records = join(home, 'state/changes/records');
+    const [wrote, removed] = readdirSync(records).sort();
+    // The workspace of that time is gone, so the unpacked copy is pointed at a new one.
+    for (const id of [wrote, removed]) {
+      const file = join(records, id, 'before/snapshot.json');
+      writeFileSync(file, JSON.stringify({ ...read(file), workspace }));
+    }
+    const undo = (...args) => runJson(home, ['jobs', 'undo', ...args, '--yes'], scratch());
+    expect(undo(removed)).toMatchObject({ applied: true, partial: false });
+    expect(readFileSync(join(workspace, 'new.txt'), 'utf8')).toBe('new\n');
+    undo(wrote, 'new.txt');
+    expect(existsSync(join(workspace, 'new.txt'))).toBe(false);
+    undo(wrote, '--redo');
+    expect(readFileSync(join(workspace, 'new.txt'), 'utf8')).toBe('new\n');
   });
 });

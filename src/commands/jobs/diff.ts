@@ -1,15 +1,15 @@
 import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../../cli/command.js';
 import { JOB_ARGS } from '../../cli/job-args.js';
+import { formatPaths } from '../../cli/job-text.js';
 import { printNotice, printWarning } from '../../cli/output.js';
 import { formatPatch } from '../../cli/patch-text.js';
 import { requireRecord } from '../../core/console/changes.js';
 import { findByPrefix } from '../../core/console/ids.js';
 import { patchOf } from '../../core/console/patch.js';
-import { formatTotals } from '../../core/console/wording.js';
+import { formatTotals, listUncoveredPaths } from '../../core/console/wording.js';
 import { listChanges } from '../../core/jobs/changes/report.js';
 import { changeWarnings } from '../../core/jobs/job-changes.js';
-import { formatCount } from '../../core/text/units.js';
 
 export default class JobsDiff extends BridgeCommand {
   static override summary = 'Show what a job changed in its workspace, as a patch.';
@@ -31,10 +31,7 @@ export default class JobsDiff extends BridgeCommand {
     const patch = await patchOf(bridge, job);
     if (flags.json) return { id: job.id, ...listChanges(bridge.home, job.id), warnings, patch };
     process.stdout.write(flags.raw && !process.stdout.isTTY ? patch : formatPatch(patch));
-    const { touched } = changes.not_covered;
-    const uncovered =
-      touched > 0 ? ` It also touched ${formatCount(touched, 'path')} not covered: see \`jobs show\`.` : '';
-    printNotice(`${formatTotals(changes)}.${uncovered}`);
+    printNotice(formatPaths(`${formatTotals(changes)}.`, listUncoveredPaths(changes)));
     for (const { message } of warnings) printWarning(message);
     return undefined;
   }

@@ -1,48 +1,67 @@
 import { Flags } from '@oclif/core';
 import { confirm } from '../../cli/ask.js';
 import { BridgeCommand } from '../../cli/command.js';
-import { consentFlags } from '../../cli/flags.js';
+import { consentFlags, optionalArg } from '../../cli/flags.js';
 import { JOB_ARGS } from '../../cli/job-args.js';
 import { formatUndoPlan } from '../../cli/job-text.js';
 import { printWarning } from '../../cli/output.js';
 import { ownerCommand } from '../../core/config/owner-command.js';
 import { hasWork, previewUndo, undoJob } from '../../core/console/changes.js';
 import { findByPrefix, shortId } from '../../core/console/ids.js';
-import { formatNothingToDo } from '../../core/console/wording.js';
+import { formatNothingToDo, formatRemainder, OWN_EDITS } from '../../core/console/wording.js';
 import { verifyNoConflicts } from '../../core/jobs/changes/undo.js';
 import { changeWarnings } from '../../core/jobs/job-changes.js';
 
 export default class JobsUndo extends BridgeCommand {
   static override summary = 'Put back the files that a job changed. It previews, then asks.';
-  static override description = 'If one of those files has changed since, nothing is changed.';
-  static override examples = ['bridge jobs undo 4f2a', 'bridge jobs undo 4f2a --yes', 'bridge jobs undo 4f2a --redo'];
-  static override args = JOB_ARGS;
+  static override description = 'If one of those files has changed since, nothing is changed, unless you leave it out.';
+  static override usage = 'jobs undo ID [PATH...] [--redo] [--skip-conflicts] [--yes | --dry-run]';
+  static override examples = [
+    'bridge jobs undo 4f2a',
+    'bridge jobs undo 4f2a src/app.js docs --yes',
+    'bridge jobs undo 4f2a --redo',
+  ];
+  static override strict = false;
+  static override args = {
+    ...JOB_ARGS,
+    path: optionalArg('Only these files and folders, from the workspace down. Default: all.'),
+  };
   static override flags = {
     redo: Flags.boolean({ summary: "Undo the undo: bring the job's changes back." }),
+    'skip-conflicts': Flags.boolean({ summary: 'Leave the files that have changed since, and put back the rest.' }),
     ...consentFlags,
   };
 
   async run(): Promise<object> {
-    const { args, flags } = await this.parse(JobsUndo);
+    const { args, argv, flags } = await this.parse(JobsUndo);
     const bridge = this.open(flags);
     const job = findByPrefix(bridge, args.id);
     const direction = flags.redo ? 'redo' : 'undo';
-    const plan = previewUndo(bridge, job, direction);
+    const choice = { paths: argv.slice(1).map(String), skipConflicts: flags['skip-conflicts'] };
+    const plan = previewUndo(bridge, job, direction, choice);
     verifyNoConflicts(plan);
     const preview = { id: job.id, direction, applied: false, ...plan };
     if (hasWork(plan) || plan.kept.length > 0) this.show(formatUndoPlan(plan));
     if (!hasWork(plan)) {
-      this.show(formatNothingToDo(direction));
+      this.show(formatNothingToDo(plan, direction));
       return preview;
     }
+    if (!flags.redo) this.show(OWN_EDITS);
+    if (plan.partial) this.show(`This ${direction} is partial.`);
     for (const { message } of changeWarnings(bridge, job)) printWarning(message);
     if (flags['dry-run'] || !(await confirm('Go ahead?', flags))) {
       this.show('Nothing was changed.');
       return preview;
     }
-    const applied = await undoJob(bridge, job, direction);
-    const redo = ownerCommand(bridge.home, 'jobs', 'undo', shortId(job.id), '--redo');
-    this.show(flags.redo ? "The job's changes are back." : `Undone. To bring the changes back: ${redo}`);
+    const applied = await undoJob(bridge, job, direction, choice);
+    // What was left out of the undo may be in conflict, and would stop the redo too.
+    const skip = applied.left + applied.skipped > 0 ? ['--skip-conflicts'] : [];
+    const redo = ownerCommand(bridge.home, 'jobs', 'undo', shortId(job.id), '--redo', ...skip);
+    const [whole, partly] = flags.redo
+      ? ["The job's changes are back.", 'Partly redone.']
+      : ['Undone.', 'Partly undone.'];
+    const outcome = applied.partial ? `${partly} ${formatRemainder(applied)}` : whole;
+    this.show(flags.redo ? outcome : `${outcome} To bring the changes back: ${redo}`);
     return { ...preview, ...applied, applied: true };
   }
 }

@@ -3,10 +3,11 @@ import type { Bridge } from '../bridge.js';
 import { BridgeError, toBridgeError } from '../errors.js';
 import { auditJob } from '../jobs/audit.js';
 import { applyUndo, planUndo } from '../jobs/changes/undo.js';
+import type { Choice } from '../jobs/changes/undo-choice.js';
 import type { UndoPlan } from '../jobs/changes/undo-plan.js';
 import type { Direction } from '../jobs/changes/undo-task.js';
 import type { Job } from '../jobs/job.js';
-import { type JobChanges, overlapsOf, requireChanges, writersIn } from '../jobs/job-changes.js';
+import { type JobChanges, overlapsOf, requireChanges, undoStateOf, writersIn } from '../jobs/job-changes.js';
 import { sweep } from '../jobs/supervisors.js';
 import { shortId } from './ids.js';
 
@@ -17,9 +18,9 @@ export function requireRecord(bridge: Bridge, job: Job): JobChanges {
 }
 
 /** What an undo would do now. It changes nothing, and throws if there can be no undo. */
-export function previewUndo(bridge: Bridge, job: Job, direction: Direction): UndoPlan {
+export function previewUndo(bridge: Bridge, job: Job, direction: Direction, choice: Choice): UndoPlan {
   checkUndoable(bridge, job);
-  return planUndo(bridge.home, job.id, direction);
+  return planUndo(bridge.home, job.id, direction, choice);
 }
 
 export function hasWork({ steps, resuming }: UndoPlan): boolean {
@@ -27,16 +28,24 @@ export function hasWork({ steps, resuming }: UndoPlan): boolean {
 }
 
 /** Checks everything again, since the owner may have read the preview for a long time. */
-export async function undoJob(bridge: Bridge, job: Job, direction: Direction): Promise<UndoPlan> {
+export async function undoJob(bridge: Bridge, job: Job, direction: Direction, choice: Choice): Promise<UndoPlan> {
   try {
-    const plan = await applyUndo(bridge.home, job.id, direction, () => checkUndoable(bridge, job));
-    const sql = "UPDATE jobs SET outcome = json_set(outcome, '$.undone', json(?)) WHERE id = ?";
-    bridge.db.run(sql, String(direction === 'undo'), job.id);
-    auditJob(bridge, job, direction, 'applied', { paths: plan.steps.length, kept: plan.kept.length });
+    const plan = await applyUndo(bridge.home, job.id, direction, choice, () => checkUndoable(bridge, job));
+    const { steps, kept, skipped, left, unmoved, partial } = plan;
+    if (hasWork(plan)) {
+      // A busy file that no undo ever touched must not keep a redone job marked as partly undone.
+      const marks =
+        direction === 'undo'
+          ? { undone: left + skipped === 0, undonePartly: partial }
+          : { undone: false, undonePartly: unmoved > 0 };
+      bridge.db.run('UPDATE jobs SET outcome = json_patch(outcome, ?) WHERE id = ?', JSON.stringify(marks), job.id);
+    }
+    auditJob(bridge, job, direction, 'applied', { paths: steps.length, kept: kept.length, partial });
     return plan;
   } catch (cause) {
     const error = toBridgeError(cause);
-    auditJob(bridge, job, direction, 'refused', { code: error.code, trace_id: error.traceId });
+    const outcome = undoStateOf(bridge, job) === 'unfinished' ? 'unfinished' : 'refused';
+    auditJob(bridge, job, direction, outcome, { code: error.code, trace_id: error.traceId });
     throw error;
   }
 }

@@ -2,7 +2,7 @@
 import type { Bridge } from '../bridge.js';
 import { pendingApproval } from '../jobs/approvals.js';
 import { isLive, type Job, type JobState, type Warning } from '../jobs/job.js';
-import { changesOf, changeWarnings, type JobChanges } from '../jobs/job-changes.js';
+import { changesOf, changeWarnings, type JobChanges, type UndoState, undoStateOf } from '../jobs/job-changes.js';
 import { selectJobs } from '../jobs/records.js';
 import { sweep } from '../jobs/supervisors.js';
 import { readPage } from '../jobs/texts.js';
@@ -31,6 +31,7 @@ export type JobRow = Pick<
   title: string;
   needs_approval: boolean;
   undone: boolean;
+  undo: UndoState | null;
   pruned: boolean;
 };
 
@@ -49,6 +50,12 @@ export type JobDetails = JobRow & {
 export type JobFilter = { limit: number; agent?: string; state?: JobState; before?: number };
 
 export const PRUNED = 'The job was pruned: its prompt, output and changes are gone.';
+
+export const UNDO_WORDS: Record<UndoState, string> = {
+  whole: 'undone',
+  partial: 'partly undone',
+  unfinished: 'undo unfinished',
+};
 
 const TITLE_CHARS = 100;
 const MAX_TEXT_CHARS = 200_000;
@@ -100,14 +107,15 @@ export function toRow(bridge: Bridge, job: Job): JobRow {
     title: clip(start.replace(/\s*\n.*/s, ''), TITLE_CHARS),
     needs_approval: isLive(job) && pendingApproval(bridge, id) !== undefined,
     undone: job.outcome?.undone ?? false,
+    undo: undoStateOf(bridge, job),
     pruned: job.outcome?.pruned ?? false,
   };
 }
 
 /** The one word or two that tell the owner where a job stands. */
-export function standingOf({ state, needs_approval, undone }: JobRow): string {
+export function standingOf({ state, needs_approval, undo }: JobRow): string {
   if (needs_approval) return 'needs approval';
-  return undone ? 'undone' : state.replace('_', ' ');
+  return undo ? UNDO_WORDS[undo] : state.replace('_', ' ');
 }
 
 function warningsOf(bridge: Bridge, job: Job): Warning[] {

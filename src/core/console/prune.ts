@@ -4,7 +4,7 @@ import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { Bridge } from '../bridge.js';
 import { now } from '../clock.js';
 import { recordFolder, undoMarker } from '../jobs/changes/layout.js';
-import { forgetRecord } from '../jobs/changes/record.js';
+import { forgetRecords } from '../jobs/changes/record.js';
 import { selectJobs } from '../jobs/records.js';
 import { loadOwnerSide } from '../registry.js';
 
@@ -63,7 +63,7 @@ export async function pruneJobs(bridge: Bridge, { ids }: PrunePlan, actor: 'owne
 async function pruneBatch(bridge: Bridge, ids: string[]): Promise<number> {
   const { db, home } = bridge;
   // Records go first: the texts are how a job that is not fully pruned is found again.
-  const free = ids.filter((id) => !existsSync(recordFolder(home, id)) || forgetRecord(home, id));
+  const free = forgetRecords(home, ids);
   const jobs = selectJobs(bridge, 'WHERE id IN (SELECT value FROM json_each(?))', JSON.stringify(free));
   const owners = await Promise.all(jobs.map(loadOwnerSide));
   // Without this, a deleted prompt stays readable in the unused part of a page.

@@ -1,5 +1,5 @@
 // How the terminal and the page both put a job's changes.
-import type { ChangeSummary, FileChange } from '../jobs/changes/summary.js';
+import type { ChangeSummary, FileChange, UncoveredPath } from '../jobs/changes/summary.js';
 import { KEPT_REASONS, type UndoPlan } from '../jobs/changes/undo-plan.js';
 import type { Direction } from '../jobs/changes/undo-task.js';
 import { formatCount } from '../text/units.js';
@@ -7,19 +7,39 @@ import { formatCount } from '../text/units.js';
 /** One row of a list of paths. */
 export type PathLine = { what: string; path: string; remark: string };
 
-export function formatTotals({ added, changed, deleted, lines_added, lines_removed }: ChangeSummary): string {
+const MORE: PathLine = { what: '', path: '…', remark: 'and more' };
+
+export const OWN_EDITS = "Edits that you made yourself while the job ran count as the job's, and are taken back too.";
+
+export function formatTotals(summary: ChangeSummary): string {
+  const { added, changed, deleted, lines_added, lines_removed, not_covered: uncovered } = summary;
   const files = added + changed + deleted;
-  return files === 0 ? 'No file changed' : `${formatCount(files, 'file')}, +${lines_added} -${lines_removed}`;
+  const caveats = [
+    uncovered.touched > 0 && `${formatCount(uncovered.touched, 'uncovered path')} touched`,
+    uncovered.unchecked > 0 && `${formatCount(uncovered.unchecked, 'uncovered path')} not checked`,
+  ].filter(Boolean);
+  const none = caveats.length > 0 ? 'No recorded file changed' : 'No file changed';
+  const totals = files === 0 ? none : `${formatCount(files, 'file')}, +${lines_added} -${lines_removed}`;
+  return [totals, ...caveats].join('; ');
 }
 
-export function listChangedPaths({ files, files_truncated, not_covered }: ChangeSummary): PathLine[] {
+export function listChangedPaths(summary: ChangeSummary): PathLine[] {
   return [
-    ...files.map((file) => ({ what: file.change, path: file.path, remark: formatFileFacts(file) })),
-    ...(files_truncated ? [{ what: '', path: '…', remark: 'and more' }] : []),
-    ...not_covered.paths.flatMap(({ change, path, reason }) =>
-      change ? [{ what: change, path, remark: `not covered: ${reason}` }] : [],
-    ),
+    ...summary.files.map((file) => ({ what: file.change, path: file.path, remark: formatFileFacts(file) })),
+    ...(summary.files_truncated ? [MORE] : []),
+    ...listUncoveredPaths(summary),
   ];
+}
+
+/** Those that the job touched, or may have. */
+export function listUncoveredPaths({ not_covered: { paths, touched, unchecked } }: ChangeSummary): PathLine[] {
+  const lines = paths.filter((path) => path.change || path.unchecked).map(toUncoveredLine);
+  return lines.length < touched + unchecked ? [...lines, MORE] : lines;
+}
+
+function toUncoveredLine({ change, path, reason, written }: UncoveredPath): PathLine {
+  const examples = written ? `; written there, at least: ${written.join(', ')}` : '';
+  return { what: change ?? 'unchecked', path, remark: `not covered: ${reason}${examples}` };
 }
 
 /** What stays comes first, so that a long list cannot hide it. */
@@ -34,8 +54,18 @@ export function listPlannedPaths({ steps, kept }: UndoPlan): PathLine[] {
   ];
 }
 
-export function formatNothingToDo(direction: Direction): string {
-  return `Nothing to ${direction}: the files are as the job ${direction === 'undo' ? 'found' : 'left'} them.`;
+export function formatNothingToDo(plan: UndoPlan, direction: Direction): string {
+  if (plan.partial) return `Nothing more to ${direction} here. ${formatRemainder(plan)}`;
+  return `Nothing to ${direction}: the files that the job changed are as it ${direction === 'undo' ? 'found' : 'left'} them.`;
+}
+
+/** What a partial undo or redo leaves. */
+export function formatRemainder({ kept, left }: UndoPlan): string {
+  const parts = [
+    kept.length > 0 && `the ${formatCount(kept.length, 'path')} marked "keep"`,
+    left > 0 && `${formatCount(left, 'changed path')} that you did not choose`,
+  ].filter(Boolean);
+  return `Not restored: ${parts.join(', and ') || 'the paths that are not covered'}.`;
 }
 
 /** What there is to say of a changed path besides its name. */

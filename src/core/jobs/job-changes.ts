@@ -1,8 +1,11 @@
 // What a job did to its workspace, for results and for the owner. `recording.ts` is the supervisor's side.
+import { existsSync } from 'node:fs';
 import { BridgeError } from '../errors.js';
 import { isWithin } from '../policy/paths.js';
 import type { Protection } from '../policy/protection.js';
 import type { Runtime } from '../runtime.js';
+import { formatCount } from '../text/units.js';
+import { undoMarker } from './changes/layout.js';
 import { readSummary } from './changes/saved.js';
 import type { ChangeSummary } from './changes/summary.js';
 import { isLive, type Job, type Warning } from './job.js';
@@ -68,13 +71,60 @@ export function changeWarnings(runtime: Runtime, job: RecordedJob): Warning[] {
     const message = 'The job ended without a supervisor, so the changes may include edits that were made after it.';
     warnings.push({ code: 'changes_recorded_late', message });
   }
-  if (job.outcome?.undone) warnings.push({ code: 'undone', message: 'The owner has taken these changes back.' });
+  const changes = changesOf(runtime, job);
+  return [...warnings, ...(changes ? coverageWarnings(changes) : []), ...undoWarnings(runtime, job)];
+}
+
+function coverageWarnings({ not_covered: { touched, unchecked } }: ChangeSummary): Warning[] {
+  const warnings: Warning[] = [];
+  if (touched > 0) {
+    const what = `${formatCount(touched, 'path')} not covered by the record, such as ignored files or parts of .git`;
+    const message = `The job also touched ${what}. The patch leaves such paths out, and undo has no copy of them.`;
+    warnings.push({ code: 'uncovered_changes', message });
+  }
+  if (unchecked > 0) {
+    const message = `The job may also have changed ${formatCount(unchecked, 'uncovered path')} that could not be checked.`;
+    warnings.push({ code: 'not_checked', message });
+  }
   return warnings;
 }
 
-/** The ids of the jobs that could write in its workspace while it was recorded. They may be other clients', or pruned. */
+/** How far the owner has taken a job's changes back. */
+export type UndoState = 'whole' | 'partial' | 'unfinished';
+
+export function undoStateOf(runtime: Runtime, job: RecordedJob): UndoState | null {
+  if (!job.report.recording || !job.outcome) return null;
+  if (existsSync(undoMarker(runtime.home, job.id))) return 'unfinished';
+  const { undone, undonePartly } = job.outcome;
+  if (undonePartly) return 'partial';
+  if (!undone) return null;
+  // Version 0.1.0 did not note whether an undo was partial, but its record tells.
+  const uncovered = undonePartly === undefined ? changesOf(runtime, job)?.not_covered : undefined;
+  return uncovered?.touched || uncovered?.unchecked ? 'partial' : 'whole';
+}
+
+function undoWarnings(runtime: Runtime, job: RecordedJob): Warning[] {
+  const state = undoStateOf(runtime, job);
+  if (state === null) return [];
+  if (state === 'whole') return [{ code: 'undone', message: 'The owner has taken these changes back.' }];
+  if (state === 'unfinished') {
+    const message = 'An undo or redo began and has not finished, so the files may be a mix of before and after.';
+    return [{ code: 'undo_unfinished', message }];
+  }
+  const partial = { code: 'undo_partial', message: 'The job is only partly undone: some paths were not restored.' };
+  const undone = { code: 'undone', message: 'The owner has taken back the changes that undo could restore.' };
+  return job.outcome?.undone ? [undone, partial] : [partial];
+}
+
+/**
+ * The ids of the jobs that could write in its workspace while it was recorded. They may be other clients', or pruned.
+ * One that ended without ever starting wrote nothing, and does not count.
+ */
 export function overlapsOf(runtime: Runtime, job: Job): string[] {
-  return [...new Set(readText(runtime, job.id, 'overlaps').split('\n').filter(Boolean))];
+  const ids = new Set(readText(runtime, job.id, 'overlaps').split('\n').filter(Boolean));
+  const sql =
+    "SELECT count(*) FROM jobs WHERE id = ? AND started IS NULL AND finished IS NOT NULL AND state != 'unknown'";
+  return [...ids].filter((id) => runtime.db.count(sql, id) === 0);
 }
 
 /** The jobs that are being recorded now in `workspace`, or in a folder above or below it. */

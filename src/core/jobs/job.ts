@@ -28,8 +28,10 @@ export type Outcome = Ending & {
   from: JobState;
   /** The owner has since deleted the job's prompt, output and record of changes. */
   pruned?: true;
-  /** The owner has since taken its changes back. */
+  /** The owner has since taken back all of its changes that an undo can. */
   undone?: boolean;
+  /** Some of what it did was taken back, and some was not. */
+  undonePartly?: boolean;
 };
 
 /** One piece of work for one agent. `Spec` is what was asked and `Report` what the agent has told so far. */

@@ -5,7 +5,7 @@ import { type PatchLine, parsePatch, patchOf } from '../console/patch.js';
 import { formatTotals, listChangedPaths } from '../console/wording.js';
 import type { Html } from '../http/page.js';
 import type { Job } from '../jobs/job.js';
-import type { JobChanges } from '../jobs/job-changes.js';
+import { type JobChanges, undoStateOf } from '../jobs/job-changes.js';
 import { clip } from '../text/code-points.js';
 import { escapeControls } from '../text/terminal.js';
 import { pathList } from './parts.js';
@@ -16,12 +16,19 @@ const PATCH = { lines: 5000, lineChars: 2000 };
 const REDUNDANT_HEADER = /^(index|---|\+\+\+|new file mode|deleted file mode) /;
 
 export async function changesCard(bridge: Bridge, job: Job, changes: JobChanges): Promise<Html> {
-  const [path, label] = job.outcome?.undone ? ['redo', 'Redo'] : ['undo', 'Undo'];
-  const undoable = changes.files.length > 0 && !changes.overlapped;
+  const undoable = changes.files.length + changes.not_covered.touched > 0 && !changes.overlapped;
+  const state = undoStateOf(bridge, job);
+  const button = (path: string, label: string): Html =>
+    html`<a class="button" href="/jobs/${job.id}/${path}">${label}…</a>`;
+  // After part of an undo, both ways are open.
+  const buttons = [
+    job.outcome?.undone && state !== 'unfinished' ? '' : button('undo', 'Undo'),
+    state ? button('redo', 'Redo') : '',
+  ];
   return html`<div class="card">
     <div class="heading">
       <div><h2>Changes</h2><span class="muted">${formatTotals(changes)}</span></div>
-      ${undoable ? html`<a class="button" href="/jobs/${job.id}/${path}">${label}…</a>` : ''}
+      ${undoable ? buttons : ''}
     </div>
     ${pathList(listChangedPaths(changes))}
     ${patchView(job, await patchOf(bridge, job))}

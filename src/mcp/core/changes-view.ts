@@ -14,7 +14,13 @@ const file = z.object({
   mode: z.object({ from: string, to: string }).optional(),
 });
 
-const uncovered = z.object({ path: string, reason: string, change: change.optional() });
+const uncovered = z.object({
+  path: string,
+  reason: string,
+  change: change.optional(),
+  written: z.array(string).optional(),
+  unchecked: boolean.optional(),
+});
 
 /** The `changes` of a result: what differs in the workspace, or null where that was not recorded. */
 export const changes = z
@@ -26,7 +32,13 @@ export const changes = z
     files: z.array(file),
     files_truncated: boolean,
     patch_truncated: boolean,
-    not_covered: z.object({ count: number, touched: number, paths: z.array(uncovered), truncated: boolean }),
+    not_covered: z.object({
+      count: number,
+      touched: number,
+      unchecked: number,
+      paths: z.array(uncovered),
+      truncated: boolean,
+    }),
     overlapped: boolean,
   })
   .nullable();

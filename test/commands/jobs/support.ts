@@ -12,7 +12,7 @@ import { runOnTerminal } from '../../support/pty.js';
 import { scratch, writeFiles } from '../../support/scratch.js';
 import { closeLater, serve } from '../../support/setups.js';
 
-const FAKE_CODEX = fileURLToPath(new URL('../../support/fake-codex.js', import.meta.url));
+export const FAKE_CODEX = fileURLToPath(new URL('../../support/fake-codex.js', import.meta.url));
 
 /** The owner of a home: in this process, as a script, and at a terminal. */
 export function ownerOf(home: string) {
@@ -31,10 +31,10 @@ export function ownerOf(home: string) {
 }
 
 /** A bridge whose fake Codex may write in any folder that `project` makes. */
-export async function withWriteJobs() {
+export async function withWriteJobs(binary = FAKE_CODEX) {
   const root = scratch();
   const home = writeHome(scratch(), {
-    codex: { binary: FAKE_CODEX, workspaces: [{ path: root, max_concurrency: 8 }] },
+    codex: { binary, workspaces: [{ path: root, max_concurrency: 8 }] },
   });
   const client = await serve(home);
   const { owner, ...commands } = ownerOf(home);

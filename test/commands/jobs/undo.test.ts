@@ -20,7 +20,7 @@ import { readJob } from '../../../src/core/jobs/records.js';
 import { exclusively } from '../../../src/core/process/lock.js';
 import { auditEvents } from '../../support/bridge.js';
 import { scratch } from '../../support/scratch.js';
-import { gate, withWriteJobs } from './support.js';
+import { FAKE_CODEX, gate, withWriteJobs } from './support.js';
 
 let jobs: Awaited<ReturnType<typeof withWriteJobs>>;
 beforeAll(async () => {
@@ -134,6 +134,22 @@ describe('bridge jobs undo', () => {
     expect((await jobs.cli('jobs', 'undo', slow, '--yes')).stderr).toContain(`It overlapped ${quick.slice(0, 14)}`);
     expect((await jobs.cli('jobs', 'diff', quick)).stderr).toContain('Warning: Another job could write');
     expect(readdirSync(folder)).toEqual(['made']);
+  });
+
+  it('is not held up by a job that failed to spawn meanwhile', async () => {
+    const binary = join(scratch(), 'codex');
+    writeFileSync(binary, `#!/bin/sh\nexec '${FAKE_CODEX}' "$@"\n`, { mode: 0o755 });
+    const own = await withWriteJobs(binary);
+    const [folder, hold] = [own.project(), gate()];
+    const slow = await own.start(folder, `RUN:touch made\nHOLD:${hold.path}`);
+    await expect.poll(() => existsSync(join(folder, 'made'))).toBe(true);
+    writeFileSync(binary, '#!/no/such/interpreter\n');
+    const failed = readJob(own.owner, await own.run(folder, 'RUN:touch never'));
+    expect(failed).toMatchObject({ state: 'failed', started: null, report: { recording: {} } });
+    hold.open();
+    await own.end(slow);
+    expect((await own.cli('jobs', 'undo', slow, '--yes')).stdout).toContain('Undone.');
+    expect(readdirSync(folder)).toEqual([]);
   });
 
   it.each([

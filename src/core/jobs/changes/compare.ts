@@ -1,6 +1,6 @@
 import type { ProtectionTest } from '../../policy/protection.js';
-import { type Entry, type Recorded, type SkipReason, sameState } from './entry.js';
-import { Cursor, readEntries, type Snapshot } from './manifest.js';
+import { type Entry, identityOf, NOT_CHECKED, type Recorded, type SkipReason, sameState } from './entry.js';
+import { Cursor, readEntries, readRepositories, type Snapshot } from './manifest.js';
 import { precedes, type RawPath, toText } from './names.js';
 
 export type ChangeKind = 'added' | 'changed' | 'deleted';
@@ -11,33 +11,70 @@ export type Change = {
   after?: Recorded;
   /** It is older than the job but was never recorded, so the job moved it here and it may be the only copy. */
   movedIn?: boolean;
+  /** The uncovered path that it had, where the job did nothing to the file but move it. */
+  movedFrom?: RawPath;
   /** Its content stays out of the patch. */
   protected?: boolean;
   /** Absent for a folder, and for a binary file. */
   lines?: { added: number; removed: number };
 };
 
-/** A path that was not recorded on one side or both. `change` is what could be seen from outside it. */
-export type Gap = { path: RawPath; reason: SkipReason; change?: ChangeKind };
+/** A path that was not recorded on one side or both. With neither `change` nor `same`, it was not checked. */
+export type Gap = {
+  path: RawPath;
+  reason: SkipReason;
+  change?: ChangeKind;
+  same?: true;
+  /** The first files in a changed folder that the job wrote. */
+  written?: RawPath[];
+  /** The recorded file whose place it took. */
+  displaced?: Recorded;
+};
 
 export function compareSnapshots(before: Snapshot, after: Snapshot): { changes: Change[]; gaps: Gap[] } {
   const changes: Change[] = [];
-  const gaps: Gap[] = [];
+  const gaps: Gap[] = compareRepositories(before, after);
+  const vanished = new Map<string, RawPath>();
   let unknown: RawPath | undefined;
   for (const [path, old, fresh] of pairEntries(before, after)) {
     if (unknown && path.startsWith(unknown)) continue;
-    const change = kindOf(old, fresh);
     const skip = (reason: SkipReason): void => {
       unknown = `${path}/`;
-      const touched = change !== 'changed' || old?.stamp !== fresh?.stamp || old?.type !== fresh?.type;
-      if (touched) gaps.push({ path, reason, change });
-      else if (path !== '.git') gaps.push({ path, reason });
+      const gap = { path, reason, ...compareUncovered(old, fresh) };
+      // Every repository has a `.git`, which is worth a line only when there is something to say of it.
+      if (!gap.same || !`/${path}`.endsWith('/.git')) gaps.push(gap);
+      if (old && !fresh) vanished.set(identityOf(old), path);
     };
     if (old?.type === 'skipped') skip(old.reason);
     else if (fresh?.type === 'skipped') skip(fresh.reason);
     else if (!sameState(old, fresh)) changes.push({ path, before: old, after: fresh });
   }
+  for (const change of changes) if (change.after?.content) change.movedFrom = vanished.get(identityOf(change.after));
   return { changes, gaps };
+}
+
+function compareUncovered(old: Entry | undefined, fresh: Entry | undefined): Omit<Gap, 'path' | 'reason'> {
+  if (old && old.type !== 'skipped' && old.content) return { change: 'changed', displaced: old };
+  if (old?.type !== 'skipped' || fresh?.type !== 'skipped') return { change: kindOf(old, fresh) };
+  const { written } = fresh;
+  if (old.stamp === NOT_CHECKED || fresh.stamp === NOT_CHECKED) return written ? { change: 'changed', written } : {};
+  return old.stamp === fresh.stamp ? { same: true } : { change: 'changed', written };
+}
+
+/** A `.git` that came or went as a whole is one gap, which the walk finds. */
+function compareRepositories(before: Snapshot, after: Snapshot): Gap[] {
+  const later = readRepositories(after);
+  return [...readRepositories(before)].flatMap(([path, old]) => {
+    const fresh = later.get(path);
+    const parts = fresh ? Object.keys({ ...old, ...fresh }).filter((part) => old[part] !== fresh[part]) : [];
+    return parts.sort().map(
+      (part): Gap => ({
+        path: `${path}/${part}`,
+        reason: 'repository',
+        change: kindOf(part in old, fresh && part in fresh),
+      }),
+    );
+  });
 }
 
 export function kindOf(before: unknown, after: unknown): ChangeKind {
@@ -83,7 +120,7 @@ export function traceOrigins(changes: Change[], before: Snapshot, isProtected: P
   const holdsSecret = (side?: Recorded): boolean => Boolean(side?.content?.size && secretHashes.has(side.content.hash));
   for (const change of changes) {
     const inode = change.after && predatesJob(change.after) ? change.after.inode : undefined;
-    change.movedIn = inode !== undefined && !recordedInodes.has(inode);
+    change.movedIn = change.movedFrom !== undefined || (inode !== undefined && !recordedInodes.has(inode));
     const wasSecret = inode !== undefined && secretInodes.has(inode);
     change.protected =
       [change.before, change.after].some((side) => side && isSecret(side)) ||

@@ -1,4 +1,5 @@
 import type { Stats } from 'node:fs';
+import { systemCode } from '../../errors.js';
 import type { RawPath } from './names.js';
 
 export type SkipReason = 'ignored' | 'repository' | 'too_large' | 'unreadable' | 'special';
@@ -21,8 +22,14 @@ export type Recorded = Seen & {
   content?: Content;
 };
 
-/** Something is at this path, and nothing is known of what it holds or what lies below it. */
-export type Skipped = Seen & { type: 'skipped'; reason: SkipReason };
+/**
+ * Something is at this path, and no copy of it is kept. A folder's `stamp` stands for all that lies below it, and
+ * `written` names the first files there that the job wrote.
+ */
+export type Skipped = Seen & { type: 'skipped'; reason: SkipReason; written?: RawPath[] };
+
+/** The stamp of a skipped path that could not be looked through. */
+export const NOT_CHECKED = '';
 
 /** One line of a snapshot. A path with no line, and no skipped folder above it, is proven absent. */
 export type Entry = Recorded | Skipped;
@@ -47,4 +54,26 @@ export function modeOf(stats: Stats): number {
 /** A folder's times say little about what is deep inside it, so they are left out. */
 export function stampOf(stats: Stats): string {
   return stats.isDirectory() ? '' : `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+}
+
+/** What a rename leaves as it was: a file's stamp without its ctime. */
+export function identityOf({ stamp }: Seen): string {
+  return stamp.replace(/ \S+$/, '');
+}
+
+export function isGone(error: unknown): boolean {
+  return ['ENOENT', 'ENOTDIR'].includes(systemCode(error) ?? '');
+}
+
+export function isUnreadable(error: unknown): boolean {
+  return ['EACCES', 'EPERM', 'ENAMETOOLONG', 'ELOOP', 'EISDIR'].includes(systemCode(error) ?? '');
+}
+
+export function unlessOutOfReach<T>(read: () => T, otherwise: T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (isGone(error) || isUnreadable(error)) return otherwise;
+    throw error;
+  }
 }

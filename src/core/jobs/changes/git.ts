@@ -5,10 +5,18 @@ import { BridgeError, systemCode } from '../../errors.js';
 import { basicEnvironment, type Environment } from '../../policy/environment.js';
 import { startProgram } from '../../process/start.js';
 
-const TIMEOUT_SECONDS = 120;
+/** A question to the owner's repository gets little time, since a job can set one up to stall git. */
+const TIMEOUT_SECONDS = { run: 120, ask: 10 };
 
-/** `settings` outrank every config file. */
-type Options = { cwd?: string; env?: Environment; input?: string; settings?: Record<string, string> };
+type Options = {
+  cwd?: string;
+  env?: Environment;
+  input?: string;
+  /** They outrank every config file. */
+  settings?: Record<string, string>;
+  /** An exit code that stands for an empty answer, and not for a failure. */
+  noMatchCode?: number;
+};
 
 /** Runs git with files for its input and output, so that none of either passes through this process's memory. */
 export class Git {
@@ -32,20 +40,33 @@ export class Git {
   async run(args: string[], options: Options = {}): Promise<string> {
     const isolated = { GIT_DIR: this.folder, GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
     const env = { ...isolated, HOME: this.folder, XDG_CONFIG_HOME: this.folder, ...options.env };
-    const output = await this.start(args, { ...options, env });
+    const { output, timedOut } = await this.start(args, { ...options, env }, TIMEOUT_SECONDS.run);
     if (output) return output;
+    if (timedOut) {
+      const message = `git ${args[0]} took over ${TIMEOUT_SECONDS.run} s while the workspace was being recorded.`;
+      throw new BridgeError(
+        'limit_exceeded',
+        message,
+        'Ignore large folders in .gitignore, or use a smaller workspace.',
+      );
+    }
     const message = `git ${args[0]} failed while the workspace was being recorded.`;
     throw new BridgeError('unavailable', message, 'Check that the disk has room and git is up to date.');
   }
 
-  /** Reads from the owner's repository, where it may start no monitor and fetch nothing. Undefined means no. */
-  ask(args: string[], cwd: string): Promise<string | undefined> {
+  /** Reads from the owner's repository, where it may start no monitor and fetch nothing. Undefined means no answer. */
+  async ask(args: string[], folder: string): Promise<string | undefined> {
     const env = { GIT_ALLOW_PROTOCOL: '', GIT_NO_LAZY_FETCH: '1' };
-    return this.start(args, { cwd, env, settings: { 'core.fsmonitor': '' } });
+    const settings = { 'core.fsmonitor': '' };
+    return (await this.start(['-C', folder, ...args], { env, settings }, TIMEOUT_SECONDS.ask)).output;
   }
 
-  private async start(args: string[], options: Options): Promise<string | undefined> {
-    const { cwd = this.folder, input, settings = {} } = options;
+  private async start(
+    args: string[],
+    options: Options,
+    seconds: number,
+  ): Promise<{ output?: string; timedOut: boolean }> {
+    const { cwd = this.folder, input, settings = {}, noMatchCode = 0 } = options;
     const flags = Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
     const env = { ...basicEnvironment(), GIT_OPTIONAL_LOCKS: '0', ...options.env };
     const output = join(this.folder, `output-${this.runs++}`);
@@ -53,7 +74,7 @@ export class Git {
     const stdout = openSync(output, 'wx', 0o600);
     const launch = { file: 'git', args: [...flags, ...args], cwd, env };
     const child = startProgram(launch, { stdio: [stdin, stdout, 'ignore'] });
-    const timer = setTimeout(() => child.kill('SIGKILL'), TIMEOUT_SECONDS * 1000);
+    const timer = setTimeout(() => child.kill('SIGKILL'), seconds * 1000);
     try {
       await once(child, 'exit');
     } catch (error) {
@@ -64,8 +85,7 @@ export class Git {
       closeSync(stdout);
       if (stdin !== 'ignore') closeSync(stdin);
     }
-    if (!child.killed) return child.exitCode === 0 ? output : undefined;
-    const message = `git ${args[0]} took over ${TIMEOUT_SECONDS} s while the workspace was being recorded.`;
-    throw new BridgeError('limit_exceeded', message, 'Ignore large folders in .gitignore, or use a smaller workspace.');
+    const succeeded = child.exitCode === 0 || child.exitCode === noMatchCode;
+    return { output: succeeded ? output : undefined, timedOut: child.killed };
   }
 }

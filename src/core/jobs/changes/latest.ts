@@ -5,7 +5,7 @@ import { existsSync, readdirSync, realpathSync, renameSync, rmSync, symlinkSync 
 import { dirname, join, relative } from 'node:path';
 import { type Home, stateFolder } from '../../config/home.js';
 import { realPath } from '../../policy/paths.js';
-import { ENTRIES_FILE, openSnapshot, type Snapshot } from './manifest.js';
+import { ENTRIES_FILE, openSnapshot, REPOSITORIES_FILE, type Snapshot } from './manifest.js';
 import { hashOf } from './packs.js';
 
 export function findLatest(home: Home, workspace: string): Snapshot | undefined {
@@ -26,9 +26,10 @@ export function setLatest(home: Home, { workspace, folder }: Snapshot): void {
   if (previous) trimSpent(previous);
 }
 
-/** Drops a snapshot's list of every path, once its job has the report, which is all that undo needs. */
+/** Drops a snapshot's lists of every path and ref, once its job has the report, which is all that undo needs. */
 export function trimSpent({ folder }: Snapshot): void {
-  if (existsSync(join(dirname(folder), 'report'))) rmSync(join(folder, ENTRIES_FILE), { force: true });
+  if (!existsSync(join(dirname(folder), 'report'))) return;
+  for (const name of [ENTRIES_FILE, REPOSITORIES_FILE]) rmSync(join(folder, name), { force: true });
 }
 
 export function forgetDeadLinks(home: Home): void {

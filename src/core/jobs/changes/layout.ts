@@ -3,11 +3,16 @@ import { join } from 'node:path';
 import { type Home, stateFolder } from '../../config/home.js';
 import { BridgeError } from '../../errors.js';
 
-/** A record is a folder of these three, made in this order. Each appears whole or not at all, and never changes. */
 /** Held while an undo checks and writes. */
 export const UNDO_LOCK = 'undo';
 
+/** A record is a folder of these three, made in this order. Each appears whole or not at all, and never changes. */
 export type Part = 'before' | 'after' | 'report';
+
+/** Where snapshots find the packs that they can share. */
+export function poolFolder(home: Home): string {
+  return stateFolder(home, 'changes', 'pool');
+}
 
 export function recordFolder(home: Home, id: string): string {
   return join(home.state, 'changes', 'records', folderName(id));

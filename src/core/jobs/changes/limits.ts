@@ -8,3 +8,6 @@ export const MAX_PATHS = 100_000;
 export const MAX_TOTAL_BYTES: number = 2048 * MIB;
 
 export const MAX_PATCH_BYTES: number = 8 * MIB;
+
+/** How many paths inside uncovered folders a snapshot looks at, to tell whether a job changed them. */
+export const MAX_CHECKED_PATHS = { inFolder: 100_000, inAll: 250_000 };

@@ -1,11 +1,13 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Entry } from './entry.js';
 import { precedes, type RawPath } from './names.js';
 import type { PackUse } from './packs.js';
+import type { RepositoryState } from './repository.js';
 import { readJsonLines } from './streams.js';
 
 export const ENTRIES_FILE = 'entries.jsonl';
+export const REPOSITORIES_FILE = 'repositories.jsonl';
 export const FACTS_FILE = 'snapshot.json';
 
 /** `endedMs` is by the filesystem's clock, which lags the system's. */
@@ -19,6 +21,12 @@ export function openSnapshot(folder: string): Snapshot {
 
 export function readEntries(snapshot: Snapshot): Generator<Entry> {
   return readJsonLines(join(snapshot.folder, ENTRIES_FILE));
+}
+
+/** Empty for a snapshot that version 0.1.0 took. */
+export function readRepositories({ folder }: Snapshot): Map<RawPath, RepositoryState> {
+  const file = join(folder, REPOSITORIES_FILE);
+  return new Map(existsSync(file) ? readJsonLines<[RawPath, RepositoryState]>(file) : []);
 }
 
 /** Moves through a snapshot in the order of a walk, holding one entry at a time. */

@@ -1,3 +1,5 @@
+import { readdirSync } from 'node:fs';
+
 /**
  * A path as its bytes, one to a character, because a file name need not be valid UTF-8.
  * Paths inside a workspace are relative to it, and the workspace itself is ''.
@@ -11,6 +13,16 @@ export function toRaw(text: string): RawPath {
 /** For people and for matching. Bytes that are not UTF-8 become U+FFFD. */
 export function toText(path: RawPath): string {
   return Buffer.from(path, 'latin1').toString();
+}
+
+export function toBytes(raw: RawPath): Buffer {
+  return Buffer.from(raw, 'latin1');
+}
+
+/** A symlink to a folder is not a folder. */
+export function listFolder(folder: Buffer): { name: RawPath; isFolder: boolean }[] {
+  const entries = readdirSync(folder, { encoding: 'buffer', withFileTypes: true });
+  return entries.map((entry) => ({ name: entry.name.toString('latin1'), isFolder: entry.isDirectory() }));
 }
 
 export function onDisk(workspace: string, path: RawPath): Buffer {

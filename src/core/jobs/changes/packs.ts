@@ -1,32 +1,34 @@
-// Content lives in packs: files of joined bytes that never change once written. A snapshot hard-links the packs it
-// shares with an earlier one, so the filesystem counts the references. That needs no lock and no collector: deleting
-// a record frees exactly the packs that no other record uses.
+// Content lives in packs: files of joined bytes that never change once written. A snapshot hard-links every pack that
+// it uses, so the filesystem counts the references, and no lock is needed.
+//
+// The pool holds one more link to each pack, named after its bytes. That is how snapshots of any workspace, even ones
+// taken at the same time, come to share equal packs. The pool only saves room: no record needs it to be read.
 import { createHash, randomUUID } from 'node:crypto';
-import { linkSync, readlinkSync, statSync } from 'node:fs';
+import { linkSync, readdirSync, readlinkSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Content } from './entry.js';
-import { readPieces, Writer } from './streams.js';
+import { readPieces, syncFile, Writer } from './streams.js';
 
 /** How many bytes of each pack a snapshot uses. */
 export type PackUse = Record<string, number>;
 
+/** A file of this size gets a pack to itself. Smaller ones are bundled, since each pack costs a wait for the disk. */
+const OWN_PACK_BYTES = 256 * 1024;
+const MAX_BUNDLED_FILES = 512;
+
 export class Packs {
   readonly use: PackUse = {};
-  private readonly name = `${randomUUID().slice(0, 13)}.pack`;
-  private readonly writer: Writer;
+  private bundle: { pack: NewPack; contents: Map<string, Content> } | undefined;
   private readonly inherited = new Map<string, boolean>();
 
   constructor(
     private readonly folder: string,
+    private readonly pool: string,
     private readonly earlier?: { folder: string; packs: PackUse },
-  ) {
-    this.writer = new Writer(join(folder, this.name));
-  }
+  ) {}
 
-  add(pieces: Iterable<Buffer>): Content {
-    const offset = this.writer.size;
-    const hash = hashOf(pieces, (bytes) => this.writer.write(bytes));
-    return this.count({ hash, pack: this.name, offset, size: this.writer.size - offset });
+  add(pieces: Iterable<Buffer>, size: number): Content {
+    return this.count(size < OWN_PACK_BYTES ? this.addToBundle(pieces) : this.addAlone(pieces));
   }
 
   /** Takes over content of the earlier snapshot, if its pack is still there and worth keeping. */
@@ -36,7 +38,36 @@ export class Packs {
   }
 
   close(): void {
-    this.writer.close();
+    const { bundle } = this;
+    this.bundle = undefined;
+    bundle?.pack.seal(`${hashOf([Buffer.from([...bundle.contents.keys()].join())])}.bundle`);
+  }
+
+  private addAlone(pieces: Iterable<Buffer>): Content {
+    const pack = new NewPack(this.folder, this.pool);
+    let hash: string;
+    try {
+      hash = hashOf(pieces, (bytes) => pack.writer.write(bytes));
+    } catch (error) {
+      pack.writer.close({ durable: false });
+      throw error;
+    }
+    pack.seal(`${hash}.file`);
+    return { hash, pack: pack.name, offset: 0, size: pack.writer.size };
+  }
+
+  private addToBundle(pieces: Iterable<Buffer>): Content {
+    const bytes = Buffer.concat(Array.from(pieces, (piece) => Buffer.from(piece)));
+    const hash = hashOf([bytes]);
+    this.bundle ??= { pack: new NewPack(this.folder, this.pool), contents: new Map() };
+    const { pack, contents } = this.bundle;
+    const content = contents.get(hash) ?? { hash, pack: pack.name, offset: pack.writer.size, size: bytes.length };
+    if (!contents.has(hash)) pack.writer.write(bytes);
+    contents.set(hash, content);
+    // One hash in 64 starts with A. Ending a bundle there, and not at a fixed count, gives the same run of files the
+    // same bundles in every copy of a project, whatever comes before it.
+    if (hash.startsWith('A') || contents.size === MAX_BUNDLED_FILES) this.close();
+    return content;
   }
 
   private link(pack: string): boolean {
@@ -56,6 +87,54 @@ export class Packs {
   private count(content: Content): Content {
     this.use[content.pack] = (this.use[content.pack] ?? 0) + content.size;
     return content;
+  }
+}
+
+class NewPack {
+  readonly name = `${randomUUID().slice(0, 13)}.pack`;
+  readonly writer: Writer;
+  private readonly file: string;
+
+  constructor(
+    folder: string,
+    private readonly pool: string,
+  ) {
+    this.file = join(folder, this.name);
+    this.writer = new Writer(this.file);
+  }
+
+  /** Gives way to an equal pack in the pool, or else joins the pool, once its bytes are safe on the disk. */
+  seal(poolName: string): void {
+    const pooled = join(this.pool, poolName);
+    this.writer.close({ durable: false });
+    if (this.giveWayTo(pooled)) return;
+    syncFile(this.file);
+    // Another snapshot may have got there in the meantime.
+    if (!tryLink(this.file, pooled)) this.giveWayTo(pooled);
+  }
+
+  private giveWayTo(pooled: string): boolean {
+    const link = `${this.file}.link`;
+    if (!tryLink(pooled, link)) return false;
+    renameSync(link, this.file);
+    return true;
+  }
+}
+
+/** Sharing is never required, so it may fail for any reason, such as a filesystem without hard links. */
+function tryLink(existing: string, link: string): boolean {
+  try {
+    linkSync(existing, link);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Frees the packs that only the pool still holds. A snapshot that links one at that very moment keeps its own link. */
+export function freeUnusedPacks(pool: string): void {
+  for (const file of readdirSync(pool).map((name) => join(pool, name))) {
+    if (statSync(file, { throwIfNoEntry: false })?.nlink === 1) rmSync(file, { force: true });
   }
 }
 

@@ -5,8 +5,9 @@ import { BridgeError, systemCode, toBridgeError } from '../../errors.js';
 import { realPath } from '../../policy/paths.js';
 import type { Protection } from '../../policy/protection.js';
 import { findLatest, forgetDeadLinks, setLatest, trimSpent } from './latest.js';
-import { ensurePart, findPart, recordFolder, undoMarker } from './layout.js';
+import { ensurePart, findPart, poolFolder, recordFolder, undoMarker } from './layout.js';
 import { openSnapshot } from './manifest.js';
+import { freeUnusedPacks } from './packs.js';
 import { writeReport } from './report.js';
 import { readSummary } from './saved.js';
 import { snapshotAfter, snapshotBefore } from './snapshot.js';
@@ -16,7 +17,9 @@ import type { ChangeSummary } from './summary.js';
 export async function recordBefore(home: Home, id: string, workspace: string): Promise<void> {
   try {
     const real = resolveWorkspace(workspace);
-    const folder = await ensurePart(home, id, 'before', (draft) => snapshotBefore(draft, real, findLatest(home, real)));
+    const folder = await ensurePart(home, id, 'before', (draft) =>
+      snapshotBefore({ folder: draft, pool: poolFolder(home) }, real, findLatest(home, real)),
+    );
     setLatest(home, openSnapshot(folder));
   } catch (error) {
     throw toBridgeError(error);
@@ -29,7 +32,7 @@ export async function recordAfter(home: Home, id: string, protection: Protection
     const before = openSnapshot(findPart(home, id, 'before'));
     const folder = await ensurePart(home, id, 'after', (draft) => {
       verifyNotRedirected(before.workspace);
-      return snapshotAfter(draft, before);
+      return snapshotAfter({ folder: draft, pool: poolFolder(home) }, before);
     });
     const after = openSnapshot(folder);
     await ensurePart(home, id, 'report', (draft) => writeReport(draft, { before, after }, protection));
@@ -43,13 +46,24 @@ export async function recordAfter(home: Home, id: string, protection: Protection
 
 /** Deletes a record and frees the disk that only it used. Returns false, and keeps it, while its undo is unfinished. */
 export function forgetRecord(home: Home, id: string): boolean {
+  return forgetRecords(home, [id]).length > 0;
+}
+
+/** The same for many at once. Returns the ids that have no record afterwards. */
+export function forgetRecords(home: Home, ids: string[]): string[] {
+  const gone = ids.filter((id) => deleteRecord(home, id));
+  forgetDeadLinks(home);
+  freeUnusedPacks(poolFolder(home));
+  return gone;
+}
+
+function deleteRecord(home: Home, id: string): boolean {
   const folder = recordFolder(home, id);
   // No undo starts without the report, so it goes first. One that started just then still finds its content.
   for (const path of [join(folder, 'report'), folder]) {
     if (existsSync(undoMarker(home, id))) return false;
     rmSync(path, { recursive: true, force: true });
   }
-  forgetDeadLinks(home);
   return true;
 }
 

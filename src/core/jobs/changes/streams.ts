@@ -69,6 +69,15 @@ export class Writer {
   }
 }
 
+export function syncFile(file: string): void {
+  const fd = openSync(file, 'r+');
+  try {
+    fsyncSync(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
 export function writeJsonLines(file: string, values: Iterable<unknown>): void {
   const writer = new Writer(file);
   try {

@@ -17,7 +17,15 @@ export type FileChange = {
 };
 
 /** `change` is present when the job visibly touched the path. Undo cannot take that back. */
-export type UncoveredPath = { path: string; reason: SkipReason; change?: ChangeKind };
+export type UncoveredPath = {
+  path: string;
+  reason: SkipReason;
+  change?: ChangeKind;
+  /** The first files in a changed folder that the job wrote. */
+  written?: string[];
+  /** It could not be looked through, so the job may have touched it. */
+  unchecked?: true;
+};
 
 export type ChangeList = { files: FileChange[]; not_covered: UncoveredPath[] };
 
@@ -25,7 +33,7 @@ export type ChangeSummary = Record<ChangeKind | 'lines_added' | 'lines_removed',
   files: FileChange[];
   files_truncated: boolean;
   patch_truncated: boolean;
-  not_covered: { count: number; touched: number; paths: UncoveredPath[]; truncated: boolean };
+  not_covered: { count: number; touched: number; unchecked: number; paths: UncoveredPath[]; truncated: boolean };
 };
 
 const FILES = { count: 50, chars: 6000 };
@@ -33,13 +41,14 @@ const UNCOVERED = { count: 20, chars: 2000 };
 const PATH_CHARS = 200;
 
 export function listOf(changes: Change[], gaps: Gap[]): ChangeList {
-  // A folder that came or went with its content needs no line of its own.
-  const parents = new Set(changes.map(({ path }) => parentOf(path)));
+  // A folder that came or went with its content needs no line of its own, even if that content is not covered.
+  const parents = new Set([...changes, ...gaps].map(({ path }) => parentOf(path)));
   const isImplied = ({ path, before, after }: Change): boolean => parents.has(path) && !(before && after);
-  const uncovered = gaps.map((gap) => ({ ...gap, path: toText(gap.path) }));
+  const files = changes.filter((change) => !isImplied(change)).map(describeChange);
   return {
-    files: changes.filter((change) => !isImplied(change)).map(describeChange),
-    not_covered: uncovered.sort((a, b) => rank(a) - rank(b)),
+    // Added files come last, since a job's litter would otherwise crowd its real edits out of a result.
+    files: files.sort((a, b) => Number(a.change === 'added') - Number(b.change === 'added')),
+    not_covered: gaps.map(describeGap).sort((a, b) => rank(a) - rank(b)),
   };
 }
 
@@ -59,6 +68,7 @@ export function summarize({ files, not_covered: uncovered }: ChangeList, patchTr
     not_covered: {
       count: uncovered.length,
       touched: uncovered.filter(({ change }) => change).length,
+      unchecked: uncovered.filter(({ unchecked }) => unchecked).length,
       paths,
       truncated: paths.length < uncovered.length,
     },
@@ -82,9 +92,22 @@ function describeChange(change: Change): FileChange {
   };
 }
 
-/** What the job touched comes first, and what the owner chose to ignore last. */
-function rank({ change, reason }: UncoveredPath): number {
-  return (change ? 0 : 2) + (reason === 'ignored' ? 1 : 0);
+function describeGap({ path, reason, change, same, written }: Gap): UncoveredPath {
+  return {
+    path: toText(path),
+    reason,
+    ...(change && { change }),
+    ...(written && { written: written.map((file) => clip(toText(file), PATH_CHARS)) }),
+    ...(!change && !same && { unchecked: true }),
+  };
+}
+
+/** The most telling come first. Among equals, what the owner chose to ignore comes last. */
+function rank({ change, reason, unchecked }: UncoveredPath): number {
+  const urgency = [change && reason === 'repository', change && change !== 'added', unchecked, change, true].findIndex(
+    Boolean,
+  );
+  return urgency * 2 + (reason === 'ignored' ? 1 : 0);
 }
 
 function firstOf<T extends { path: string }>(items: T[], limit: { count: number; chars: number }): T[] {

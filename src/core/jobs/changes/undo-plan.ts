@@ -1,7 +1,6 @@
-import { type State, sameState } from './entry.js';
-import { childOf, parentOf, type RawPath, toText } from './names.js';
+import { isUnreadable, type State, sameState } from './entry.js';
+import { childOf, parentOf, type RawPath } from './names.js';
 import { isExpected, isFolder, type Move, mustRemove, type UndoTask } from './undo-task.js';
-import { isUnreadable } from './walk.js';
 
 export type UndoStep = {
   path: string;
@@ -17,9 +16,11 @@ export const CONFLICT_REASONS = {
 } as const;
 
 export const KEPT_REASONS = {
-  holds_other_files: CONFLICT_REASONS.holds_other_files,
+  ...CONFLICT_REASONS,
   moved_in: 'was moved here from a place that is not on record, and may be the only copy',
   not_covered: 'was touched by the job, but is not on record',
+  displaced: 'took the place of a recorded file; move it away and undo again to get that file back',
+  unchecked: 'is not on record, and was not checked for changes',
 } as const;
 
 export type UndoPlan = {
@@ -30,55 +31,64 @@ export type UndoPlan = {
   conflicts: { path: string; reason: keyof typeof CONFLICT_REASONS }[];
   /** Left as they are, while the rest goes ahead. */
   kept: { path: string; reason: keyof typeof KEPT_REASONS }[];
+  /** How many of `kept` are conflicts that were skipped. */
+  skipped: number;
+  /** How many paths were not chosen, and have yet to be put back. */
+  left: number;
+  /** How many paths that were left or skipped are still at the far end: for a redo, still undone. */
+  unmoved: number;
+  /** Even after these steps, not everything is known to be back. */
+  partial: boolean;
   resuming: boolean;
+};
+
+/** What some moves would do. Its paths are raw, so that moves can be found by them. */
+export type Assessment = {
+  steps: UndoStep[];
+  conflicts: { path: RawPath; reason: keyof typeof CONFLICT_REASONS }[];
+  kept: { path: RawPath; reason: keyof typeof KEPT_REASONS }[];
 };
 
 type Pending = Map<RawPath, Move & { now: State }>;
 
-export function makePlan(task: UndoTask): UndoPlan {
-  const plan: UndoPlan = {
-    workspace: task.tree.workspace,
-    steps: [],
-    conflicts: [],
-    kept: task.untouchable.map(({ path, reason }) => ({ path: toText(path), reason })),
-    resuming: task.resuming,
-  };
+export function assess(task: UndoTask): Assessment {
+  const plan: Assessment = { steps: [], conflicts: [], kept: [...task.untouchable] };
   const pending = findPending(task, plan);
   spareOccupiedFolders(task, pending, plan);
   const movedFolders = new Set(task.moves.filter(({ from, to }) => isFolder(from) || isFolder(to)).map(pathOf));
   for (const { path, now, from, to } of pending.values()) {
     const reason = findObstacle(task, path, pending, movedFolders);
     const type = (to ?? from)?.type ?? 'file';
-    if (reason) plan.conflicts.push({ path: toText(path), reason });
-    else plan.steps.push({ path: toText(path), action: actionFor(now, to), type });
+    if (reason) plan.conflicts.push({ path, reason });
+    else plan.steps.push({ path, action: actionFor(now, to), type });
   }
   return plan;
 }
 
 /** The moves still to make. A path that is already as it should be needs none, which is how an undo resumes. */
-function findPending({ moves, tree, resuming }: UndoTask, plan: UndoPlan): Pending {
+function findPending({ moves, tree, resuming }: UndoTask, plan: Assessment): Pending {
   const pending: Pending = new Map();
   for (const move of moves) {
     try {
       const now = tree.state(move.path);
-      if (!isExpected(now, move, resuming)) plan.conflicts.push({ path: toText(move.path), reason: 'changed_since' });
+      if (!isExpected(now, move, resuming)) plan.conflicts.push({ path: move.path, reason: 'changed_since' });
       else if (!sameState(now, move.to)) pending.set(move.path, { ...move, now });
     } catch (error) {
       if (!isUnreadable(error)) throw error;
-      plan.conflicts.push({ path: toText(move.path), reason: 'no_permission' });
+      plan.conflicts.push({ path: move.path, reason: 'no_permission' });
     }
   }
   return pending;
 }
 
 /** A folder goes only if the undo itself empties it. Inner folders are settled first. */
-function spareOccupiedFolders({ tree, draftName }: UndoTask, pending: Pending, plan: UndoPlan): void {
+function spareOccupiedFolders({ tree, draftName }: UndoTask, pending: Pending, plan: Assessment): void {
   for (const move of [...pending.values()].reverse()) {
     if (!isFolder(move.now) || !mustRemove(move.now, move)) continue;
     const leaves = (child: RawPath): boolean => pending.has(child) || child === childOf(move.path, draftName);
     if (tree.children(move.path).every(leaves)) continue;
     pending.delete(move.path);
-    (move.to ? plan.conflicts : plan.kept).push({ path: toText(move.path), reason: 'holds_other_files' });
+    (move.to ? plan.conflicts : plan.kept).push({ path: move.path, reason: 'holds_other_files' });
   }
 }
 

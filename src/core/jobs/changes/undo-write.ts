@@ -68,7 +68,7 @@ function put(task: UndoTask, move: Move): void {
   } else {
     // A rename never writes through a symlink or a hard link, as opening the path would.
     const draft = task.tree.locate(childOf(parentOf(path), task.draftName));
-    writeDraft(draft, to, to.content ? readStored(task.source, to.content) : []);
+    writeDraft(draft, to, to.content ? readStored(move.source, to.content) : []);
     renameSync(draft, task.tree.locate(path));
   }
 }

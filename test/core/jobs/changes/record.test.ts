@@ -30,16 +30,16 @@ describe('the summary and the patch', () => {
       lines_removed: 2,
       files: [
         { path: 'a.txt', change: 'changed', lines_added: 2, lines_removed: 1 },
+        { path: 'old/gone.txt', change: 'deleted', lines_added: 0, lines_removed: 1 },
+        { path: 'run', change: 'changed', ...none, mode: { from: '0644', to: '0600' } },
         { path: 'empty', change: 'added', ...none, type: 'directory' },
         { path: 'link', change: 'added', lines_added: 1, lines_removed: 0, type: 'symlink' },
         { path: 'logo.png', change: 'added', ...none, binary: true },
         { path: 'new/ไทย 1.txt', change: 'added', lines_added: 1, lines_removed: 0 },
-        { path: 'old/gone.txt', change: 'deleted', lines_added: 0, lines_removed: 1 },
-        { path: 'run', change: 'changed', ...none, mode: { from: '0644', to: '0600' } },
       ],
       files_truncated: false,
       patch_truncated: false,
-      not_covered: { count: 0, touched: 0, paths: [], truncated: false },
+      not_covered: { count: 0, touched: 0, unchecked: 0, paths: [], truncated: false },
     });
     const patch = await w.patch();
     expect(patch).toContain('--- a/a.txt\n+++ b/a.txt\n@@ -1,2 +1,3 @@\n one\n-two\n+2\n+3\n');
@@ -167,7 +167,7 @@ describe("the owner's repository", () => {
     const summary = await w.job(() =>
       w.write(Object.fromEntries([...names, 'logs/new'].map((name) => [name, 'job!']))),
     );
-    expect(listed(summary)).toEqual(['changed build/tracked', 'added logs/new', 'changed tracked.log']);
+    expect(listed(summary)).toEqual(['changed build/tracked', 'changed tracked.log', 'added logs/new']);
     expect(summary.not_covered.paths).toEqual(
       ['a.local', 'a.swp', 'build/other', 'logs/a.log'].map((path) => ({ path, reason: 'ignored', change: 'changed' })),
     );
@@ -188,15 +188,14 @@ describe('what is not covered', () => {
     fs.truncateSync(w.at('big'), MAX_FILE_BYTES + 1);
     const summary = await w.job(() => {
       execFileSync('mkfifo', [w.at('pipe')]);
-      w.write({ 'lib/a': 'unseen', 'deps/a': 'unseen' });
+      w.write({ 'lib/a': 'edited', 'deps/a': 'edited' });
     });
-    expect(summary.files).toEqual([]);
-    expect(summary.not_covered).toMatchObject({ count: 4, touched: 1 });
-    expect(summary.not_covered.paths).toEqual([
+    expect(listed(summary)).toEqual(['changed lib/a']);
+    expect(summary.not_covered).toMatchObject({ count: 3, touched: 2, unchecked: 0 });
+    expect(summary.not_covered.paths).toMatchObject([
+      { path: 'deps', reason: 'ignored', change: 'changed' },
       { path: 'pipe', reason: 'special', change: 'added' },
       { path: 'big', reason: 'too_large' },
-      { path: 'lib', reason: 'repository' },
-      { path: 'deps', reason: 'ignored' },
     ]);
   });
 });
@@ -245,7 +244,7 @@ describe('the store', () => {
     await w.undo('third');
     expect(w.read('a')).toBe('2');
     forgetRecord(w.home, 'third');
-    expect(Object.keys(readTree(join(w.home.state, 'changes')))).toEqual(['/latest', '/records']);
+    expect(Object.keys(readTree(join(w.home.state, 'changes')))).toEqual(['/latest', '/pool', '/records']);
     expect(() => w.plan('third')).toThrow('no record');
   });
 

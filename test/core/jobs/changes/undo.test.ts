@@ -147,7 +147,8 @@ describe('only paths proven absent are deleted', () => {
     const w = withRules(file, '.env\ndata/\n');
     const summary = await w.job(() => w.write({ [file]: '' }));
     await w.undo();
-    expect(summary).toMatchObject({ added: 0, not_covered: { count: 2 } });
+    expect(summary.added).toBe(0);
+    expect(summary.not_covered.paths.filter(({ reason }) => reason === 'ignored')).toHaveLength(2);
     expect([w.read('.env'), w.read('data/db')]).toEqual(['secret', 'rows']);
   });
 
@@ -159,7 +160,7 @@ describe('only paths proven absent are deleted', () => {
     expect([w.read('.env'), w.read('data/db')]).toEqual(['secret', 'rows']);
   });
 
-  it('so unrecorded files that the job moved stay', async () => {
+  it('so an unrecorded file that the job moved goes back, and such a folder stays', async () => {
     const w = setUp({ '.gitignore': '.env\ndata/', '.env': 'secret', 'data/db': 'rows', notes: 'old', a: '1' });
     await w.job(() => {
       w.move('.env', 'notes');
@@ -167,10 +168,11 @@ describe('only paths proven absent are deleted', () => {
       w.move('a', 'b');
     });
     const { kept } = await w.undo();
-    expect([w.read('notes'), w.read('moved/db'), w.read('a')]).toEqual(['secret', 'rows', '1']);
+    expect(['.env', 'notes', 'moved/db', 'a'].map(w.read)).toEqual(['secret', 'old', 'rows', '1']);
     expect(kept.map(({ path, reason }) => `${reason} ${path}`)).toEqual([
-      ...['moved_in moved', 'moved_in moved/db', 'moved_in notes'],
-      ...['not_covered .env', 'not_covered data'],
+      'moved_in moved',
+      'moved_in moved/db',
+      'not_covered data',
     ]);
   });
 
@@ -196,9 +198,11 @@ describe('only paths proven absent are deleted', () => {
       w.write({ 'becomes/a': 'new', 'clone/a': 'cloned' });
       for (const folder of ['becomes', 'clone']) commitAll(w.at(folder));
     });
-    expect(listed(summary)).toEqual(['changed becomes/a']);
+    expect(listed(summary)).toEqual(['changed becomes/a', 'added clone/a']);
     await w.undo();
-    expect(['was/a', 'becomes/a', 'clone/a'].map(w.read)).toEqual(['kept', 'old', 'cloned']);
+    expect(['was/a', 'becomes/a'].map(w.read)).toEqual(['kept', 'old']);
+    expect(fs.readdirSync(w.at('clone'))).toEqual(['.git']);
+    expect(git(w.at('clone'), 'show', 'HEAD:a')).toBe('cloned');
     expect(git(w.at('becomes'), 'show', 'HEAD:a')).toBe('new');
   });
 
@@ -322,7 +326,7 @@ describe('for a user who is not root', () => {
     const refused = await as('undo');
     chmod({ fixed: 0o755 });
     await as('undo');
-    expect(listed(result)).toEqual(['added cache/a', 'changed fixed/a']);
+    expect(listed(result)).toEqual(['changed fixed/a', 'added cache/a']);
     expect(result.not_covered.paths.map(({ reason }) => reason)).toEqual(['unreadable', 'unreadable']);
     expect(refused.error.message).toContain('fixed/a cannot be read or replaced');
     expect(fs.readdirSync(w.root)).toEqual(['fixed', 'hidden', 'shut']);

@@ -1,0 +1,84 @@
+// Repositories are read as plain files, because a job may have left anything in one, and git would wait for ever on a FIFO.
+import { lstatSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { modeOf, unlessOutOfReach } from './entry.js';
+import { MAX_FILE_BYTES } from './limits.js';
+import { listFolder, type RawPath, toBytes } from './names.js';
+import { hashOf } from './packs.js';
+import { readPieces } from './streams.js';
+
+/** Absolute paths. A linked worktree has its `own` HEAD and index, and the rest in `common` with the main one. */
+export type Repository = { top: RawPath; own: RawPath; common: RawPath };
+
+/** A value for each part of a repository that matters to its owner, by the part's path below `.git`. */
+export type RepositoryState = Record<RawPath, string>;
+
+const COMMON_PARTS = ['config', 'hooks', 'info', 'logs/refs/stash', 'reftable/tables.list', 'shallow'];
+const OWN_PARTS = ['HEAD', 'MERGE_HEAD', 'commondir', 'config.worktree', 'rebase-apply', 'rebase-merge', 'sequencer'];
+
+/** The repository whose working files start at `top`. A `.git` that git would not accept, such as an empty one, is none. */
+export function openRepository(top: RawPath): Repository | undefined {
+  const link = /^gitdir: ([^\0\r\n]+)/.exec(readLinked(join(top, '.git')))?.[1];
+  const own = resolve(top, link ?? '.git');
+  const common = resolve(own, /^[^\0\r\n]*/.exec(readLinked(join(own, 'commondir')))?.[0] ?? '');
+  const isReal =
+    /^(ref:|[\da-f]{40})/.test(readLinked(join(own, 'HEAD'))) &&
+    ['objects', 'refs'].every((name) => statOf(join(common, name))?.isDirectory()) &&
+    [join(common, 'config'), join(own, 'index')].every((file) => statOf(file)?.isFile() ?? true);
+  return isReal ? { top, own, common } : undefined;
+}
+
+export function readState({ own, common }: Repository): RepositoryState {
+  const state: RepositoryState = {};
+  for (const [, id = '', ref = ''] of readLinked(join(common, 'packed-refs')).matchAll(/^(\w+) (refs\/.+)$/gm)) {
+    state[ref] = id;
+  }
+  // A ref in a file of its own outranks the packed one.
+  for (const ref of filesAt(common, 'refs')) state[ref] = readLinked(join(common, ref)).trim();
+  for (const [folder, names] of [
+    [common, COMMON_PARTS],
+    [own, OWN_PARTS],
+  ] as const) {
+    for (const name of names.flatMap((part) => filesAt(folder, part))) state[name] = digestOf(join(folder, name));
+  }
+  // Objects are named after their content, so their names tell whether history was added or lost.
+  state.objects = hashOf([toBytes(filesAt(common, 'objects').sort().join('\0'))]);
+  return state;
+}
+
+/** The bytes of an ordinary file of a bearable size. Anything else, a symlink included, reads as empty. */
+export function readPlain(file: RawPath): string {
+  return unlessOutOfReach(() => {
+    const stats = lstatSync(toBytes(file));
+    if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return '';
+    return Array.from(readPieces(toBytes(file), 0, stats.size), (bytes) => bytes.toString('latin1')).join('');
+  }, '');
+}
+
+/** The same, for the files that git reads through a symlink. */
+export function readLinked(file: RawPath): string {
+  return unlessOutOfReach(() => readPlain(realpathSync.native(toBytes(file), 'latin1')), '');
+}
+
+/** `path` itself, or every file below it. No link is followed, or a job could have any folder listed in its result. */
+function filesAt(root: RawPath, path: RawPath): RawPath[] {
+  const place = toBytes(join(root, path));
+  return unlessOutOfReach(() => {
+    if (!lstatSync(place).isDirectory()) return [path];
+    return listFolder(place).flatMap(({ name, isFolder }) =>
+      isFolder ? filesAt(root, `${path}/${name}`) : `${path}/${name}`,
+    );
+  }, []);
+}
+
+/** The permissions count, since they decide whether a hook runs. So does the place that a link leads to. */
+function digestOf(file: RawPath): string {
+  const target = unlessOutOfReach(() => realpathSync.native(toBytes(file), 'latin1'), undefined);
+  const stats = statOf(file);
+  if (!target || !stats) return '';
+  return hashOf([toBytes(`${target}\0${modeOf(stats)} ${stats.isFile() && stats.size}\0${readPlain(target)}`)]);
+}
+
+function statOf(file: RawPath): Stats | undefined {
+  return unlessOutOfReach(() => statSync(toBytes(file)), undefined);
+}

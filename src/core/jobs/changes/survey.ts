@@ -1,0 +1,150 @@
+// Before a snapshot reads any file, a survey finds the repositories in the workspace and what their rules ignore.
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { type Entry, unlessOutOfReach } from './entry.js';
+import type { Git } from './git.js';
+import { askGlobalExcludes, IgnoreRules } from './ignores.js';
+import { ancestorsOf, childOf, listFolder, type RawPath, toBytes, toRaw, toText } from './names.js';
+import { hashOf } from './packs.js';
+import {
+  openRepository,
+  type Repository,
+  type RepositoryState,
+  readLinked,
+  readPlain,
+  readState,
+} from './repository.js';
+import { readLines, readPieces } from './streams.js';
+import { verifyWithinLimits, type Walk } from './walk.js';
+
+export type Survey = Pick<Walk, 'ignored' | 'leftOut'> & {
+  /** By the path of each `.git`, which starts with `..` for a repository around the workspace. */
+  repositories: Map<RawPath, RepositoryState>;
+};
+
+export type SurveyRequest = {
+  workspace: string;
+  /** False leaves out the nested repositories, except those that were recorded before the job. */
+  nested: boolean;
+  /** Given after a job: the folders and the uncovered paths of the first snapshot. */
+  before?: Map<RawPath, Entry['type']>;
+};
+
+/** As the first rule of a repository, it cancels every rule of the folders around it. */
+const IGNORE_NOTHING = '!*';
+
+export function surveyWorkspace(git: Git, request: SurveyRequest): Promise<Survey> {
+  return new Surveyor(git, request).run();
+}
+
+class Surveyor {
+  private readonly survey: Survey = { ignored: new Set(), leftOut: new Set(), repositories: new Map() };
+  private readonly workspace: RawPath;
+  private rules: IgnoreRules;
+  /** Where the workspace lies below the root of the rules, with a closing slash, or '' if it is that root. */
+  private prefix: RawPath = '';
+  /** For each repository, the file that lists what it tracks below `folder`. */
+  private readonly indexes: { folder: RawPath; listing: string }[] = [];
+  private readonly trackedFolders = new Set<RawPath>();
+
+  constructor(
+    private readonly git: Git,
+    private readonly request: SurveyRequest,
+  ) {
+    this.workspace = toRaw(request.workspace);
+    this.rules = new IgnoreRules(git);
+  }
+
+  /** Goes down one level at a time, so that it takes one run of git a level, and never enters an ignored folder. */
+  async run(): Promise<Survey> {
+    const { ignored } = this.survey;
+    await this.joinEnclosingRepository();
+    let count = 0;
+    for (let folders = ['']; folders.length > 0; ) {
+      const level: Child[][] = [];
+      for (const folder of folders) level.push(await this.enter(folder));
+      const children = level.flat();
+      const matched = await this.rules.findIgnored(children.map(({ path }) => this.prefix + path));
+      folders = [];
+      for (const { path, isFolder } of children) {
+        const before = this.request.before?.get(path);
+        if (matched.has(this.prefix + path) && !this.trackedFolders.has(path)) ignored.add(path);
+        if (before === 'skipped' || (ignored.has(path) && !before)) continue;
+        verifyWithinLimits({ paths: ++count, bytes: 0 }, this.request.before !== undefined);
+        if (isFolder) folders.push(path);
+      }
+    }
+    for (const index of this.indexes) for (const path of readIndex(index)) ignored.delete(path);
+    return this.survey;
+  }
+
+  private async enter(folder: RawPath): Promise<Child[]> {
+    const { nested, before } = this.request;
+    const place = join(this.workspace, folder);
+    const names = unlessOutOfReach(() => listFolder(toBytes(place)), []);
+    const repository = names.some(({ name }) => name === '.git') ? openRepository(place) : undefined;
+    if (repository && folder && !nested && !before?.has(folder)) {
+      this.survey.leftOut.add(folder);
+      return [];
+    }
+    if (repository) await this.watch(repository, folder);
+    const isRoot = repository !== undefined || this.prefix + folder === '';
+    const texts = isRoot ? await this.rootRules(place, repository) : [];
+    if (names.some(({ name }) => name === '.gitignore')) texts.push(readPlain(join(place, '.gitignore')));
+    // The skeleton needs the name `.gitignore` for the rules, so a folder of that name is not entered.
+    const children = names
+      .filter(({ name }) => name !== '.git')
+      .map(({ name, isFolder }) => ({ path: childOf(folder, name), isFolder: isFolder && name !== '.gitignore' }));
+    // A path that only just fits in the workspace can be too long for the skeleton. Nothing below it is then ignored.
+    return unlessOutOfReach(() => {
+      this.rules.addRules(join(this.prefix, folder), texts);
+      for (const { path, isFolder } of children) if (isFolder) this.rules.addFolder(this.prefix + path);
+      return children;
+    }, []);
+  }
+
+  /** A repository that ignores the whole workspace, as one of dotfiles might, has no say over what is in it. */
+  private async joinEnclosingRepository(): Promise<void> {
+    const repository = findRepository(this.workspace);
+    if (!repository || repository.top === this.workspace) return;
+    const { top } = repository;
+    const inner = relative(top, this.workspace);
+    this.rules.addFolder(inner);
+    for (const folder of ['', ...ancestorsOf(inner)]) {
+      const shared = folder ? [] : await this.rootRules(top, repository);
+      this.rules.addRules(folder, [...shared, readPlain(join(top, folder, '.gitignore'))]);
+    }
+    await this.watch(repository, '');
+    if ((await this.rules.findIgnored([inner])).size === 0) this.prefix = `${inner}/`;
+    else this.rules = new IgnoreRules(this.git);
+  }
+
+  private async rootRules(top: RawPath, repository: Repository | undefined): Promise<string[]> {
+    const global = resolve(top, await askGlobalExcludes(this.git, repository?.top));
+    const local = repository ? readLinked(join(repository.common, 'info/exclude')) : '';
+    return [IGNORE_NOTHING, readLinked(global), local];
+  }
+
+  /** Notes the repository's state, and what it tracks from `folder` down. */
+  private async watch(repository: Repository, folder: RawPath): Promise<void> {
+    const listing = await this.git.ask(['ls-files', '-z', '--stage'], toText(join(this.workspace, folder)));
+    // Even `git status` rewrites the index file, so what counts is the list of what is staged.
+    const index = listing ? hashOf(readPieces(listing)) : '';
+    const path = childOf(relative(this.workspace, repository.top), '.git');
+    this.survey.repositories.set(path, { ...readState(repository), index });
+    if (!listing) return;
+    this.indexes.push({ folder, listing });
+    for (const tracked of readIndex({ folder, listing })) {
+      for (const parent of ancestorsOf(tracked)) this.trackedFolders.add(parent);
+    }
+  }
+}
+
+type Child = { path: RawPath; isFolder: boolean };
+
+function findRepository(folder: RawPath): Repository | undefined {
+  return openRepository(folder) ?? (basename(folder) ? findRepository(dirname(folder)) : undefined);
+}
+
+function* readIndex({ folder, listing }: { folder: RawPath; listing: string }): Generator<RawPath> {
+  for (const line of readLines(listing, '\0')) yield childOf(folder, line.slice(line.indexOf('\t') + 1));
+}
