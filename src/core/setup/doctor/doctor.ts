@@ -9,6 +9,7 @@ import { jobChecks } from './jobs.js';
 import { commandCheck, nodeCheck } from './machine.js';
 import { searchPathChecks } from './search-path.js';
 import { serviceChecks } from './services.js';
+import { sizeCheck } from './size.js';
 import { tunnelChecks } from './tunnel.js';
 import { versionChecks } from './versions.js';
 import { workspaceChecks } from './workspaces.js';
@@ -26,6 +27,7 @@ const FEATURES: Record<string, Examination> = {
   Clients: clientChecks,
   Tunnel: tunnelChecks,
   Services: serviceChecks,
+  'Disk use': async ({ home }) => [await sizeCheck(home)],
   Notifications: async (bridge) => (await import('../../jobs/checks.js')).notifyChecks(bridge),
   'Sign-in': async (bridge) => (await import('../../auth/checks.js')).authChecks(bridge),
   Operator: async (bridge) => (await import('../../operator/checks.js')).operatorChecks(bridge),
