@@ -148,6 +148,16 @@ describe('a path', async () => {
     expect((await hands.call('hands_list', { workspace: 'w', path })).entries[0].name).toBe(name);
   });
 
+  it('in the other Unicode form names a workspace, and a file of the operator', async () => {
+    const project = jobs.project({ [`${decomposed}/a`]: '' });
+    const job_id = await jobs.run(`${project}/${composed}/`, 'SAY:hi');
+    expect((await client.call('codex_task_status', { job_id })).workspace).toBe(join(project, decomposed));
+
+    for (const name of [decomposed, composed])
+      await operator.call('hermes_write_file', { path: `${name}.txt`, content: name, dry_run: false });
+    expect(machine.read(`project/${decomposed}.txt`)).toBe(composed);
+  });
+
   it.each(['./prod.env', 'prod.env/', 'prod.env/.', 'terraform.tfvars', `${composed}/state/prompt`])(
     'such as %s stays protected',
     async (path) => expect((await hands.refusal('hands_read', { workspace: 'w', path })).code).toBe('policy_denied'),

@@ -8,7 +8,7 @@ import { BridgeError } from '../errors.js';
 import { INSTALL_ROOT, LAUNCH_ROOT } from '../installation.js';
 import { protectedPath } from '../policy/beneath.js';
 import { configuredProtection } from '../policy/owner-protection.js';
-import { isWithin, realPath } from '../policy/paths.js';
+import { asStored, isWithin, realPath } from '../policy/paths.js';
 import {
   buildProtection,
   buildProtectionInsideHermes,
@@ -86,7 +86,7 @@ export class Access {
       const message = 'The path holds a control character, or more than 4096 characters.';
       throw new BridgeError('invalid_argument', message, 'Give a plain path.');
     }
-    const named = resolve(this.roots[0] ?? this.hermesHomes[0] ?? '/', expandTilde(asked));
+    const named = asStored(resolve(this.roots[0] ?? this.hermesHomes[0] ?? '/', expandTilde(asked)));
     const path = realPath(named);
     const protectedLink = named !== path && this.protectedInside('/', named.slice(1), isFolder(path));
     if (!protectedLink && !this.hides(path, isFolder(path))) return path;

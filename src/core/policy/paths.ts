@@ -18,7 +18,7 @@ export function realPath(path: string): string {
 }
 
 /**
- * An absolute, normalised path as its folders spell it. An é may be stored as one code point or as two, and a client
+ * An absolute path as its folders spell it. An é may be stored as one code point or as two, and a client
  * cannot see which. A name that exists as it is given stays. Judge the result, since that is what will be opened.
  */
 export function asStored(path: string): string {

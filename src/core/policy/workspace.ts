@@ -3,13 +3,15 @@ import { isAbsolute } from 'node:path';
 import { expandTilde, type Home } from '../config/home.js';
 import { BridgeError } from '../errors.js';
 import { INSTALL_ROOT, LAUNCH_ROOT } from '../installation.js';
-import { isWithin, realPath } from './paths.js';
+import { asStored, isWithin, realPath } from './paths.js';
 
 /** The real path of the folder that a client named, or undefined if it is none. */
 export function resolveWorkspace(asked: string): string | undefined {
-  const path = expandTilde(asked);
+  const named = expandTilde(asked);
+  if (!isAbsolute(named)) return undefined;
+  const path = asStored(named);
   try {
-    return isAbsolute(path) && statSync(path).isDirectory() ? realpathSync.native(path) : undefined;
+    return statSync(path).isDirectory() ? realpathSync.native(path) : undefined;
   } catch {
     return undefined;
   }

@@ -12,7 +12,7 @@ import { writeHome } from '../../support/bridge.js';
 import { describeNeeding } from '../../support/needs.js';
 import { scratch } from '../../support/scratch.js';
 
-const outside = scratch({ 'secret.txt': 'needle outside', 'other.txt': 'needle' });
+const outside = scratch({ 'beyond.txt': 'needle outside', 'other.txt': 'needle' });
 const root = scratch({
   'a.txt': '\uFEFFhé😀llo\nA Needle',
   'sub/b.bin': '\0\0first\x01no\x02second',
@@ -21,9 +21,9 @@ const root = scratch({
   'model-key': 'needle',
   'list.txt': 'ffconcat version 1.0\nfile tone.wav\n',
 });
-const second = scratch({ 'only-here.txt': 'abc' });
+const second = scratch({ 'only-here.txt': 'abc', 'cafe\u0301.txt': 'abcd' });
 symlinkSync(outside, join(root, 'way-out'));
-symlinkSync(join(outside, 'secret.txt'), join(root, 'link.txt'));
+symlinkSync(join(outside, 'beyond.txt'), join(root, 'link.txt'));
 linkSync(join(outside, 'other.txt'), join(root, 'hard.txt'));
 
 const worker = { readable_roots: [root, second], api_key_file: join(root, 'model-key') };
@@ -42,14 +42,15 @@ describe('the inspection tools', () => {
     ['list_workspace_files', { limit: 1 }, { files: [join(root, 'a.txt')], truncated: true }],
     ['read_text_excerpt', { path: 'a.txt', max_chars: 3 }, { text: 'hé😀', truncated: true }],
     ['get_file_metadata', { path: 'only-here.txt' }, { path: join(second, 'only-here.txt'), size: 3, sha256 }],
+    ['get_file_metadata', { path: 'caf\u00e9.txt' }, { size: 4 }],
     ['read_binary_slice', { path: './sub/b.bin', offset: 1, length: 2 }, { hex: '0066' }],
     ['extract_printable_strings', { path: 'sub/b.bin' }, { strings: ['first', 'second'], truncated: false }],
     ['search_file_names', { query: 'B.' }, { files: [join(root, 'sub/b.bin')], truncated: false }],
-    ['search_file_names', { query: 'secret' }, { files: [] }],
+    ['search_file_names', { query: 'beyond' }, { files: [] }],
     ['search_text', { query: 'NEEDLE' }, { matches: [{ path: join(root, 'a.txt'), line: 2, excerpt: 'A Needle' }] }],
   ])('%s answers %j', async (name, args, expected) => expect(await call(name, args)).toMatchObject(expected));
 
-  it.each(['link.txt', 'way-out/secret.txt', join(outside, 'secret.txt'), 'sub/../../x', '.env', 'model-key'])(
+  it.each(['link.txt', 'way-out/beyond.txt', join(outside, 'beyond.txt'), 'sub/../../x', '.env', 'model-key'])(
     'all refuse path %#',
     async (path) => {
       for (const { name } of tools) {

@@ -30,7 +30,7 @@ function editedHermes(edit: string) {
 
 describeUnless(hermesMissing, 'a batch on the real Hermes', () => {
   describe('of 200 records, whose supervisor is killed half-way', () => {
-    const outside = scratch({ 'secret.txt': 'beyond the roots' });
+    const outside = scratch({ 'beyond.txt': 'beyond the roots' });
     const proof = join(outside, 'terminal-ran');
     const steps = [
       inspect('read_text_excerpt', { path: 'notes.txt' }),
@@ -60,7 +60,7 @@ describeUnless(hermesMissing, 'a batch on the real Hermes', () => {
     it('loses its Hermes with its supervisor, and goes on with a new one', async () => {
       const files = { 'in.jsonl': numbered(200), 'notes.txt': 'within the roots' };
       setup = await withWorker({ files, script, worker: { hermes_binary: HERMES }, env: { LMSTUDIO_API_KEY: KEY } });
-      symlinkSync(join(outside, 'secret.txt'), join(setup.root, 'link.txt'));
+      symlinkSync(join(outside, 'beyond.txt'), join(setup.root, 'link.txt'));
       const id = await setup.submit();
       const halfWay = () => setup.model.calls.some(({ records }) => records[0].record.n === CRASH_GROUP);
       await expect.poll(halfWay, { timeout: 200_000 }).toBe(true);
