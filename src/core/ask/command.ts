@@ -9,6 +9,7 @@ import { childDriver } from '../jobs/child/driver.js';
 import { removeSpools } from '../jobs/child/recorder.js';
 import type { Ending } from '../jobs/job.js';
 import type { Driver } from '../jobs/supervision.js';
+import { removeTempFolder } from '../jobs/temp-folder.js';
 import { readText, replaceText } from '../jobs/texts.js';
 import { inheritedEnvironment } from '../policy/environment.js';
 import { terminate } from '../process/terminate.js';
@@ -30,6 +31,7 @@ export const driver: Driver<CommandAsk> = {
       await terminate({ root: null, mark: job.id }, 'SIGKILL');
       rmSync(promptFile, { force: true });
       removeSpools(runtime.home, job.id);
+      removeTempFolder(runtime.home, job.id);
       return UNSEEN;
     }
     if (job.state === 'queued') writeFileSync(promptFile, readText(runtime, job.id, 'prompt'), { mode: 0o600 });
@@ -47,10 +49,10 @@ export const driver: Driver<CommandAsk> = {
 
 function commandAgent(promptFile: string): ChildAgent<CommandAsk> {
   return {
-    launch({ spec }) {
+    launch({ spec }, tempFolder) {
       const [file, ...words] = spec.argv;
       const args = words.map((word) => word.replaceAll(PROMPT_FILE, () => promptFile));
-      return { file, args, env: inheritedEnvironment(), cwd: homedir() };
+      return { file, args, env: { ...inheritedEnvironment(), TMPDIR: tempFolder }, cwd: homedir() };
     },
     stopSignal: 'SIGTERM',
     stderrKind: 'stderr',

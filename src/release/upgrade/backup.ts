@@ -12,6 +12,7 @@ import {
 import { basename, join } from 'node:path';
 import { type Home, locateHome, stateFolder } from '../../core/config/home.js';
 import { systemCode } from '../../core/errors.js';
+import { TEMP_FOLDERS } from '../../core/jobs/temp-folder.js';
 import { Database, databaseFile } from '../../core/store/database.js';
 import { homeSigners } from '../trust/pins.js';
 
@@ -54,10 +55,10 @@ export function copyEssentials(from: Home, to: Home): void {
   chmodSync(databaseFile(to), 0o600);
 }
 
-/** The spool holds only output that is on its way into the database. */
+/** The spool holds only output that is on its way into the database. Temporary files end with their job. */
 function copyOtherState(from: Home, to: Home): void {
   const database = basename(databaseFile(from));
-  copyFolder(from.state, to.state, (name) => name !== 'spool' && !name.startsWith(database));
+  copyFolder(from.state, to.state, (name) => name !== 'spool' && name !== TEMP_FOLDERS && !name.startsWith(database));
 }
 
 /** Running jobs add and remove files meanwhile. */

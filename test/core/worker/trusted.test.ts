@@ -115,6 +115,8 @@ describeUnless(hermesMissing, 'a trusted task on the real Hermes', () => {
     const last = await bridge.call('get_local_job_summary', { job_id, offset: 59_998 });
     expect(last).toMatchObject({ result: 'x…', next_offset: null });
     expect(readFileSync(join(workspace, 'new.txt'), 'utf8')).not.toContain('k-123456');
+    const [, tempFolder] = readFileSync(join(workspace, 'new.txt'), 'utf8').match(/^TMPDIR=(.*)/m);
+    expect([join(tempFolder, '..'), existsSync(tempFolder)]).toEqual([join(home, 'state/tmp'), false]);
     const offered = model.requests[0].body.tools.map((tool) => tool.function.name);
     expect(offered).toEqual(expect.arrayContaining(['terminal', 'mcp__codex_worker_tools__search_text']));
     expect(offered.join()).not.toMatch(/web_|browser_/);

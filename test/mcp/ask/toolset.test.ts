@@ -120,6 +120,13 @@ describe('the ask toolset', () => {
     expect(hermes.requests).toEqual([]);
   });
 
+  it("gives the owner's command a temporary folder that ends with it", async () => {
+    const { bridge, home } = await withAsk({ cli_argv: ['sh', '-c', 'mktemp', '{prompt_file}'] });
+    const { result } = await bridge.call('ask_hermes', { prompt: 'go', wait_seconds: 60 });
+    expect(join(result, '../..')).toBe(join(home, 'state/tmp'));
+    expect(readdirSync(join(home, 'state/tmp'))).toEqual([]);
+  });
+
   it("runs the owner's command once, even if its supervisor is killed", async () => {
     const folder = scratch();
     const script = 'echo started >> "$1/starts"; until [ -e "$1/go" ] || [ ! -d "$1" ]; do sleep 0.1; done';

@@ -16,7 +16,7 @@ export const driver: Driver<OpenCodeJob> = childDriver({
   judge: judgeOpenCode,
 });
 
-function openCodeCommand({ id, spec, workspace }: OpenCodeJob): Launch {
+function openCodeCommand({ id, spec, workspace }: OpenCodeJob, tempFolder: string): Launch {
   const cwd = String(workspace);
   const args = [
     'run',
@@ -32,6 +32,7 @@ function openCodeCommand({ id, spec, workspace }: OpenCodeJob): Launch {
   ];
   const env = {
     ...inheritedEnvironment(),
+    TMPDIR: tempFolder,
     // OpenCode trusts this over its real working directory.
     PWD: cwd,
     ...(spec.database && { OPENCODE_DB: spec.database }),

@@ -29,7 +29,8 @@ export type ChildJob = Job<ChildSpec, ChildReport>;
 
 /** An agent that is a program which takes its prompt on stdin and prints one JSON event a line. */
 export type ChildAgent<Kind extends ChildJob> = {
-  launch(job: Kind): Launch;
+  /** `tempFolder` is the job's own, for the agent to have as TMPDIR. */
+  launch(job: Kind, tempFolder: string): Launch;
   /** The signal that asks it to stop. */
   stopSignal: NodeJS.Signals;
   /** Where its stderr is kept. */

@@ -10,6 +10,7 @@ import { FAMILY_VARIABLE, terminate } from '../../process/terminate.js';
 import { type Ending, stoppedBy } from '../job.js';
 import { markRunning } from '../lifecycle.js';
 import type { Driver, Supervision } from '../supervision.js';
+import { makeTempFolder, removeTempFolder } from '../temp-folder.js';
 import { readText } from '../texts.js';
 import type { ChildAgent, ChildJob, Exit } from './agent.js';
 import { Recorder, removeSpools, spoolFile } from './recorder.js';
@@ -38,7 +39,10 @@ export function childDriver<Kind extends ChildJob>(agent: ChildAgent<Kind>): Dri
           if (child) job.report.exit = await follow(run, agent, child);
         }
       } finally {
-        if (job.report.exit || !job.child) removeSpools(run.runtime.home, job.id);
+        if (job.report.exit || !job.child) {
+          removeSpools(run.runtime.home, job.id);
+          removeTempFolder(run.runtime.home, job.id);
+        }
       }
       const { code, stopped } = job.report.exit ?? { code: null, stopped: true };
       const verdict = mayHavePartOfPrompt(job) ? PROMPT_CUT : agent.judge(job, code);
@@ -62,7 +66,7 @@ async function start<Kind extends ChildJob>(
   agent: ChildAgent<Kind>,
 ): Promise<Child | undefined> {
   const { runtime, job } = run;
-  const launch = agent.launch(job);
+  const launch = agent.launch(job, makeTempFolder(runtime.home, job.id));
   const prompt = readText(runtime, job.id, 'prompt');
   removeSpools(runtime.home, job.id);
   const outputs = (['stdout', 'stderr'] as const).map((name) =>

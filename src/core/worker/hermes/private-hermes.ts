@@ -10,6 +10,7 @@ import { BridgeError } from '../../errors.js';
 import { freePort } from '../../http/ports.js';
 import { plainCause } from '../../jobs/cause.js';
 import type { Supervision } from '../../jobs/supervision.js';
+import { makeTempFolder, removeTempFolder } from '../../jobs/temp-folder.js';
 import { identify, isAlive } from '../../process/identity.js';
 import { type Launch, startProgram } from '../../process/start.js';
 import { terminate } from '../../process/terminate.js';
@@ -62,12 +63,14 @@ export async function endPrivateHermes(run: Run): Promise<void> {
   // Nothing in the home is worth a clean shutdown, and on SIGTERM Hermes would wait for the model.
   while (root && !(await terminate({ root, mark: run.job.id }, 'SIGKILL'))) await sleep(LOOK_EVERY_MS);
   rmSync(folderOf(run), { recursive: true, force: true });
+  removeTempFolder(run.runtime.home, run.job.id);
 }
 
 function start(run: Run, launch: Launch): void {
   const log = openSync(logOf(run), 'w', 0o600);
+  const env = { ...launch.env, TMPDIR: makeTempFolder(run.runtime.home, run.job.id) };
   // A failure to start shows as a process that is not alive.
-  const child = startProgram(launch, { stdio: ['ignore', log, log], detached: true }).on('error', () => {});
+  const child = startProgram({ ...launch, env }, { stdio: ['ignore', log, log], detached: true }).on('error', () => {});
   closeSync(log);
   run.job.report.hermes = identify(child.pid);
   run.save();

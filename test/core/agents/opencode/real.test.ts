@@ -42,7 +42,7 @@ describe.each([1, 2])('the real OpenCode %i', (major) => {
   it('runs a job despite a failed command, reports its real changes, and resumes it', async () => {
     const project = { 'opencode.json': JSON.stringify({ permission: { '*': 'deny' } }) };
     const home = await realHome(major, folder, { files: project });
-    const prompt = `Remember plum-${major}.\nRUN:exit 3\nRUN:echo more >> README.md\nWRITE:notes.txt a note\nSAY:Added it.`;
+    const prompt = `Remember plum-${major}.\nRUN:exit 3\nRUN:mktemp >> README.md\nWRITE:notes.txt a note\nSAY:Added it.`;
     const ack = await home.submit(prompt);
     expect(ack.job_id).toMatch(/^oct_[0-9a-f]{24}$/);
     expect(ack.session_id).toMatch(/^ses_[0-9a-f]{32}$/);
@@ -57,6 +57,8 @@ describe.each([1, 2])('the real OpenCode %i', (major) => {
       changes: { added: 1, changed: 1, deleted: 0, lines_added: 2 },
     });
     expect(first.content).toContain('+a note');
+    const [, tempFolder] = first.content.match(/^\+(.*\/state\/tmp\/\w+)\/tmp\./m);
+    expect(existsSync(tempFolder)).toBe(false);
 
     const second = await home.ended(await home.submit(`Again-${major}.\nSAY:Resumed.`, { session_id: ack.session_id }));
     expect(second).toMatchObject({ status: 'completed', session_id: ack.session_id, answer: 'Resumed.' });
