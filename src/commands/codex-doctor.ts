@@ -1,6 +1,7 @@
 import { BridgeCommand } from '../cli/command.js';
 import { formatFields } from '../cli/format.js';
-import { type CodexHealth, codexHealth, proveSandbox } from '../core/agents/codex/health.js';
+import { type CodexHealth, codexHealth } from '../core/agents/codex/health.js';
+import { proveSandbox } from '../core/agents/codex/proof.js';
 
 export default class CodexDoctor extends BridgeCommand {
   static override summary = 'Check Codex and its workspaces, and prove that its sandbox starts.';

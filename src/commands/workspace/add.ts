@@ -6,11 +6,22 @@ import { addWorkspace, breadthWarning } from '../../core/setup/workspaces.js';
 
 export default class WorkspaceAdd extends WorkspaceCommand {
   static override summary = 'Let Codex work in a folder, and let clients read it through Hands.';
-  static override examples = ['bridge workspace add ~/code/shop', 'bridge workspace add . --write'];
+  static override examples = [
+    'bridge workspace add ~/code/shop',
+    'bridge workspace add . --write',
+    'bridge workspace add . --write --network --env NODE_ENV=test',
+  ];
   static override args = { folder: requiredArg('The folder.') };
 
   static override flags = {
     write: Flags.boolean({ allowNo: true, summary: 'Let Codex change files there, each time that you approve a job.' }),
+    network: Flags.boolean({ allowNo: true, summary: 'Let the commands of approved write jobs use the network.' }),
+    env: Flags.string({
+      multiple: true,
+      multipleNonGreedy: true,
+      helpValue: 'NAME=VALUE',
+      summary: "A variable for the commands of Codex's jobs.",
+    }),
     name: Flags.string({ helpValue: 'NAME', summary: "What Hands calls it. Default: the folder's own name." }),
     only: Flags.option({ options: ['codex', 'hands'] as const })({ summary: 'Add it for just one of the two.' }),
   };

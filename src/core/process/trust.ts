@@ -26,10 +26,6 @@ export function guardPrograms(home: Home, writableNow: () => string[] = () => []
   guarded = { home, writableNow };
 }
 
-export function guardedHome(): Home | undefined {
-  return guarded?.home;
-}
-
 /** The folders that the settings open for writing, as far as this process knows. */
 export function guardedFolders(): string[] {
   return guarded?.writableNow() ?? [];

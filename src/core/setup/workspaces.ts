@@ -6,7 +6,7 @@ import type { Bridge } from '../bridge.js';
 import { type Change, editConfig } from '../config/edit.js';
 import { expandTilde } from '../config/home.js';
 import { configuredPath } from '../config/load.js';
-import { CODEX_MODES } from '../config/sections/codex.js';
+import { CODEX_MODES, VARIABLE_NAME } from '../config/sections/codex.js';
 import { BridgeError } from '../errors.js';
 import { protectionOf } from '../policy/owner-protection.js';
 import { isWithin, realPath } from '../policy/paths.js';
@@ -17,7 +17,15 @@ import { resolveWorkspace } from '../policy/workspace.js';
 export type Workspace = { path: string; exists: boolean; codex: string[]; hands: string | null; opencode: boolean };
 
 /** Without `write`, a new workspace is read-only and a known one stays as it is. */
-export type WorkspaceRequest = { folder: string; write?: boolean; name?: string; only?: 'codex' | 'hands' };
+export type WorkspaceRequest = {
+  folder: string;
+  write?: boolean;
+  name?: string;
+  only?: 'codex' | 'hands';
+  network?: boolean;
+  /** Each is NAME=VALUE. */
+  env?: string[];
+};
 
 export function listWorkspaces(bridge: Bridge): Workspace[] {
   const { codex, hands, opencode } = foldersOf(bridge);
@@ -32,8 +40,11 @@ export function listWorkspaces(bridge: Bridge): Workspace[] {
 
 export function addWorkspace(bridge: Bridge, request: WorkspaceRequest): { path: string; changed: boolean } {
   const path = checkWorkspace(bridge, request);
+  if (request.only === 'hands' && (request.env || request.network !== undefined)) {
+    throw new BridgeError('invalid_argument', '--network and --env are for Codex.', 'Leave out --only hands.');
+  }
   const changed = editConfig(bridge.home, () => [
-    ...(request.only === 'hands' ? [] : addToCodex(bridge, path, request.write)),
+    ...(request.only === 'hands' ? [] : addToCodex(bridge, path, request)),
     ...(request.only === 'codex' ? [] : addToHands(bridge, path, request.name)),
   ]);
   return { path, changed };
@@ -87,12 +98,26 @@ function removalOf(bridge: Bridge, path: string): Change[] {
   ];
 }
 
-function addToCodex(bridge: Bridge, path: string, write: boolean | undefined): Change[] {
-  const index = foldersOf(bridge).codex.indexOf(path);
-  if (index >= 0 && write === undefined) return [];
+function addToCodex(bridge: Bridge, path: string, { write, network, env = [] }: WorkspaceRequest): Change[] {
+  const folders = foldersOf(bridge).codex;
+  const isNew = !folders.includes(path);
+  const index = isNew ? folders.length : folders.indexOf(path);
   const modes = write ? CODEX_MODES : ['read-only'];
-  const change = index < 0 ? { key: [-1], value: { path, modes } } : { key: [index, 'modes'], value: modes };
-  return [...carryOverAllowed(bridge), { ...change, key: ['codex', 'workspaces', ...change.key] }];
+  const changes: Change[] = [
+    ...(isNew ? [{ key: [-1], value: { path, modes } }] : []),
+    ...(isNew || write === undefined ? [] : [{ key: [index, 'modes'], value: modes }]),
+    ...(network === undefined ? [] : [{ key: [index, 'network'], value: network }]),
+    ...env.map(parseVariable).map(([name, value]) => ({ key: [index, 'variables', name], value })),
+  ];
+  if (changes.length === 0) return [];
+  const placed = changes.map(({ key, value }) => ({ key: ['codex', 'workspaces', ...key], value }));
+  return [...carryOverAllowed(bridge), ...placed];
+}
+
+function parseVariable(setting: string): [string, string] {
+  const [name = '', ...rest] = setting.split('=');
+  if (rest.length > 0 && VARIABLE_NAME.test(name)) return [name, rest.join('=')];
+  throw new BridgeError('invalid_argument', '--env takes NAME=VALUE.', 'For example: --env NODE_ENV=test');
 }
 
 /** `allowed_workspaces` stops counting once `workspaces` exists, so its folders must move there. */

@@ -196,6 +196,7 @@ describe('Codex', () => {
       { status: 'FAIL', fix: saying('user namespaces') },
       { status: 'WARN', fix: 'npm install -g @openai/codex' },
       { status: 'WARN', fix: 'codex login' },
+      { name: 'Codex settings' },
     ]);
   });
 

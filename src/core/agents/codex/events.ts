@@ -42,7 +42,9 @@ export function judgeCodex({ report }: CodexJob, exitCode: number | null): Endin
     return { state: 'failed', ...observed, cause: `Codex was killed by signal ${-exitCode}.` };
   const said = report.lastError || lastWords(report.stderrTail);
   const cause = said ? `Codex failed: ${said}` : `Codex exited with code ${exitCode} before it finished its turn.`;
-  return { state: 'failed', ...observed, cause };
+  // An old Codex rejects the profile that hides the protected paths, before it begins a thread.
+  const hint = !report.turn && /\bpermissions\b/.test(said) ? ' The owner should run `bridge doctor`.' : '';
+  return { state: 'failed', ...observed, cause: cause + hint };
 }
 
 function observeItem({ report }: CodexJob, item: unknown): string | undefined {

@@ -8,13 +8,18 @@ import { sliceChars } from '../../text/code-points.js';
 import { type CodexPolicy, requireCodexPolicies } from './policy.js';
 import { findCodex } from './submit.js';
 
+/** Deny patterns are only counted, since a client could word its way around them. Variables are only named. */
+type PolicyView = Omit<CodexPolicy, 'deny_prompt_patterns' | 'variables'> & {
+  deny_prompt_patterns: number;
+  variables: string[];
+};
+
 export type CodexHealth = {
   ok: true;
   version: string;
   allowed_workspaces: string[];
   modes: string[];
-  /** The deny patterns are only counted: a client that knew them could word its way around them. */
-  workspace_policies: (Omit<CodexPolicy, 'deny_prompt_patterns'> & { deny_prompt_patterns: number })[];
+  workspace_policies: PolicyView[];
   approval_ttl_seconds: number;
   watchdog_interval_seconds: number;
   watchdog: { running: boolean };
@@ -24,7 +29,8 @@ export type CodexHealth = {
 
 export async function codexHealth(bridge: Bridge): Promise<CodexHealth> {
   const policies = requireCodexPolicies(bridge);
-  const { approval_ttl_seconds, watchdog_interval_seconds } = bridge.config.codex;
+  const { approval_ttl_seconds, watchdog_interval_seconds, hide_protected_paths } = bridge.config.codex;
+  const except = hide_protected_paths ? ', outside protected folders such as ~/.ssh' : '';
   return {
     ok: true,
     version: await codexVersion(bridge),
@@ -33,12 +39,13 @@ export async function codexHealth(bridge: Bridge): Promise<CodexHealth> {
     workspace_policies: policies.map((policy) => ({
       ...policy,
       deny_prompt_patterns: policy.deny_prompt_patterns.length,
+      variables: Object.keys(policy.variables),
     })),
     approval_ttl_seconds,
     watchdog_interval_seconds,
     watchdog: { running: bridge.watchdogRunning },
     write_approval: 'Each workspace-write job waits until the owner approves it in a terminal.',
-    network: "A job's commands have no network. They can read any file that the owner can.",
+    network: `A job's commands have no network, except in a workspace-write job whose policy has network: true. They can read any file that the owner can${except}.`,
   };
 }
 
@@ -48,19 +55,11 @@ export async function codexVersion(bridge: Bridge): Promise<string> {
   throw new BridgeError('agent_error', `\`codex --version\` exited with code ${exitCode}.`, 'Reinstall Codex.');
 }
 
-/** Codex exits 0 from a job whose sandbox cannot start, so the sandbox is tried by itself. No model is involved. */
-export async function proveSandbox(bridge: Bridge): Promise<void> {
-  const { exitCode } = await runCodex(bridge, ['sandbox', '--', 'true']);
-  if (exitCode === 0) return;
-  const action = 'Run `codex sandbox -- true` to see why. On Linux it needs unprivileged user namespaces.';
-  throw new BridgeError('unavailable', "Codex's sandbox does not start, so every command of a job would fail.", action);
-}
-
 export async function isLoggedIn(bridge: Bridge): Promise<boolean> {
   return (await runCodex(bridge, ['login', 'status'])).exitCode === 0;
 }
 
-function runCodex(bridge: Bridge, args: string[]): Promise<RunResult> {
+export function runCodex(bridge: Bridge, args: string[]): Promise<RunResult> {
   const env = basicEnvironment(['DBUS_SESSION_BUS_ADDRESS', 'CODEX_HOME']);
   return runProgram(findCodex(bridge), args, { env, cwd: tmpdir() });
 }

@@ -1,20 +1,38 @@
 import type { CodexMode } from '../../config/sections/codex.js';
 import type { ChildReport, ChildSpec } from '../../jobs/child/agent.js';
 import type { Job } from '../../jobs/job.js';
+import type { Environment } from '../../policy/environment.js';
 
 export type Usage = Record<string, number>;
 
-export type CodexSpec = ChildSpec & {
+/** What the owner has added to a workspace's jobs. An approval shows it, and holds for nothing else. */
+export type Grants = { network: boolean; variables: Environment };
+
+export const NO_GRANTS: Grants = { network: false, variables: {} };
+
+/** All that decides what a job's commands can do. */
+export type Sandbox = {
   binary: string;
   codexHome: string;
   mode: CodexMode;
-  model: string | null;
-  effort: string | null;
   policyRoot: string;
-  /** The workspace as the caller spelt it, which is what a context remembers. */
-  askedWorkspace: string;
-  resumesJob: string | null;
+  /** Empty if the owner has switched the hiding off. */
+  protectedPaths: string[];
+  grants: Grants;
 };
+
+/** A job that version 0.1.0 stored lacks these. */
+type Later = 'protectedPaths' | 'grants';
+
+export type CodexSpec = ChildSpec &
+  Omit<Sandbox, Later> &
+  Partial<Pick<Sandbox, Later>> & {
+    model: string | null;
+    effort: string | null;
+    /** The workspace as the caller spelt it, which is what a context remembers. */
+    askedWorkspace: string;
+    resumesJob: string | null;
+  };
 
 export type CodexReport = ChildReport & {
   turn: 'completed' | 'failed';
@@ -22,6 +40,8 @@ export type CodexReport = ChildReport & {
   /** Codex counts tokens for the whole thread, not for the turn. */
   threadUsage: Usage;
   sandboxBroken: boolean;
+  /** Where in the workspace an empty folder can only be Codex's placeholder. */
+  freeNames: string[];
 };
 
 /** Its `sessionId` is Codex's thread id. */

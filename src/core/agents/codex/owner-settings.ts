@@ -1,7 +1,8 @@
 // A job runs without the owner's Codex config, since MCP servers, hooks, trusted projects and more can all widen it.
-// What a job does need from there (login, model, provider, privacy choices) is restated, by name.
+// What a job does need from there (login, model, instructions, privacy choices) is restated, by name.
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { expandTilde } from '../../config/home.js';
 import { readSettingsFile } from '../../config/settings-file.js';
 import { parseToml } from '../../config/toml.js';
 import { basicEnvironment, type Environment } from '../../policy/environment.js';
@@ -11,7 +12,6 @@ const CARRIED_KEYS = [
   'model',
   'model_provider',
   'oss_provider',
-  'model_catalog_json',
   'service_tier',
   'personality',
   'model_reasoning_effort',
@@ -30,10 +30,45 @@ const CARRIED_KEYS = [
   'analytics',
   'feedback',
   'history',
+  'review_model',
+  'model_supports_reasoning_summaries',
+  'hide_agent_reasoning',
+  'show_raw_agent_reasoning',
+  'instructions',
+  'developer_instructions',
+  'compact_prompt',
+  'project_doc_max_bytes',
+  'project_doc_fallback_filenames',
+  'project_root_markers',
+  'tool_output_token_limit',
+  'background_terminal_max_timeout',
+  'skills',
+];
+
+/** Carried too. In the file a relative path starts at Codex's home, but on the command line at the workspace. */
+const CARRIED_PATHS = [
+  'model_catalog_json',
+  'model_instructions_file',
+  'experimental_compact_prompt_file',
   'sqlite_home',
 ];
 
-/** What Codex itself needs to log in and to reach its provider. Its commands get none of these. */
+/** Of these tables only what is switched off is carried. What is switched on might widen the job. */
+const SWITCH_TABLES = ['features', 'tools', 'otel'];
+
+/** Not worth naming as left out: a job gets the chosen profile and provider, and has no terminal interface. */
+const UNUSED_KEYS = ['profile', 'profiles', 'model_providers', 'tui', 'notice', 'file_opener'];
+
+/** How to reach the internet from this machine. A job's commands get them only along with the network. */
+export const NETWORK_VARIABLES: string[] = [
+  'SSL_CERT_FILE',
+  'SSL_CERT_DIR',
+  'NODE_EXTRA_CA_CERTS',
+  'REQUESTS_CA_BUNDLE',
+  ...['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]),
+];
+
+/** What Codex itself needs to log in and to reach its provider. */
 const CONNECTION_VARIABLES = [
   'CODEX_API_KEY',
   'OPENAI_API_KEY',
@@ -44,12 +79,11 @@ const CONNECTION_VARIABLES = [
   'CODEX_OSS_PORT',
   'DBUS_SESSION_BUS_ADDRESS',
   'CODEX_CA_CERTIFICATE',
-  'SSL_CERT_FILE',
-  'SSL_CERT_DIR',
-  ...['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]),
+  ...NETWORK_VARIABLES,
 ];
 
-export type OwnerSettings = { settings: JsonObject; env: Environment };
+/** `leftOut` names the settings that a job does not get. */
+export type OwnerSettings = { settings: JsonObject; env: Environment; leftOut: string[] };
 
 export function locateCodexHome(): string {
   return resolve(process.env.CODEX_HOME || join(homedir(), '.codex'));
@@ -58,16 +92,30 @@ export function locateCodexHome(): string {
 export function readOwnerSettings(codexHome: string): OwnerSettings {
   const config = readConfig(join(codexHome, 'config.toml'));
   const settings = filter(config, (_value, key) => CARRIED_KEYS.includes(key));
-  // Whatever the owner switched off stays off. What they switched on might widen the job.
-  settings.features = filter(config.features, (value) => value === false);
-  settings.otel = filter(config.otel, (value) => value === 'none' || value === false);
+  for (const key of CARRIED_PATHS) {
+    const path = digString(config, key);
+    if (path) settings[key] = resolve(codexHome, expandTilde(path));
+  }
+  for (const key of SWITCH_TABLES) settings[key] = filter(config[key], isOff);
 
   const name = digString(config, 'model_provider') ?? 'openai';
   const provider = dig(config, 'model_providers', name);
   const secrets: Environment = {};
   if (isObject(provider)) settings.model_providers = { [name]: moveSecrets(provider, secrets) };
   const variables = [...CONNECTION_VARIABLES, ...providerVariables(name, provider)];
-  return { settings, env: { ...basicEnvironment(variables), ...secrets, CODEX_HOME: codexHome } };
+  const env = { ...basicEnvironment(variables), ...secrets, CODEX_HOME: codexHome };
+  return { settings, env, leftOut: namesLeftOut(config, settings) };
+}
+
+function namesLeftOut(config: JsonObject, settings: JsonObject): string[] {
+  const whole = Object.keys(config).filter((key) => !Object.hasOwn(settings, key) && !UNUSED_KEYS.includes(key));
+  const switchedOn = (key: string): string[] =>
+    Object.keys(filter(config[key], (value) => !isOff(value))).map((name) => `${key}.${name}`);
+  return [...whole, ...SWITCH_TABLES.flatMap(switchedOn)].sort();
+}
+
+function isOff(value: unknown): boolean {
+  return value === false || value === 'none';
 }
 
 function readConfig(file: string): JsonObject {

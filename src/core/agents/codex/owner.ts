@@ -10,6 +10,8 @@ export const owner: OwnerSide<CodexJob> = {
     model: spec.model,
     reasoning_effort: spec.effort,
     resumes: spec.resumesJob,
+    network: spec.grants?.network ? "on: its commands can reach the internet, and this machine's own services" : null,
+    variables: Object.keys(spec.grants?.variables ?? {}).join(', ') || null,
   }),
   warnings: codexWarnings,
   transcribe: transcribeCodex,

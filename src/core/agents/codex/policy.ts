@@ -4,9 +4,11 @@ import { configuredPath } from '../../config/load.js';
 import { CODEX_MODES, type CodexMode, type CodexWorkspace, codexWorkspace } from '../../config/sections/codex.js';
 import { BridgeError } from '../../errors.js';
 import { checkPrompt } from '../../jobs/input.js';
+import { protectionOf } from '../../policy/owner-protection.js';
 import { isWithin, realPath } from '../../policy/paths.js';
 import { checkWritable, resolveWorkspace } from '../../policy/workspace.js';
 import { foldCase } from '../../text/fold-case.js';
+import type { Grants } from './job.js';
 import { locateCodexHome } from './owner-settings.js';
 
 export type CodexPolicy = Required<CodexWorkspace>;
@@ -54,6 +56,10 @@ export function permit(bridge: Bridge, request: CodexRequest): Permit {
   if (!workspace || !policy)
     throw deny('workspace is not the absolute path of an existing folder that the owner allows.');
   if (!policy.modes.includes(mode)) throw deny(`The policy of ${policy.path} does not allow the mode ${mode}.`);
+  // Only the owner can put a workspace in a protected folder, by naming a part of that folder in the config.
+  const holders = protectedFromCodex(bridge).filter((path) => isWithin(path, workspace));
+  if (holders.some((path) => isWithin(policy.path, path)))
+    throw deny('workspace lies in a folder that is protected, since such folders hold secrets.');
   if (mode === 'workspace-write') checkCodexMayWrite(bridge.home, workspace);
 
   checkPrompt(request.prompt, policy.max_prompt_chars);
@@ -64,6 +70,22 @@ export function permit(bridge: Bridge, request: CodexRequest): Permit {
   checkOverride('model', request.model, policy.allowed_models);
   checkOverride('reasoning_effort', request.effort, policy.allowed_reasoning_efforts);
   return { policy, workspace, mode };
+}
+
+/** `also` is for paths that another process found, whose environment may name other homes. */
+export function protectedFromCodex(bridge: Bridge, also: string[] = []): string[] {
+  return bridge.config.codex.hide_protected_paths ? [...new Set([...protectionOf(bridge).paths, ...also])] : [];
+}
+
+/** Nobody reviews a read-only job, so it never gets the network. */
+export function grantsOf({ network, variables }: CodexPolicy, mode: CodexMode): Grants {
+  return { network: network && mode === 'workspace-write', variables };
+}
+
+/** A job keeps the grants that its approval shows. It gets none that came later, and may not keep one that was withdrawn. */
+export function stillGrants(policy: CodexPolicy, { network, variables }: Grants): boolean {
+  const unchanged = Object.entries(variables).every(([name, value]) => policy.variables[name] === value);
+  return unchanged && (policy.network || !network);
 }
 
 export function checkCodexMayWrite(home: Home, workspace: string): void {

@@ -14,9 +14,9 @@ import { readText } from '../../jobs/texts.js';
 import { protectionOf } from '../../policy/owner-protection.js';
 import { findProgram } from '../../process/find.js';
 import { sha256 } from '../../text/sha256.js';
-import type { CodexJob } from './job.js';
+import { type CodexJob, NO_GRANTS } from './job.js';
 import { locateCodexHome } from './owner-settings.js';
-import { type CodexPolicy, permit, requireCodexPolicies } from './policy.js';
+import { type CodexPolicy, grantsOf, permit, protectedFromCodex, requireCodexPolicies, stillGrants } from './policy.js';
 import { readCodexJob } from './result.js';
 
 export type CodexSubmission = {
@@ -59,6 +59,8 @@ export function submitCodex(bridge: Bridge, submission: CodexSubmission): Admitt
 
   const { codex } = bridge.config;
   const sessionId = earlier?.sessionId ?? null;
+  const codexHome = earlier?.spec.codexHome ?? locateCodexHome();
+  const grants = grantsOf(policy, mode);
   const writes = mode === 'workspace-write';
   return admit<CodexJob>(bridge, {
     id: mintId('codex_', 32),
@@ -74,11 +76,13 @@ export function submitCodex(bridge: Bridge, submission: CodexSubmission): Admitt
     maxRuntimeSeconds: policy.max_runtime_seconds,
     spec: {
       binary: findCodex(bridge),
-      codexHome: earlier?.spec.codexHome ?? locateCodexHome(),
+      codexHome,
       mode,
       model,
       effort,
       policyRoot: policy.path,
+      protectedPaths: protectedFromCodex(bridge, [codexHome]),
+      grants,
       askedWorkspace,
       resumesJob: earlier?.id ?? null,
       maxOutputBytes: codex.max_output_bytes,
@@ -86,20 +90,32 @@ export function submitCodex(bridge: Bridge, submission: CodexSubmission): Admitt
     },
     approvalTtlSeconds: writes ? codex.approval_ttl_seconds : undefined,
     checkRoom: () => (writes ? checkInboxRoom(bridge, policy) : checkRoom(bridge, policy, sessionId)),
-    auditDetails: { workspace, policy_root: policy.path, mode, model, reasoning_effort: effort },
+    auditDetails: {
+      workspace,
+      policy_root: policy.path,
+      mode,
+      model,
+      reasoning_effort: effort,
+      network: grants.network,
+    },
   });
 }
 
 /** The policy may have changed while the job waited, and the folder may have been swapped for a link. */
 export function approveCodex(bridge: Bridge, job: CodexJob, approvalId: number): void {
-  const { mode, model, effort, policyRoot } = job.spec;
+  const { mode, model, effort, policyRoot, grants = NO_GRANTS } = job.spec;
   const prompt = readText(bridge, job.id, 'prompt');
   const { policy, workspace } = permit(bridge, { workspace: String(job.workspace), mode, prompt, model, effort });
   if (workspace !== job.workspace || policy.path !== policyRoot) {
     const message = 'The workspace, or the policy that covers it, is no longer the one that was asked for.';
     throw new BridgeError('policy_denied', message, 'Deny this job, and have it sent again.');
   }
-  const spec = { ...job.spec, recordChanges: protectionOf(bridge) };
+  if (!stillGrants(policy, grants)) {
+    const message = "The workspace's network or variables are no longer those that this job was given.";
+    throw new BridgeError('policy_denied', message, 'Deny this job, and have it sent again.');
+  }
+  const protectedPaths = protectedFromCodex(bridge, [job.spec.codexHome, ...(job.spec.protectedPaths ?? [])]);
+  const spec = { ...job.spec, protectedPaths, recordChanges: protectionOf(bridge) };
   const limited = { ...job, spec, maxRuntimeSeconds: policy.max_runtime_seconds };
   admitApproved(bridge, limited, approvalId, { room: { limit: policy.max_concurrency } });
 }

@@ -1,5 +1,5 @@
-import type * as z from 'zod';
-import { flag, integer, list, oneOf, path, section, text } from '../fields.js';
+import * as z from 'zod';
+import { flag, integer, list, matching, oneOf, path, section, text } from '../fields.js';
 
 export const CODEX_MODES = ['read-only', 'workspace-write'] as const;
 export type CodexMode = (typeof CODEX_MODES)[number];
@@ -8,6 +8,11 @@ const promptChars = integer(1, 32_000);
 const runtimeSeconds = integer(1, 86_400);
 const models = list(text(128));
 const efforts = list(oneOf(['low', 'medium', 'high', 'xhigh', 'max', 'ultra']));
+
+export const VARIABLE_NAME = /^[A-Za-z_][A-Za-z0-9_]*$/;
+const variables = z.record(z.string().regex(VARIABLE_NAME), matching(/^[^\0]*$/, 'a string without NUL'), {
+  error: 'must be an object whose keys are variable names, such as NODE_ENV',
+});
 
 export const codexWorkspace = section({
   path: path().describe('The policy covers this folder and all below it. The deepest match wins.'),
@@ -19,6 +24,12 @@ export const codexWorkspace = section({
   deny_prompt_patterns: list(text(128))
     .default([])
     .describe('A prompt with one of these texts, in any case, is refused.'),
+  network: flag()
+    .default(false)
+    .describe(
+      'Whether the commands of a write job, once you approve it, may use the network. A read-only job never may.',
+    ),
+  variables: variables.default({}).describe('Environment variables for the commands of every job, in both modes.'),
   max_prompt_chars: promptChars.optional().describe('Replaces `codex.max_prompt_chars`.'),
   max_runtime_seconds: runtimeSeconds.optional().describe('Replaces `codex.max_runtime_seconds`.'),
   allowed_models: models.optional().describe('Replaces `codex.allowed_models`.'),
@@ -32,6 +43,11 @@ export const codexSection = section({
     .default([])
     .describe('Folders with the default policy. Ignored whenever `codex.workspaces` is present.'),
   workspaces: list(codexWorkspace).optional().describe('Folders where Codex may work, each with its policy.'),
+  hide_protected_paths: flag()
+    .default(true)
+    .describe(
+      "Keeps jobs from reading `~/.ssh`, the bridge's home and the like. Switch it off only for a Codex that cannot.",
+    ),
   max_prompt_chars: promptChars.default(32_000).describe('Longest prompt.'),
   max_runtime_seconds: runtimeSeconds.default(1800).describe('A job is stopped after this long.'),
   max_output_bytes: integer(65_536, 268_435_456)

@@ -1,5 +1,8 @@
-import { codexVersion, isLoggedIn, proveSandbox } from '../../agents/codex/health.js';
+import { userInfo } from 'node:os';
+import { codexVersion, isLoggedIn } from '../../agents/codex/health.js';
 import { locateCodexHome, readOwnerSettings } from '../../agents/codex/owner-settings.js';
+import { proveSandbox } from '../../agents/codex/proof.js';
+import { variablesLeftOut } from '../../agents/codex/shell.js';
 import type { Bridge } from '../../bridge.js';
 import { type Check, check, type Finding } from '../../check.js';
 import { ownerCommand } from '../../config/owner-command.js';
@@ -12,11 +15,47 @@ export async function codexChecks(bridge: Bridge): Promise<Check[]> {
   if (!enabled) return [{ name: 'Codex', status: 'PASS', detail: 'Switched off' }];
   if (!findProgram(bridge.home, binary)) return [notFound(bridge)];
   const version = await codexVersion(bridge);
-  const sandbox = check('Codex', async () => {
-    await proveSandbox(bridge);
-    return `${version}, sandbox works`;
-  });
-  return Promise.all([sandbox, ...versionChecks('codex', version), check('Codex login', () => login(bridge))]);
+  return Promise.all([
+    check('Codex', () => sandbox(bridge, version)),
+    ...versionChecks('codex', version),
+    check('Codex login', () => login(bridge)),
+    check('Codex settings', settingsLeftOut),
+  ]);
+}
+
+async function sandbox(bridge: Bridge, version: string): Promise<Finding> {
+  const { home, config } = bridge;
+  await proveSandbox(bridge);
+  if (!config.codex.hide_protected_paths) {
+    const detail = `${version}, sandbox works, but jobs can read ~/.ssh and the bridge's home, and read-only jobs cannot write temporary files.`;
+    return { status: 'WARN', detail, fix: ownerCommand(home, 'config', 'unset', 'codex.hide_protected_paths') };
+  }
+  return `${version}, sandbox works and hid a decoy in the bridge's home`;
+}
+
+function settingsLeftOut(): Finding {
+  const { leftOut } = readOwnerSettings(locateCodexHome());
+  const variables = variablesLeftOut();
+  const detail = [
+    leftOut.length > 0 ? `Left out of jobs, from config.toml: ${leftOut.join(', ')}.` : 'Jobs get your config.toml.',
+    ...(variables.length > 0
+      ? [`Variables left out include ${variables.join(', ')}; \`workspace add DIR --env NAME=VALUE\` adds one.`]
+      : []),
+  ].join(' ');
+  // Codex runs commands with the account's login shell. It replaces one that it does not know, such as fish, with bash.
+  const shell = loginShell();
+  if (!/\/(sh|pwsh)$/.test(shell)) return detail;
+  const lack = `With the login shell ${shell}, jobs also lack their workspace's variables, and folders on PATH that jobs can write.`;
+  return { status: 'WARN', detail: `${detail} ${lack}`, fix: 'chsh -s /bin/bash' };
+}
+
+function loginShell(): string {
+  try {
+    return userInfo().shell ?? '';
+  } catch {
+    // A container's user may have no entry in /etc/passwd.
+    return '';
+  }
 }
 
 /** A path that leads nowhere is a fault. Never having had Codex is not. */

@@ -1,0 +1,36 @@
+// While a command runs, Codex's sandbox keeps it from creating certain names, by mounting over an empty folder of each
+// name. A Codex that is stopped in mid-command leaves those folders in the workspace.
+import { lstatSync, rmdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { liveJobs } from '../../jobs/records.js';
+import { isAlive } from '../../process/identity.js';
+import type { Runtime } from '../../runtime.js';
+import type { CodexJob } from './job.js';
+
+export const GUARDED_NAMES: string[] = ['.git', '.aws', '.agents', '.codex'];
+
+/** The guarded names that the owner does not have in the job's workspace. Ask before Codex starts. */
+export function freeNames(runtime: Runtime, job: CodexJob): string[] {
+  // What is there at this moment may be the placeholder of another job.
+  const theirs = neighboursOf(runtime, job).flatMap(({ report }) => report.freeNames ?? []);
+  const exists = (name: string): boolean => !!lstatSync(join(String(job.workspace), name), { throwIfNoEntry: false });
+  return GUARDED_NAMES.filter((name) => theirs.includes(name) || !exists(name));
+}
+
+export function clearPlaceholders(runtime: Runtime, job: CodexJob): void {
+  // Removing a folder lifts the mounts on it, so a Codex that still runs here would lose its guard. It clears up itself.
+  if (neighboursOf(runtime, job).some(({ child }) => isAlive(child))) return;
+  for (const name of job.report.freeNames ?? []) {
+    try {
+      rmdirSync(join(String(job.workspace), name));
+    } catch {
+      // It is gone already, or is no empty folder and so no placeholder.
+    }
+  }
+}
+
+/** The other Codex write jobs that have begun in the same folder. */
+function neighboursOf(runtime: Runtime, { id, workspace }: CodexJob): CodexJob[] {
+  const jobs = liveJobs(runtime) as CodexJob[];
+  return jobs.filter((other) => other.id !== id && other.workspace === workspace && other.report.freeNames);
+}
