@@ -110,6 +110,7 @@ it('warns that a follow-up to a write job is read-only, at once and in its resul
   const reply = await client.call('codex_submit_task', follow);
   expect(reply).toMatchObject(warned);
   expect(await client.call('codex_task_result', { job_id: reply.job_id, wait_seconds: 60 })).toMatchObject(warned);
+  expect((await jobs.cli('jobs', 'show', reply.job_id)).stdout).toContain('This follow-up is read-only');
   const writing = await client.call('codex_submit_task', { ...follow, mode: 'workspace-write' });
   expect([writing.mode, writing.warnings]).toEqual(['workspace-write', undefined]);
 });

@@ -1,6 +1,5 @@
 // A job as the Codex tools show it: the status words and field names of hermes-mcp-bridge.
 import * as z from 'zod';
-import { followUpWarnings } from '../../core/agents/codex/follow-up.js';
 import type { CodexJob } from '../../core/agents/codex/job.js';
 import { codexUsage, codexWarnings } from '../../core/agents/codex/result.js';
 import type { Bridge } from '../../core/bridge.js';
@@ -87,7 +86,7 @@ export function outcomeView(bridge: Bridge, job: CodexJob): Fields<typeof outcom
     ...answerView(bridge, job),
     usage: codexUsage(bridge, job),
     changes: changesOf(bridge, job),
-    warnings: [...followUpWarnings(bridge, job), ...codexWarnings(job), ...changeWarnings(bridge, job)],
+    warnings: [...codexWarnings(job), ...changeWarnings(bridge, job)],
   };
 }
 

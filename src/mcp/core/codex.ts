@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import { followUpWarnings } from '../../core/agents/codex/follow-up.js';
 import type { CodexJob } from '../../core/agents/codex/job.js';
-import { readCodexJob } from '../../core/agents/codex/result.js';
+import { codexWarnings, readCodexJob } from '../../core/agents/codex/result.js';
 import { mcpClient } from '../../core/audit/actor.js';
 import type { Bridge } from '../../core/bridge.js';
 import { bindContext, readOpenContext } from '../../core/contexts/contexts.js';
@@ -101,7 +100,7 @@ const submit = defineTool({
     const started = await awaitStart(bridge, admitted.job, wait(START_SECONDS));
     const job = await awaitAdmitted(bridge, { ...admitted, job: started }, wait(args.wait_seconds));
     const { job_id, status, approval, next, cause } = statusView(bridge, job);
-    const warnings = followUpWarnings(bridge, job);
+    const warnings = codexWarnings(job);
     const known = isLive(job) ? warnings.length > 0 && { warnings } : { cause, ...outcomeView(bridge, job) };
     return { job_id, status, mode: job.spec.mode, approval, next, replayed: admitted.replayed, ...known, ...binding };
   },

@@ -32,6 +32,8 @@ export type CodexSpec = ChildSpec &
     /** The workspace as the caller spelt it, which is what a context remembers. */
     askedWorkspace: string;
     resumesJob: string | null;
+    /** Set on a read-only follow-up to a job that could write. */
+    lostWriting?: true;
   };
 
 export type CodexReport = ChildReport & {

@@ -5,6 +5,18 @@ import { findNamedJob } from '../../jobs/short-ids.js';
 import type { Runtime } from '../../runtime.js';
 import type { CodexJob, Usage } from './job.js';
 
+/** A caller who leaves out `mode` expects to go on writing, and would take "completed" to mean that files changed. */
+const READ_ONLY_FOLLOW_UP: Warning = {
+  code: 'follow_up_read_only',
+  message:
+    'This follow-up is read-only, though the job that it continues could write. To change files, send it with mode "workspace-write".',
+};
+
+const BROKEN_SANDBOX: Warning = {
+  code: 'sandbox_unavailable',
+  message: "Codex's sandbox did not start, so its commands did not run. The owner should run `bridge codex-doctor`.",
+};
+
 export function readCodexJob(runtime: Runtime, id: string): CodexJob {
   const job = findNamedJob<CodexJob>(runtime, 'codex', id);
   if (job) return job;
@@ -20,9 +32,6 @@ export function codexUsage(runtime: Runtime, job: CodexJob): Usage | null {
   return Object.fromEntries(Object.entries(total).map(([key, count]) => [key, Math.max(0, count - (spent[key] ?? 0))]));
 }
 
-export function codexWarnings({ report }: CodexJob): Warning[] {
-  if (!report.sandboxBroken) return [];
-  const message =
-    "Codex's sandbox did not start, so its commands did not run. The owner should run `bridge codex-doctor`.";
-  return [{ code: 'sandbox_unavailable', message }];
+export function codexWarnings({ spec, report }: CodexJob): Warning[] {
+  return [...(spec.lostWriting ? [READ_ONLY_FOLLOW_UP] : []), ...(report.sandboxBroken ? [BROKEN_SANDBOX] : [])];
 }

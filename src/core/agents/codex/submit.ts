@@ -85,6 +85,7 @@ export function submitCodex(bridge: Bridge, submission: CodexSubmission): Admitt
       grants,
       askedWorkspace,
       resumesJob: earlier?.id ?? null,
+      ...(!writes && earlier?.spec.mode === 'workspace-write' && { lostWriting: true }),
       maxOutputBytes: codex.max_output_bytes,
       ...(writes && { recordChanges: protectionOf(bridge) }),
     },
