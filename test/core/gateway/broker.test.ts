@@ -8,6 +8,7 @@ import { locateHome } from '../../../src/core/config/home.js';
 import { gatewayChecks } from '../../../src/core/gateway/checks.js';
 import { gatewayCommand, wireClient } from '../../support/gateway.js';
 import { query } from '../../support/processes.js';
+import { startUi } from '../ui/support.js';
 import {
   dumpSqlite,
   fakeHermes,
@@ -195,6 +196,29 @@ describe('dispatch', () => {
     hermes.answerNext(400);
     const error = { code: 'peer_rejected', details: { execution_started: false } };
     await device.until(await device.submit('unwelcome'), { state: 'failed', error });
+  });
+
+  it("shows a run's command on the owner's page, and passes the answer to Hermes", async () => {
+    const { url, password } = await startUi(server.home);
+    const post = (path, headers, form = {}) =>
+      fetch(url + path, {
+        method: 'POST',
+        redirect: 'manual',
+        headers: { origin: url, ...headers },
+        body: new URLSearchParams(form),
+      });
+    const cookie = (await post('/sign-in', {}, { password })).headers.get('set-cookie').split(';')[0];
+    const sent = await device.submit();
+    const run = await hermes.nextRun();
+    await run.watched();
+    run.askApproval('rm -rf build');
+    await device.until(sent, { awaiting_approval: true });
+    const page = await (await fetch(url, { headers: { cookie } })).text();
+    expect(page).toContain('rm -rf build');
+    expect((await post(/\/approvals\/\d+\/deny/.exec(page)[0], { cookie })).status).toBe(303);
+    await expect.poll(() => run.answers).toMatchObject([{ choice: 'deny', command: 'rm -rf build' }]);
+    run.complete('left alone');
+    await device.until(sent, { state: 'completed', awaiting_approval: false });
   });
 
   it('keeps a command only while the owner may have to read it, even across a crash', async () => {
