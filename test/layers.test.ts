@@ -16,12 +16,13 @@ const LAYERS = [
 
 const layerOf = (file) => LAYERS.findIndex((pattern) => pattern.test(file));
 
-const imports = readdirSync(join(ROOT, 'src'), { recursive: true })
+const sources = readdirSync(join(ROOT, 'src'), { recursive: true })
   .filter((file) => file.endsWith('.ts'))
-  .flatMap((file) => {
-    const found = readFileSync(join(ROOT, 'src', file), 'utf8').matchAll(/(?:from |import\()'([^']+)'/g);
-    return [...found].map(([, name]) => ({ file, name }));
-  });
+  .map((file) => ({ file, text: readFileSync(join(ROOT, 'src', file), 'utf8') }));
+
+const imports = sources.flatMap(({ file, text }) =>
+  [...text.matchAll(/(?:from |import\()'([^']+)'/g)].map(([, name]) => ({ file, name })),
+);
 
 it('imports nothing from a layer above', () => {
   const own = imports.filter(({ name }) => name.startsWith('.'));
@@ -33,6 +34,14 @@ it('imports nothing from a layer above', () => {
 it('keeps oclif and MCP out of the core', () => {
   const foreign = imports.filter(({ name }) => /^@(oclif|modelcontextprotocol)\//.test(name));
   expect(foreign.filter(({ file }) => file.startsWith('core/'))).toEqual([]);
+});
+
+it('keeps the SQL for the jobs tables in the jobs folder and the migrations', () => {
+  // `selectJobs` takes a piece of SQL, so a call of it counts too.
+  const sql = /\b(FROM|JOIN|INTO|UPDATE|TABLE|ON)\s+(\w+\.)?(jobs|approvals)\b|\b(job_texts|job_counts|selectJobs)\b/;
+  const holders = sources.filter(({ text }) => sql.test(text)).map(({ file }) => file);
+  expect(holders).toContain('core/jobs/lifecycle.ts');
+  expect(holders.filter((file) => !/^core\/(jobs|store\/migrations)\//.test(file))).toEqual([]);
 });
 
 it('starts processes in one folder only', () => {

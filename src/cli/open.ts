@@ -1,7 +1,7 @@
 import { Bridge } from '../core/bridge.js';
 import { locateHome } from '../core/config/home.js';
 import { debugError, toBridgeError } from '../core/errors.js';
-import { startRecord } from '../core/policy/past-writes.js';
+import { startRecord } from '../core/jobs/past-writes.js';
 import { writableFolders } from '../core/policy/writable.js';
 import { guardPrograms } from '../core/process/trust.js';
 

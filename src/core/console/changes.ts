@@ -9,6 +9,7 @@ import type { Direction } from '../jobs/changes/undo-task.js';
 import type { Job } from '../jobs/job.js';
 import { type JobChanges, overlapsOf, requireChanges, undoStateOf, writersIn } from '../jobs/job-changes.js';
 import { sweep } from '../jobs/supervisors.js';
+import { amendOutcome } from '../jobs/writes.js';
 import { shortId } from './ids.js';
 
 export function requireRecord(bridge: Bridge, job: Job): JobChanges {
@@ -38,7 +39,7 @@ export async function undoJob(bridge: Bridge, job: Job, direction: Direction, ch
         direction === 'undo'
           ? { undone: left + skipped === 0, undonePartly: partial }
           : { undone: false, undonePartly: unmoved > 0 };
-      bridge.db.run('UPDATE jobs SET outcome = json_patch(outcome, ?) WHERE id = ?', JSON.stringify(marks), job.id);
+      amendOutcome(bridge.db, job.id, marks);
     }
     auditJob(bridge, job, direction, 'applied', { paths: steps.length, kept: kept.length, partial });
     return plan;

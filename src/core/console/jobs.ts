@@ -3,7 +3,7 @@ import type { Bridge } from '../bridge.js';
 import { pendingApproval } from '../jobs/approvals.js';
 import { isLive, type Job, type JobState, type Warning } from '../jobs/job.js';
 import { changesOf, changeWarnings, type JobChanges, type UndoState, undoStateOf } from '../jobs/job-changes.js';
-import { selectJobs } from '../jobs/records.js';
+import { newestJobs } from '../jobs/records.js';
 import { sweep } from '../jobs/supervisors.js';
 import { readPage } from '../jobs/texts.js';
 import { loadOwnerSide } from '../registry.js';
@@ -61,17 +61,9 @@ const TITLE_CHARS = 100;
 const MAX_TEXT_CHARS = 200_000;
 
 /** Newest first. */
-export function listJobs(bridge: Bridge, filter: JobFilter): JobRow[] {
+export function listJobs(bridge: Bridge, { agent, state, before, limit }: JobFilter): JobRow[] {
   sweep(bridge);
-  const conditions = [
-    filter.agent !== undefined && 'agent = @agent',
-    // The state's index is in no order of time, so it pays only where few jobs match.
-    filter.state !== undefined && (filter.state === 'completed' ? '+state = @state' : 'state = @state'),
-    filter.before !== undefined && 'created < @before',
-  ];
-  const where = conditions.filter(Boolean).join(' AND ') || 'true';
-  const jobs = selectJobs(bridge, `WHERE ${where} ORDER BY created DESC LIMIT @limit`, filter);
-  return jobs.map((job) => toRow(bridge, job));
+  return newestJobs(bridge, { agent, state, createdBefore: before }, limit).map((job) => toRow(bridge, job));
 }
 
 export async function describeJob(bridge: Bridge, job: Job): Promise<JobDetails> {

@@ -5,7 +5,9 @@ import type { Bridge } from '../bridge.js';
 import { now } from '../clock.js';
 import { recordFolder, undoMarker } from '../jobs/changes/layout.js';
 import { forgetRecords } from '../jobs/changes/record.js';
-import { selectJobs } from '../jobs/records.js';
+import { readJob } from '../jobs/records.js';
+import { endedWithTexts } from '../jobs/texts.js';
+import { eraseContent } from '../jobs/writes.js';
 import { loadOwnerSide } from '../registry.js';
 
 export type PrunePlan = {
@@ -26,12 +28,7 @@ const BATCH_PAGES = 2000;
 
 /** The jobs that ended for good more than `days` ago, and still have their texts. It changes nothing. */
 export function planPrune({ db, home }: Bridge, days: number, agent?: string): PrunePlan {
-  const old = db.all<{ id: string; chars: number }>(
-    `SELECT id, (SELECT sum(chars) FROM job_texts WHERE job_id = id) AS chars FROM jobs
-     WHERE ${agent === undefined ? '' : 'agent = @agent AND'} id IN (SELECT job_id FROM job_texts)
-       AND finished <= @cutoff AND state != 'unknown'`,
-    { agent, cutoff: now() - days * DAY_SECONDS },
-  );
+  const old = endedWithTexts(db, now() - days * DAY_SECONDS, agent);
   const plan: PrunePlan = { ids: [], chars: 0, records: 0, kept: [] };
   for (const { id, chars } of old) {
     const recorded = existsSync(recordFolder(home, id));
@@ -64,20 +61,14 @@ async function pruneBatch(bridge: Bridge, ids: string[]): Promise<number> {
   const { db, home } = bridge;
   // Records go first: the texts are how a job that is not fully pruned is found again.
   const free = forgetRecords(home, ids);
-  const jobs = selectJobs(bridge, 'WHERE id IN (SELECT value FROM json_each(?))', JSON.stringify(free));
+  const jobs = free.map((id) => readJob(bridge, id));
   const owners = await Promise.all(jobs.map(loadOwnerSide));
   // Without this, a deleted prompt stays readable in the unused part of a page.
   db.sqlite.pragma('secure_delete = FAST');
   db.transaction(() => {
     for (const [index, job] of jobs.entries()) {
       owners[index]?.prune?.(bridge, job);
-      db.run('DELETE FROM job_texts WHERE job_id = ?', job.id);
-      db.run("DELETE FROM approvals WHERE job_id = ? AND subject ->> 'kind' = 'command'", job.id);
-      db.run(
-        `UPDATE jobs SET outcome = json_set(outcome, '$.pruned', json('true')),
-           report = json_remove(report, '$.stderrTail') WHERE id = ?`,
-        job.id,
-      );
+      eraseContent(db, job.id);
     }
   });
   return jobs.length;

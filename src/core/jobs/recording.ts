@@ -1,6 +1,5 @@
 // The supervisor's snapshots around a job. `job-changes.ts` reads what they found.
 import { toBridgeError } from '../errors.js';
-import { noteWriting } from '../policy/past-writes.js';
 import type { Protection } from '../policy/protection.js';
 import { isAlive } from '../process/identity.js';
 import { whenFree } from '../process/lock.js';
@@ -9,6 +8,7 @@ import { forgetRecord, recordAfter, recordBefore } from './changes/record.js';
 import { readPatch } from './changes/saved.js';
 import type { Ending } from './job.js';
 import { type RecordedJob, writersIn } from './job-changes.js';
+import { noteWriting } from './past-writes.js';
 import type { Supervision } from './supervision.js';
 import { appendText, replaceText } from './texts.js';
 

@@ -55,6 +55,14 @@ export function readText(runtime: Runtime, jobId: string, kind: TextKind): strin
   return readPage(runtime, jobId, kind, 0, Number.MAX_SAFE_INTEGER).text;
 }
 
+/** The jobs that had ended for good by `cutoff` and still have texts, each with the length of those. */
+export function endedWithTexts(db: Runtime['db'], cutoff: number, agent?: string): { id: string; chars: number }[] {
+  const sql = `SELECT id, (SELECT sum(chars) FROM job_texts WHERE job_id = id) AS chars FROM jobs
+    WHERE ${agent === undefined ? '' : 'agent = @agent AND'} id IN (SELECT job_id FROM job_texts)
+      AND finished <= @cutoff AND state != 'unknown'`;
+  return db.all(sql, { agent, cutoff });
+}
+
 /** Cut by UTF-16 units, which needs no counting, but never inside a surrogate pair. */
 function pieceAt(text: string, index: number): string {
   const end = index + PIECE_CHARS;

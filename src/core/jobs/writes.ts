@@ -1,6 +1,6 @@
 // Writes to a job's row other than its changes of state, which are in lifecycle.ts.
 import type { Database } from '../store/database.js';
-import type { Job } from './job.js';
+import type { Job, Outcome } from './job.js';
 
 /** What a job has until it is told otherwise. */
 export const BLANK_JOB = {
@@ -27,6 +27,18 @@ export function replaceJob(db: Database, job: Job): void {
 
 export function setContext(db: Database, jobId: string, contextId: string): void {
   db.run('UPDATE jobs SET context_id = ? WHERE id = ?', contextId, jobId);
+}
+
+export function amendOutcome(db: Database, jobId: string, marks: Partial<Outcome>): void {
+  db.run('UPDATE jobs SET outcome = json_patch(outcome, ?) WHERE id = ?', JSON.stringify(marks), jobId);
+}
+
+/** Deletes all that the job's prompt, output or commands left in the database. Call it inside a transaction. */
+export function eraseContent(db: Database, jobId: string): void {
+  db.run('DELETE FROM job_texts WHERE job_id = ?', jobId);
+  db.run("DELETE FROM approvals WHERE job_id = ? AND subject ->> 'kind' = 'command'", jobId);
+  db.run("UPDATE jobs SET report = json_remove(report, '$.stderrTail') WHERE id = ?", jobId);
+  amendOutcome(db, jobId, { pruned: true });
 }
 
 type Links = Record<'context_id' | 'hermes_run_id' | 'codex_job_id' | 'codex_workspace', string | null>;

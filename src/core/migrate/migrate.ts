@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Bridge } from '../bridge.js';
 import type { Home } from '../config/home.js';
 import { BridgeError } from '../errors.js';
-import { recordStoredJobs } from '../policy/past-writes.js';
+import { recordStoredJobs } from '../jobs/past-writes.js';
 import { databaseFile } from '../store/database.js';
 import { auditArchive, notYetIn, readAuditLines, storeAuditLines } from './audit.js';
 import { codexJobs } from './codex.js';

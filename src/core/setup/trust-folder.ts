@@ -3,7 +3,7 @@ import type { Bridge } from '../bridge.js';
 import { expandTilde } from '../config/home.js';
 import { BridgeError } from '../errors.js';
 import { writersIn } from '../jobs/job-changes.js';
-import { startRecord } from '../policy/past-writes.js';
+import { startRecord } from '../jobs/past-writes.js';
 import { isWithin, realPath } from '../policy/paths.js';
 import { writableFolders } from '../policy/writable.js';
 import { readEntries, recordTrusted, writtenFolderOf } from '../policy/written-folders.js';

@@ -2,11 +2,11 @@
 // change, writes the audit record and masks the reply. A tool that changes something can only hand over a `Change`.
 import * as z from 'zod';
 import { BridgeError, toBridgeError } from '../../core/errors.js';
+import { noteWriting } from '../../core/jobs/past-writes.js';
 import { recordAttempt } from '../../core/operator/audit.js';
 import type { Change } from '../../core/operator/change.js';
 import { type Requirement, refusalOf } from '../../core/operator/gate.js';
 import { Operator } from '../../core/operator/operator.js';
-import { noteWriting } from '../../core/policy/past-writes.js';
 import { isObject, type JsonObject } from '../../core/text/json.js';
 import { flag } from '../arguments.js';
 import { anyObject, boolean, type Fields } from '../results.js';
