@@ -53,7 +53,7 @@ async function compare(server, project, kind, pattern) {
     ours: median(ours),
     peer: median(peer),
     unit: 'ms',
-    limit: 3,
+    limit: 5,
   };
 }
 

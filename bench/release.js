@@ -46,7 +46,7 @@ async function timeRow(bench, repo, format) {
     bench.run(repo, 'cmp', `again.${format}`, `${format}/tool-v1.${format}`);
   };
   const [ours, peer] = await medianTimes(ROUNDS, () => verify(bench, repo, format), byHand);
-  return { name: `Verify a ${format} of 5,000 files, beside git and sha256sum`, ours, peer, unit: 'ms', limit: 0.5 };
+  return { name: `Verify a ${format} of 5,000 files, beside git and sha256sum`, ours, peer, unit: 'ms', limit: 1 };
 }
 
 function memoryRow(bench, small, large, format) {

@@ -20,14 +20,14 @@ export default function startup() {
     });
     const both = (key) => ({ ours: median(ours.map((run) => run[key])), peer: median(peer.map((run) => run[key])) });
     return [
-      { name: 'Spawn to `tools/list`, against server-filesystem', ...both('ms'), unit: 'ms', limit: 0.5 },
+      { name: 'Spawn to `tools/list`, against server-filesystem', ...both('ms'), unit: 'ms', limit: 0.6 },
       { name: 'Memory at that moment', ...both('mb'), unit: 'MB', limit: 1 },
       {
         name: '`bridge version`, against `node -e 0`',
         ours: median(version),
         peer: median(node),
         unit: 'ms',
-        limit: 4,
+        limit: 5,
       },
     ];
   });

@@ -89,9 +89,9 @@ describeNeeding(GIT_AND_GPG, 'a malformed archive', () => {
     const followed = (content) => ({ content, packed: Buffer.concat([deflateRawSync(content), Buffer.alloc(40)]) });
     const LARGE = 'x'.repeat(2_000_000);
 
-    it('each get their own hash, whatever their sizes and however they are batched', async () => {
+    it('each get their own hash, whatever their sizes', async () => {
       const contents = Array.from({ length: 2500 }, (_, n) => Buffer.from(`${n} `.repeat(n % 700)));
-      contents.splice(1200, 0, Buffer.from(LARGE), gzipSync('looks like a member'));
+      contents.splice(1200, 0, Buffer.from(LARGE));
       const entries = contents.map((content, n) => ({
         name: `${n}`,
         content,
@@ -107,14 +107,8 @@ describeNeeding(GIT_AND_GPG, 'a malformed archive', () => {
       ['data after a large one', followed(LARGE)],
       ['a large one that is larger than it says', { content: LARGE, size: 1_500_000 }],
       ['a large one that is smaller than it says', { content: LARGE, size: 2_500_000 }],
-      [
-        'one that is two gzip members',
-        { content: 'one', packed: Buffer.concat([gzipSync('').subarray(10), gzipSync('one').subarray(0, -8)]) },
-      ],
-      [
-        'one that ends its gzip member early',
-        { content: 'one', packed: Buffer.concat([gzipSync('one').subarray(10), Buffer.alloc(1)]) },
-      ],
+      ['a small one that is larger than it says', { content: 'one', size: 2 }],
+      ['a small one that is smaller than it says', { content: 'one', size: 4 }],
     ])('are refused for %s', async (_, entry) => {
       await expect(read([{ name: 'a', ...entry }])).rejects.toThrow('a does not have the size that it declares');
     });

@@ -1,11 +1,8 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { BridgeError } from '../errors.js';
-import { requiredTexts } from './required-text.js';
 
 export type Matcher = {
-  /** A quick look, which rules out most texts. */
-  mayMatch(text: string): boolean;
   /** For each text, the indexes of the lines that match. */
   match(texts: string[]): Promise<number[][]>;
   close(): void;
@@ -35,28 +32,18 @@ const THREAD = `
 let spareThread: Worker | undefined;
 
 export function literalMatcher(needle: string, ignoreCase: boolean): Matcher {
-  const fold = folding(ignoreCase);
+  const fold = (text: string): string => (ignoreCase ? text.toLowerCase() : text);
   const wanted = fold(needle);
   const matchingLines = (text: string): number[] =>
-    text.split('\n').flatMap((line, index) => (line.includes(wanted) ? [index] : []));
-  return {
-    mayMatch: (text) => fold(text).includes(wanted),
-    match: async (texts) => texts.map(fold).map(matchingLines),
-    close: () => {},
-  };
+    text.includes(wanted) ? text.split('\n').flatMap((line, index) => (line.includes(wanted) ? [index] : [])) : [];
+  return { match: async (texts) => texts.map(fold).map(matchingLines), close: () => {} };
 }
 
 export function patternMatcher(pattern: RegExp): Matcher {
   const thread = spareThread ?? new Worker(THREAD, { eval: true, execArgv: [] });
   spareThread = undefined;
   let busy = false;
-  const fold = folding(pattern.ignoreCase);
-  const branches = requiredTexts(pattern).map((parts) => parts.map(fold));
   return {
-    mayMatch(text) {
-      const folded = fold(text);
-      return branches.some((parts) => parts.every((part) => folded.includes(part)));
-    },
     async match(texts) {
       if (texts.length === 0) return [];
       busy = true;
@@ -76,8 +63,4 @@ export function patternMatcher(pattern: RegExp): Matcher {
       else spareThread = thread;
     },
   };
-}
-
-function folding(ignoreCase: boolean): (text: string) => string {
-  return (text) => (ignoreCase ? text.toLowerCase() : text);
 }

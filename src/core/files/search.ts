@@ -1,8 +1,8 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { steadyMs } from '../clock.js';
 import { clip } from '../text/code-points.js';
-import { literalMatcher, type Matcher, patternMatcher } from './matcher.js';
-import { type FoundFile, pickFound } from './walk.js';
+import { literalMatcher, patternMatcher } from './matcher.js';
+import { type FoundFile, readFound } from './walk.js';
 
 export type Search = {
   /** A string is taken literally. */
@@ -26,9 +26,7 @@ type Text = { relative: string; text: string };
 const SEARCH_SECONDS = 20;
 const MAX_LINE_CHARS = 300;
 /** How much is read before other calls are served. */
-const TURN = { files: 200, bytes: 500_000 };
-/** How much is gathered for the matcher, since each exchange with its thread has a price. */
-const BATCH_CHARS = 500_000;
+const BATCH = { files: 200, bytes: 500_000 };
 
 /** Finds the lines that match in text files. */
 export async function searchFiles(files: Iterable<FoundFile>, search: Search): Promise<SearchResult> {
@@ -41,24 +39,16 @@ export async function searchFiles(files: Iterable<FoundFile>, search: Search): P
   try {
     // The next batch is read while the matcher's thread works on this one.
     let examined = Promise.resolve();
-    const batch: Text[] = [];
-    let chars = 0;
-    for (const texts of readInTurns(files, search, matcher)) {
-      batch.push(...texts);
-      for (const { text } of texts) chars += text.length;
-      if (chars >= BATCH_CHARS) {
-        await examined;
-        examined = examine(batch.splice(0));
-        chars = 0;
-        // Should reading fail next, nothing would await this batch.
-        examined.catch(() => {});
-      }
+    for (const batch of readInBatches(files, search)) {
+      await examined;
+      examined = examine(batch);
+      // If reading the next batch throws, nothing awaits this one, and its failure must not crash the process.
+      examined.catch(() => {});
       await yieldTurn();
       result.complete = steadyMs() <= deadline;
       if (!result.complete) break;
     }
     await examined;
-    await examine(batch);
     return result;
   } finally {
     matcher.close();
@@ -75,28 +65,23 @@ export async function findFiles(
   let seen = 0;
   for (const { relative } of files) {
     if (accepts(relative)) paths.push(relative);
-    if (++seen % TURN.files === 0) await yieldTurn();
+    if (++seen % BATCH.files === 0) await yieldTurn();
     if (steadyMs() > deadline) return { paths, complete: false };
   }
   return { paths, complete: true };
 }
 
-/** Only the texts that may match are kept. */
-function* readInTurns(files: Iterable<FoundFile>, search: Search, matcher: Matcher): Generator<Text[]> {
+function* readInBatches(files: Iterable<FoundFile>, search: Search): Generator<Text[]> {
   const { only = () => true, mask = (text) => text } = search;
   const decoder = new TextDecoder();
   const texts: Text[] = [];
   let seen = 0;
   let bytesRead = 0;
-  const pick = (bytes: Buffer): string | undefined => {
-    bytesRead += bytes.length;
-    const text = bytes.includes(0) ? '' : mask(decoder.decode(bytes));
-    return text && matcher.mayMatch(text) ? text : undefined;
-  };
   for (const file of files) {
-    const text = only(file.relative) ? pickFound(file, pick) : undefined;
-    if (text) texts.push({ relative: file.relative, text });
-    if (++seen % TURN.files !== 0 && bytesRead < TURN.bytes) continue;
+    const bytes = only(file.relative) ? readFound(file) : undefined;
+    bytesRead += bytes?.length ?? 0;
+    if (bytes && !bytes.includes(0)) texts.push({ relative: file.relative, text: mask(decoder.decode(bytes)) });
+    if (++seen % BATCH.files !== 0 && bytesRead < BATCH.bytes) continue;
     yield texts.splice(0);
     bytesRead = 0;
   }

@@ -18,9 +18,6 @@ export const MAX_TEXT_BYTES: number = 4 * MIB;
 const MAX_DEPTH = 64;
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
 
-/** One buffer for all small files, since one for each would keep the collector busy. */
-const firstBytes = Buffer.allocUnsafe(64 * 1024);
-
 /** Yields the regular files below `folder`, in order of name. A folder that cannot be read is passed over. */
 export function walkFiles(folder: string, skips: Skips): Generator<FoundFile> {
   // Resolving the link `self` once spares the kernel that step for each file.
@@ -46,50 +43,21 @@ function* walkFolder(path: string, prefix: string, depth: number, walk: Walk): G
 }
 
 /** Undefined for a file that is unreadable, too large, or has another name, which may be a protected one. */
-export function readFound(file: FoundFile): Buffer | undefined {
-  return whileOpen(file, readChecked);
-}
-
-/**
- * What `pick` makes of a file that `readFound` would give. It is for passing over most of many files: a small one is
- * checked only once it is picked, which saves a system call, and its bytes are good only while `pick` runs.
- */
-export function pickFound<T>(file: FoundFile, pick: (bytes: Buffer) => T | undefined): T | undefined {
-  return whileOpen(file, (descriptor) => {
-    const length = readSync(descriptor, firstBytes, 0, firstBytes.length, 0);
-    if (length === firstBytes.length) {
-      const bytes = readChecked(descriptor);
-      return bytes && pick(bytes);
-    }
-    const picked = pick(firstBytes.subarray(0, length));
-    return picked !== undefined && checkedSize(descriptor) ? picked : undefined;
-  });
-}
-
-function whileOpen<T>({ path }: FoundFile, read: (descriptor: number) => T | undefined): T | undefined {
+export function readFound({ path }: FoundFile): Buffer | undefined {
   const descriptor = tryOpen(path, O_NONBLOCK);
   if (descriptor === undefined) return undefined;
   try {
-    return read(descriptor);
+    // Checked on the open file, since the name may have become a FIFO or a folder after it was listed.
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile() || stats.nlink > 1 || stats.size > MAX_TEXT_BYTES) return undefined;
+    const bytes = Buffer.allocUnsafe(stats.size);
+    return bytes.subarray(0, readSync(descriptor, bytes, 0, stats.size, 0));
   } catch (cause) {
-    // Such as a file that has become a FIFO or a folder since it was listed.
     if (systemCode(cause)) return undefined;
     throw cause;
   } finally {
     closeSync(descriptor);
   }
-}
-
-function readChecked(descriptor: number): Buffer | undefined {
-  const size = checkedSize(descriptor);
-  if (size === undefined) return undefined;
-  const bytes = Buffer.allocUnsafe(size);
-  return bytes.subarray(0, readSync(descriptor, bytes, 0, size, 0));
-}
-
-function checkedSize(descriptor: number): number | undefined {
-  const stats = fstatSync(descriptor);
-  return stats.isFile() && stats.nlink <= 1 && stats.size <= MAX_TEXT_BYTES ? stats.size : undefined;
 }
 
 function tryOpen(path: string, flags: number): number | undefined {

@@ -1,6 +1,6 @@
 import yauzl, { type LocalFileHeader, type Entry as ZipEntry, type ZipFile } from 'yauzl';
 import { MIB } from '../../core/files/sizes.js';
-import { inflateLarge, SmallFiles, wrongSize, type ZippedFile } from './inflate.js';
+import { inflateLarge, inflateSmall, wrongSize, type ZippedFile } from './inflate.js';
 import { type ArchiveContents, type EntryKind, kindOfFile, requireWithinLimits } from './listing.js';
 import { ZipSource } from './zip-source.js';
 
@@ -24,23 +24,21 @@ export async function readZip(path: string, contents: ArchiveContents): Promise<
     const directoryStart = Number(zip.readEntryCursor);
     let previous = { end: 0, slack: 0 };
     let unpackedBytes = 0;
-    const small = new SmallFiles();
     for await (const entry of zip.eachEntry()) {
       unpackedBytes += entry.uncompressedSize;
       requireWithinLimits(zip.entryCount, unpackedBytes);
       requireAdjacent(previous, entry.relativeOffsetOfLocalHeader);
       const header = await zip.readLocalFileHeaderPromise(entry);
-      const { compressedSize, uncompressedSize: size, crc32 } = entry;
+      const { compressedSize, uncompressedSize: size } = entry;
       const name = agreedName(entry, header);
-      const data = { name, size, crc32, sink: contents.add(name, kindOf(entry), size) };
+      const data = { name, size, sink: contents.add(name, kindOf(entry), size) };
       if (entry.compressionMethod !== DEFLATE) readStored(file, header.fileDataStart, compressedSize, data);
-      else if (Math.max(compressedSize, size) <= MIB) small.add(data, file.slice(header.fileDataStart, compressedSize));
+      else if (Math.max(compressedSize, size) <= MIB)
+        inflateSmall(data, file.slice(header.fileDataStart, compressedSize));
       else await inflateLarge(data, await zip.openReadStreamPromise(entry, { decodeFileData: false }), compressedSize);
-      if (small.full) await small.advance();
       const slack = entry.generalPurposeBitFlag & HAS_DESCRIPTOR ? MAX_DESCRIPTOR_BYTES : 0;
       previous = { end: header.fileDataStart + compressedSize, slack };
     }
-    await small.finish();
     requireDirectoryEnd(zip);
     requireAdjacent(previous, directoryStart);
   } finally {
