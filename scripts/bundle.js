@@ -8,22 +8,22 @@ import { UNBUNDLED } from './unbundled.js';
 /** With the light modules that `release verify` needs, so that it can do without the `core` group. */
 const MAIN_MODULES = [
   'main',
-  'core/config/home',
-  'core/config/settings-file',
-  'core/installation',
-  'core/policy/environment',
-  'core/policy/paths',
-  'core/process/start',
-  'core/text/code-points',
-  'core/text/json',
-  'core/text/sha256',
+  'core/base/home',
+  'core/base/config/settings-file',
+  'core/base/installation',
+  'core/os/environment',
+  'core/base/paths',
+  'core/os/start',
+  'core/base/text/code-points',
+  'core/base/text/json',
+  'core/base/text/sha256',
   'release/project',
 ];
 
 /** Each of these files takes along all that it imports and that no group before it has taken. */
 const START_UP_GROUPS = [
   { name: 'main', test: (id) => MAIN_MODULES.some((name) => id.endsWith(`/src/${name}.ts`)) },
-  { name: 'core', test: /\/src\/(cli\/version|mcp\/core\/toolset)\.ts$/ },
+  { name: 'core', test: /\/src\/(cli\/version|toolsets\/default\/tools\/toolset)\.ts$/ },
   { name: 'stdio', test: /\/src\/cli\/serve\.ts$/ },
 ];
 

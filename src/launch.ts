@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { printNotice } from './cli/output.js';
-import { type Home, homeFlag, locateHome } from './core/config/home.js';
-import { INSTALL_ROOT, LAUNCH_ROOT_VARIABLE } from './core/installation.js';
+import { type Home, homeFlag, locateHome } from './core/base/home.js';
+import { INSTALL_ROOT, LAUNCH_ROOT_VARIABLE } from './core/base/installation.js';
 import type { main } from './main.js';
 import { readHistory, versionsFolder } from './release/upgrade/selection.js';
 

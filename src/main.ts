@@ -1,9 +1,9 @@
 import { type ParseArgsConfig, parseArgs } from 'node:util';
 import { printError } from './cli/output.js';
-import { homeFlag, locateHome } from './core/config/home.js';
-import { toBridgeError } from './core/errors.js';
-import { restoreFullPath } from './core/process/search-path.js';
-import { guardPrograms } from './core/process/trust.js';
+import { toBridgeError } from './core/base/errors.js';
+import { homeFlag, locateHome } from './core/base/home.js';
+import { restoreFullPath } from './core/os/search-path.js';
+import { guardPrograms } from './core/os/trust.js';
 
 const text = { type: 'string' } as const;
 const flag = { type: 'boolean' } as const;

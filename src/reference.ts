@@ -1,10 +1,10 @@
 // The files that are generated from the code. `npm run generate` writes them, and a test fails when they are stale.
 import * as z from 'zod';
-import { type Config, configSchema, TOOLSET_NAMES } from './core/config/schema.js';
-import { formatContract, toJsonSchema } from './mcp/contract.js';
-import { loadTools, TOOLSETS } from './mcp/toolsets.js';
+import { type Config, configSchema, TOOLSET_NAMES } from './core/base/config/schema.js';
 import { formatConfigPage } from './reference/config-page.js';
 import { formatToolsPage, type ToolsetTools } from './reference/tools-page.js';
+import { formatContract, toJsonSchema } from './toolsets/declare/contract.js';
+import { loadTools, TOOLSETS } from './toolsets/toolsets.js';
 
 const OPENCODE = { enabled: true, binary: '/opencode' };
 const EXECUTION = { enabled: true, allowed_workspaces: ['/workspace'], allowed_models: ['provider/model'] };

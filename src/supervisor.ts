@@ -1,13 +1,13 @@
 // The detached process that owns one job: `supervisor.cjs HOME JOB_ID`.
 
-import { locateHome } from './core/config/home.js';
-import { toBridgeError } from './core/errors.js';
+import { Runtime } from './core/base/bridge/runtime.js';
+import { toBridgeError } from './core/base/errors.js';
+import { locateHome } from './core/base/home.js';
 import { supervise } from './core/jobs/supervision.js';
 import { claimJob, SETTINGS_VARIABLE, type SupervisorSettings } from './core/jobs/supervisors.js';
-import { restoreFullPath } from './core/process/search-path.js';
-import { guardPrograms } from './core/process/trust.js';
-import { loadDriver } from './core/registry.js';
-import { Runtime } from './core/runtime.js';
+import { restoreFullPath } from './core/os/search-path.js';
+import { guardPrograms } from './core/os/trust.js';
+import { loadDriver } from './toolsets/agents.js';
 
 restoreFullPath();
 const [home, jobId = ''] = process.argv.slice(2);

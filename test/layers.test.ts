@@ -1,34 +1,64 @@
-// Imports run one way. Biome forbids cycles between files; this keeps the folders in order.
+// Imports run one way. Biome forbids cycles between files; this does the same for folders.
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { ROOT } from './support/cli.js';
 
-/** From the top down. A file belongs to the first layer that matches, and may import its own and those below. */
-const LAYERS = [
-  /^[^/]+$|^(commands|cli|reference)\//,
-  /^(mcp|release)\//,
-  /^core\/(registry\.ts|(?!(agents|jobs|config|store|audit|policy|process|text|files|http)\/)[^/]+\/)/,
-  /^core\/agents\//,
-  /^core\/jobs\//,
-  /^core\//,
-];
-
-const layerOf = (file) => LAYERS.findIndex((pattern) => pattern.test(file));
+/**
+ * Every folder of src/, from the top down. A file may import from its own folder and from those listed after it.
+ * Since the order is total, no two folders can import each other, directly or through others.
+ */
+const FOLDERS = `
+  .
+  commands commands/auth commands/config commands/gateway commands/gateway/devices commands/jobs commands/release
+  commands/release/trust commands/tunnel commands/worker commands/workspace
+  cli
+  reference
+  mcp/http mcp mcp/oauth
+  owner/setup/install owner/doctor owner/legacy owner/page owner/jobs owner/inbox owner/auth
+  owner/setup/clients owner/setup/tunnel owner/setup
+  toolsets
+  toolsets/gateway/tools toolsets/gateway toolsets/gateway/broker toolsets/gateway/client toolsets/gateway/ledger
+  toolsets/gateway/common
+  toolsets/worker/tools toolsets/worker/health toolsets/worker/batch toolsets/worker/trusted toolsets/worker/hermes
+  toolsets/worker toolsets/worker/inspect
+  toolsets/operator/tools toolsets/operator/health toolsets/operator/cron toolsets/operator/skills
+  toolsets/operator/settings toolsets/operator/hermes-daemon toolsets/operator/commands toolsets/operator/workspace
+  toolsets/operator
+  toolsets/ask/tools toolsets/ask
+  toolsets/default/tools toolsets/default toolsets/default/hands toolsets/default/contexts
+  toolsets/declare
+  release/build release/check release/upgrade release/verify release/source release/trust release/pgp release/archive
+  release/git release
+  core/agents/codex core/agents/hermes core/agents/opencode core/agents
+  core/jobs/child core/jobs
+  core/workspace/changes core/workspace core/workspace/search
+  core/os/http core/os/service core/os core/os/files
+  core/base/bridge core/base/audit core/base/config core/base/config/sections core/base/store core/base
+  core/base/store/migrations core/base/text
+`
+  .trim()
+  .split(/\s+/);
 
 const sources = readdirSync(join(ROOT, 'src'), { recursive: true })
   .filter((file) => file.endsWith('.ts'))
   .map((file) => ({ file, text: readFileSync(join(ROOT, 'src', file), 'utf8') }));
 
 const imports = sources.flatMap(({ file, text }) =>
-  [...text.matchAll(/(?:from |import\()'([^']+)'/g)].map(([, name]) => ({ file, name })),
+  [...text.matchAll(/(?:from |import[ (])'([^']+)'/g)].map(([, name]) => ({ file, name })),
 );
 
-it('imports nothing from a layer above', () => {
+const filesWith = (pattern) => sources.filter(({ text }) => pattern.test(text)).map(({ file }) => file);
+
+it('gives every folder one place in the order', () => {
+  expect(FOLDERS.toSorted()).toEqual([...new Set(sources.map(({ file }) => dirname(file)))].sort());
+});
+
+it('imports nothing from a folder above', () => {
+  const placeOf = (file) => FOLDERS.indexOf(dirname(file));
   const own = imports.filter(({ name }) => name.startsWith('.'));
-  const target = ({ file, name }) => join(dirname(file), name).replace(/\.js$/, '.ts');
   expect(own.length).toBeGreaterThan(500);
-  expect(own.filter((entry) => layerOf(target(entry)) < layerOf(entry.file))).toEqual([]);
+  expect(own.filter(({ file, name }) => placeOf(join(dirname(file), name)) < placeOf(file))).toEqual([]);
 });
 
 it('keeps oclif and MCP out of the core', () => {
@@ -38,18 +68,19 @@ it('keeps oclif and MCP out of the core', () => {
 
 it('keeps the SQL for the jobs tables in the jobs folder and the migrations', () => {
   // `selectJobs` takes a piece of SQL, so a call of it counts too.
-  const sql = /\b(FROM|JOIN|INTO|UPDATE|TABLE|ON)\s+(\w+\.)?(jobs|approvals)\b|\b(job_texts|job_counts|selectJobs)\b/;
-  const holders = sources.filter(({ text }) => sql.test(text)).map(({ file }) => file);
+  const holders = filesWith(
+    /\b(FROM|JOIN|INTO|UPDATE|TABLE|ON)\s+(\w+\.)?(jobs|approvals)\b|\b(job_texts|job_counts|selectJobs)\b/,
+  );
   expect(holders).toContain('core/jobs/lifecycle.ts');
-  expect(holders.filter((file) => !/^core\/(jobs|store\/migrations)\//.test(file))).toEqual([]);
+  expect(holders.filter((file) => !/^core\/(jobs|base\/store\/migrations)\//.test(file))).toEqual([]);
 });
 
-it('starts processes in one folder only', () => {
+it('starts processes in the OS folder only', () => {
   const starters = imports.filter(({ name }) => ['node:child_process', 'execa'].includes(name));
-  expect(starters.filter(({ file }) => !file.startsWith('core/process/'))).toEqual([]);
+  expect(starters.filter(({ file }) => !file.startsWith('core/os/'))).toEqual([]);
 });
 
 it("searches PATH unguarded only to tell what the owner's shell would find", () => {
   const searchers = imports.filter(({ name }) => name === 'which').map(({ file }) => file);
-  expect(searchers.sort()).toEqual(['core/setup/command-link.ts', 'core/setup/doctor/machine.ts']);
+  expect(searchers.sort()).toEqual(['owner/doctor/machine.ts', 'owner/setup/command-link.ts']);
 });

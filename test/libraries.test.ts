@@ -1,11 +1,11 @@
 // Bundling can break a library whose tests pass from source. These are the uses of bundled libraries that no other
 // test reaches in the built product. docs/testing.md says where the rest are reached.
 import { describe, expect, it } from 'vitest';
-import { newOwner } from './core/setup/owner.js';
-import { readLines, withWorker } from './core/worker/support.js';
-import { EVERYTHING, installation } from './mcp/operator/support.js';
+import { newOwner } from './owner/setup/owner.js';
 import { answerAll } from './support/batch-model.js';
 import { serve } from './support/setups.js';
+import { EVERYTHING, installation } from './toolsets/operator/support.js';
+import { readLines, withWorker } from './toolsets/worker/support.js';
 
 describe('in the built product', () => {
   it('diff shows an edit, picomatch chooses files, and yaml keeps comments', async () => {

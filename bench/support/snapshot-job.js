@@ -1,8 +1,8 @@
 // Records a workspace around ten edits, as a supervisor would, and prints the cost.
 import { appendFileSync } from 'node:fs';
-import { locateHome } from '../../src/core/config/home.js';
-import { recordAfter, recordBefore } from '../../src/core/jobs/changes/record.js';
-import { PROTECTED_NAMES } from '../../src/core/policy/protection.js';
+import { locateHome } from '../../src/core/base/home.js';
+import { recordAfter, recordBefore } from '../../src/core/workspace/changes/record.js';
+import { PROTECTED_NAMES } from '../../src/core/workspace/protection.js';
 import { memoryMb } from './measure.js';
 
 const [home, id, workspace] = process.argv.slice(2);

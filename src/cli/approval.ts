@@ -1,9 +1,9 @@
-import type { Bridge } from '../core/bridge.js';
-import { now } from '../core/clock.js';
-import { answerRequest, checkApprovable, type Request, requestOf } from '../core/inbox/inbox.js';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import { now } from '../core/base/clock.js';
+import { formatDuration, formatTime } from '../core/base/text/units.js';
 import type { Decision } from '../core/jobs/approvals.js';
 import type { Job } from '../core/jobs/job.js';
-import { formatDuration, formatTime } from '../core/text/units.js';
+import { answerRequest, checkApprovable, type Request, requestOf } from '../owner/inbox/inbox.js';
 import { askLine, requireTerminal } from './ask.js';
 import { formatFields, formatQuote } from './format.js';
 import { printNotice } from './output.js';

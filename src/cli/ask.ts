@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { BridgeError } from '../core/errors.js';
+import { BridgeError } from '../core/base/errors.js';
 
 const DRAIN_MS = 20;
 

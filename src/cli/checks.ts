@@ -1,5 +1,5 @@
-import type { Check } from '../core/check.js';
-import { escapeControls } from '../core/text/terminal.js';
+import type { Check } from '../core/base/check.js';
+import { escapeControls } from '../core/base/text/terminal.js';
 import { paint } from './colour.js';
 import { formatTable } from './format.js';
 

@@ -1,6 +1,6 @@
 import { Command, Errors, Flags } from '@oclif/core';
-import type { Bridge } from '../core/bridge.js';
-import { BridgeError, toBridgeError } from '../core/errors.js';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import { BridgeError, toBridgeError } from '../core/base/errors.js';
 import { openBridge } from './open.js';
 import { printError, printJson, printText } from './output.js';
 

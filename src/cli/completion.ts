@@ -1,7 +1,7 @@
 // The scripts only ask the bridge, so they know the commands of whichever version is installed.
 import type { Command } from '@oclif/core';
-import { LAUNCHER } from '../core/setup/launch.js';
-import { shellQuote } from '../core/text/terminal.js';
+import { shellQuote } from '../core/base/text/terminal.js';
+import { LAUNCHER } from '../core/os/launch-line.js';
 
 export const SHELLS = ['bash', 'zsh', 'fish'] as const;
 

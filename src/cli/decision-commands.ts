@@ -1,8 +1,8 @@
 import { readRun } from '../core/agents/hermes/runs.js';
-import { findByPrefix, findRunId, shortId } from '../core/console/ids.js';
-import { BridgeError } from '../core/errors.js';
+import { BridgeError } from '../core/base/errors.js';
 import type { Decision } from '../core/jobs/approvals.js';
-import { pidOf } from '../core/process/identity.js';
+import { pidOf } from '../core/os/identity.js';
+import { findByPrefix, findRunId, shortId } from '../owner/jobs/ids.js';
 import { confirmDecision, formatState, NOT_SENT } from './approval.js';
 import { BridgeCommand } from './command.js';
 import { JOB_ARGS, RUN_ARGS } from './job-args.js';

@@ -1,7 +1,7 @@
-import { countChars } from '../core/text/code-points.js';
-import { isObject, type JsonObject } from '../core/text/json.js';
-import { oneLine } from '../core/text/terminal.js';
-import { formatTime } from '../core/text/units.js';
+import { countChars } from '../core/base/text/code-points.js';
+import { isObject, type JsonObject } from '../core/base/text/json.js';
+import { oneLine } from '../core/base/text/terminal.js';
+import { formatTime } from '../core/base/text/units.js';
 
 /** Rows with their columns lined up. No cell can start a line of its own. */
 export function formatTable(rows: string[][]): string {

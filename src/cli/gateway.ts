@@ -1,10 +1,10 @@
 // What the `bridge gateway` commands share.
 import { constants } from 'node:os';
 import { Flags } from '@oclif/core';
-import type { Bridge } from '../core/bridge.js';
-import type { Paired } from '../core/gateway/broker/init.js';
-import { launchLine } from '../core/setup/launch.js';
-import type { ServiceDefinition } from '../core/setup/service/service.js';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import { launchLine } from '../core/os/launch-line.js';
+import type { ServiceDefinition } from '../core/os/service/service.js';
+import type { Paired } from '../toolsets/gateway/broker/init.js';
 import { requiredArg } from './flags.js';
 
 export const deviceArg = requiredArg("The device's name.");

@@ -1,12 +1,12 @@
 // `bridge approvals` on a terminal: one question for each request that waits.
-import type { Bridge } from '../core/bridge.js';
-import { shortId } from '../core/console/ids.js';
-import { BridgeError } from '../core/errors.js';
-import { answerRequest, blockerOf, type Request, waitingRequests } from '../core/inbox/inbox.js';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import { BridgeError } from '../core/base/errors.js';
+import { oneLine } from '../core/base/text/terminal.js';
 import { type Decision, pendingApproval } from '../core/jobs/approvals.js';
 import { Listener } from '../core/jobs/bell.js';
 import { awaitJob, waitUpTo } from '../core/jobs/waiting.js';
-import { oneLine } from '../core/text/terminal.js';
+import { answerRequest, blockerOf, type Request, waitingRequests } from '../owner/inbox/inbox.js';
+import { shortId } from '../owner/jobs/ids.js';
 import { formatRequest, formatState } from './approval.js';
 import { askLine, discardTypedAhead } from './ask.js';
 import { printNotice } from './output.js';

@@ -1,13 +1,13 @@
 // Turns flags and, on a terminal, answers into the choices of `install`.
 import { log, note } from '@clack/prompts';
-import type { Bridge } from '../core/bridge.js';
-import { BridgeError } from '../core/errors.js';
-import type { ClientName, Target } from '../core/setup/clients/client.js';
-import { CLIENTS, locateClient } from '../core/setup/clients/connect.js';
-import { type Choices, HONEST_LIMITS } from '../core/setup/install/install.js';
-import type { FoundAgent, Survey } from '../core/setup/install/survey.js';
-import { breadthWarning, checkWorkspace, listWorkspaces, type WorkspaceRequest } from '../core/setup/workspaces.js';
-import { escapeControls } from '../core/text/terminal.js';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import { BridgeError } from '../core/base/errors.js';
+import { escapeControls } from '../core/base/text/terminal.js';
+import type { ClientName, Target } from '../owner/setup/client.js';
+import { CLIENTS, locateClient } from '../owner/setup/clients/connect.js';
+import { type Choices, HONEST_LIMITS } from '../owner/setup/install/install.js';
+import type { FoundAgent, Survey } from '../owner/setup/install/survey.js';
+import { breadthWarning, checkWorkspace, listWorkspaces, type WorkspaceRequest } from '../owner/setup/workspaces.js';
 import { formatTable } from './format.js';
 import { printNotice } from './output.js';
 import { askText, askYesNo, ON_STDERR } from './prompts.js';

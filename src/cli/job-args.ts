@@ -1,5 +1,5 @@
 import { Flags } from '@oclif/core';
-import { agentNames } from '../core/registry.js';
+import { agentNames } from '../toolsets/agents.js';
 import { requiredArg } from './flags.js';
 
 export const JOB_ARGS = {

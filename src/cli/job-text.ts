@@ -1,15 +1,15 @@
 // Jobs as the terminal shows them.
-import { now } from '../core/clock.js';
-import type { Home } from '../core/config/home.js';
-import { ownerCommand } from '../core/config/owner-command.js';
-import { shortId } from '../core/console/ids.js';
-import { type JobDetails, type JobRow, PRUNED, standingOf, UNDO_WORDS } from '../core/console/jobs.js';
-import type { Step } from '../core/console/transcript.js';
-import { formatTotals, listChangedPaths, listPlannedPaths, type PathLine } from '../core/console/wording.js';
-import type { UndoPlan } from '../core/jobs/changes/undo-plan.js';
-import { clip } from '../core/text/code-points.js';
-import { oneLine } from '../core/text/terminal.js';
-import { formatDuration, formatTime } from '../core/text/units.js';
+import { now } from '../core/base/clock.js';
+import { ownerCommand } from '../core/base/config/owner-command.js';
+import type { Home } from '../core/base/home.js';
+import { clip } from '../core/base/text/code-points.js';
+import { oneLine } from '../core/base/text/terminal.js';
+import { formatDuration, formatTime } from '../core/base/text/units.js';
+import type { UndoPlan } from '../core/workspace/changes/undo-plan.js';
+import { shortId } from '../owner/jobs/ids.js';
+import { type JobDetails, type JobRow, PRUNED, standingOf, UNDO_WORDS } from '../owner/jobs/jobs.js';
+import type { Step } from '../owner/jobs/transcript.js';
+import { formatTotals, listChangedPaths, listPlannedPaths, type PathLine } from '../owner/jobs/wording.js';
 import { formatFields, formatQuote, formatTable } from './format.js';
 
 const LABEL_COLUMNS = 9;

@@ -1,6 +1,6 @@
 import { Config, Errors, run } from '@oclif/core';
-import { BridgeError, toBridgeError } from '../core/errors.js';
-import { INSTALL_ROOT } from '../core/installation.js';
+import { BridgeError, toBridgeError } from '../core/base/errors.js';
+import { INSTALL_ROOT } from '../core/base/installation.js';
 import { printError } from './output.js';
 import { formatOverview } from './overview.js';
 

@@ -1,9 +1,9 @@
-import { Bridge } from '../core/bridge.js';
-import { locateHome } from '../core/config/home.js';
-import { debugError, toBridgeError } from '../core/errors.js';
+import { Bridge } from '../core/base/bridge/bridge.js';
+import { debugError, toBridgeError } from '../core/base/errors.js';
+import { locateHome } from '../core/base/home.js';
 import { startRecord } from '../core/jobs/past-writes.js';
-import { writableFolders } from '../core/policy/writable.js';
-import { guardPrograms } from '../core/process/trust.js';
+import { guardPrograms } from '../core/os/trust.js';
+import { writableFolders } from '../core/workspace/writable.js';
 
 /** Opens the home that a command works on. From here on, no program runs from a folder that its settings make writable. */
 export function openBridge(homeFlag: string | undefined): Bridge {

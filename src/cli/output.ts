@@ -1,6 +1,6 @@
 // Results go to stdout; progress, questions and errors to stderr. All of it may quote an agent, so all is escaped.
-import { type BridgeError, debugError } from '../core/errors.js';
-import { escapeControls, oneLine } from '../core/text/terminal.js';
+import { type BridgeError, debugError } from '../core/base/errors.js';
+import { escapeControls, oneLine } from '../core/base/text/terminal.js';
 
 export function printText(text: string): void {
   process.stdout.write(`${escapeControls(text)}\n`);

@@ -1,5 +1,5 @@
-import { type PatchLine, parsePatch } from '../core/console/patch.js';
-import { escapeControls } from '../core/text/terminal.js';
+import { escapeControls } from '../core/base/text/terminal.js';
+import { type PatchLine, parsePatch } from '../owner/jobs/patch.js';
 import { paint } from './colour.js';
 
 const STYLES = {

@@ -1,7 +1,7 @@
 // The questions of set-up. Like all questions, they go to stderr.
 import { confirm, isCancel, password, select, text } from '@clack/prompts';
-import { BridgeError } from '../core/errors.js';
-import { escapeControls } from '../core/text/terminal.js';
+import { BridgeError } from '../core/base/errors.js';
+import { escapeControls } from '../core/base/text/terminal.js';
 
 export const ON_STDERR = { output: process.stderr };
 

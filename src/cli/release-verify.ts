@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
-import { locateHome } from '../core/config/home.js';
-import { BridgeError } from '../core/errors.js';
-import { formatRecord } from '../release/verify/record.js';
+import { BridgeError } from '../core/base/errors.js';
+import { locateHome } from '../core/base/home.js';
+import { formatRecord } from '../release/verify/report-text.js';
 import type { ReleaseReport, VerifyOptions } from '../release/verify/verify.js';
 import { printError, printJson, printText } from './output.js';
 

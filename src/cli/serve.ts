@@ -1,11 +1,11 @@
-import type { Bridge } from '../core/bridge.js';
-import type { ToolsetName } from '../core/config/schema.js';
-import { startWatchdog } from '../core/console/watchdog.js';
-import { noteTunnelCall } from '../core/setup/tunnel/last-call.js';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import type { ToolsetName } from '../core/base/config/schema.js';
 import type { Protocol } from '../mcp/messages.js';
 import { createServer } from '../mcp/server.js';
 import { StdioTransport } from '../mcp/stdio.js';
-import { loadTools, parseToolsets } from '../mcp/toolsets.js';
+import { startWatchdog } from '../owner/jobs/watchdog.js';
+import { noteTunnelCall } from '../owner/setup/tunnel/last-call.js';
+import { loadTools, parseToolsets } from '../toolsets/toolsets.js';
 import { openBridge } from './open.js';
 import { printNotice } from './output.js';
 
@@ -25,7 +25,7 @@ export type ServeFlags = {
 
 export async function serve(flags: ServeFlags): Promise<void> {
   const bridge = openBridge(flags.home);
-  if (flags.init) (await import('../core/setup/default-config.js')).writeDefaultConfig(bridge);
+  if (flags.init) (await import('../owner/setup/default-config.js')).writeDefaultConfig(bridge);
   const toolsets = flags.toolsets === undefined ? bridge.config.toolsets : parseToolsets(flags.toolsets);
   await (flags.http ? overHttp : overStdio)(bridge, toolsets, flags);
   startWatchdog(bridge);
@@ -34,7 +34,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
 async function overStdio(bridge: Bridge, toolsets: ToolsetName[], flags: ServeFlags): Promise<void> {
   const tools = await loadTools(bridge.config, toolsets);
   if (flags.init || process.stdin.isTTY)
-    printNotice((await import('../core/setup/greeting.js')).greeting(bridge, tools.length));
+    printNotice((await import('../owner/setup/greeting.js')).greeting(bridge, tools.length));
   const onCall = flags.tunnel ? () => noteTunnelCall(bridge.home) : undefined;
   const offer = { bridge, tools, maxWaitSeconds: flags['max-wait'], onCall };
   const transport = new StdioTransport(process.stdin, process.stdout, flags.protocol === 'auto' ? offer : undefined);

@@ -1,7 +1,7 @@
 import { Args } from '@oclif/core';
-import type { Bridge } from '../core/bridge.js';
-import { ownerCommand } from '../core/config/owner-command.js';
-import { Service, type ServiceDefinition, type ServiceStatus } from '../core/setup/service/service.js';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import { ownerCommand } from '../core/base/config/owner-command.js';
+import { Service, type ServiceDefinition, type ServiceStatus } from '../core/os/service/service.js';
 import { BridgeCommand } from './command.js';
 
 const ACTIONS = ['install', 'start', 'stop', 'restart', 'status', 'logs', 'uninstall'] as const;

@@ -1,7 +1,7 @@
-import type { Bridge } from '../core/bridge.js';
-import type { JsonObject } from '../core/text/json.js';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import type { JsonObject } from '../core/base/text/json.js';
 import { runTool } from '../mcp/call.js';
-import type { Tool } from '../mcp/tool.js';
+import type { Tool } from '../toolsets/declare/tool.js';
 import { BridgeCommand } from './command.js';
 import { formatFields, formatRecords } from './format.js';
 

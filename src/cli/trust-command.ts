@@ -1,5 +1,5 @@
 import { Flags } from '@oclif/core';
-import { locateHome } from '../core/config/home.js';
+import { locateHome } from '../core/base/home.js';
 import type { TrustList, TrustStore } from '../release/trust/store.js';
 import { BridgeCommand } from './command.js';
 import { formatTable } from './format.js';

@@ -1,15 +1,16 @@
 // The parts of the tunnel's set-up that need a person.
-import type { Home } from '../core/config/home.js';
-import { ownerCommand } from '../core/config/owner-command.js';
-import { BridgeError } from '../core/errors.js';
-import { Service } from '../core/setup/service/service.js';
-import { hasUserManager } from '../core/setup/service/systemd.js';
-import { requireTunnelClient } from '../core/setup/tunnel/client.js';
-import { ignoredVariables } from '../core/setup/tunnel/environment.js';
-import { KEY_VARIABLE, parseKey, readKey, readSavedKey, saveKey } from '../core/setup/tunnel/key.js';
-import { checkTunnelId, initTunnel } from '../core/setup/tunnel/profile.js';
-import { type TunnelStep, tunnelSteps } from '../core/setup/tunnel/steps.js';
-import { defineTunnelService, requireSoundTunnel, runTunnel, TUNNEL_SERVICE } from '../core/setup/tunnel/tunnel.js';
+
+import { ownerCommand } from '../core/base/config/owner-command.js';
+import { BridgeError } from '../core/base/errors.js';
+import type { Home } from '../core/base/home.js';
+import { Service } from '../core/os/service/service.js';
+import { hasUserManager } from '../core/os/service/systemd.js';
+import { requireTunnelClient } from '../owner/setup/tunnel/client.js';
+import { ignoredVariables } from '../owner/setup/tunnel/environment.js';
+import { KEY_VARIABLE, parseKey, readKey, readSavedKey, saveKey } from '../owner/setup/tunnel/key.js';
+import { checkTunnelId, initTunnel } from '../owner/setup/tunnel/profile.js';
+import { type TunnelStep, tunnelSteps } from '../owner/setup/tunnel/steps.js';
+import { defineTunnelService, requireSoundTunnel, runTunnel, TUNNEL_SERVICE } from '../owner/setup/tunnel/tunnel.js';
 import { formatTable } from './format.js';
 import { printNotice, printWarning } from './output.js';
 import { askSecret, askText, askYesNo, canAsk } from './prompts.js';

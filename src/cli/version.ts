@@ -1,8 +1,8 @@
-import type { Bridge } from '../core/bridge.js';
-import { BridgeError } from '../core/errors.js';
-import { liveContract } from '../mcp/contract.js';
-import { loadTools } from '../mcp/toolsets.js';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import { BridgeError } from '../core/base/errors.js';
 import { describeProvenance, type LiveContract, type Provenance } from '../release/provenance.js';
+import { liveContract } from '../toolsets/declare/contract.js';
+import { loadTools } from '../toolsets/toolsets.js';
 import { formatFields } from './format.js';
 import { openBridge } from './open.js';
 import { printJson, printText } from './output.js';

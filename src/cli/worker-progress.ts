@@ -1,9 +1,9 @@
-import type { Bridge } from '../core/bridge.js';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import { formatDuration } from '../core/base/text/units.js';
 import { isLive } from '../core/jobs/job.js';
 import { awaitJob, waitUpTo } from '../core/jobs/waiting.js';
-import { formatDuration } from '../core/text/units.js';
-import type { BatchJob } from '../core/worker/job.js';
-import { statusView } from '../mcp/worker/views.js';
+import type { BatchJob } from '../toolsets/worker/job.js';
+import { statusView } from '../toolsets/worker/tools/views.js';
 import { printNotice } from './output.js';
 
 const BAR_CELLS = 24;

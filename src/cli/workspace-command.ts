@@ -1,6 +1,6 @@
-import type { Bridge } from '../core/bridge.js';
-import { ownerCommand } from '../core/config/owner-command.js';
-import { listWorkspaces, type Workspace } from '../core/setup/workspaces.js';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import { ownerCommand } from '../core/base/config/owner-command.js';
+import { listWorkspaces, type Workspace } from '../owner/setup/workspaces.js';
 import { BridgeCommand } from './command.js';
 import { formatTable } from './format.js';
 

@@ -3,7 +3,7 @@ import { formatRequest } from '../cli/approval.js';
 import { BridgeCommand } from '../cli/command.js';
 import { askAbout, incomingRequests } from '../cli/inbox.js';
 import { printText } from '../cli/output.js';
-import { blockerOf, type Request, waitingRequests } from '../core/inbox/inbox.js';
+import { blockerOf, type Request, waitingRequests } from '../owner/inbox/inbox.js';
 
 export default class Approvals extends BridgeCommand {
   static override summary = 'Show what waits for your approval, and answer it.';

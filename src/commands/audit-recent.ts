@@ -1,5 +1,5 @@
 import { ToolCommand } from '../cli/tool-command.js';
-import { auditRecent } from '../mcp/core/bridge.js';
+import { auditRecent } from '../toolsets/default/tools/bridge.js';
 
 export default class AuditRecent extends ToolCommand {
   static override summary = 'Show the newest audit events.';

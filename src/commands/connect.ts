@@ -3,9 +3,10 @@ import { BridgeCommand } from '../cli/command.js';
 import { printWarning } from '../cli/output.js';
 import { askChoice, canAsk } from '../cli/prompts.js';
 import { formatSteps, guideTunnel } from '../cli/tunnel.js';
-import type { Home } from '../core/config/home.js';
-import { BridgeError } from '../core/errors.js';
-import { CLIENT_NAMES, type ClientName, type Target } from '../core/setup/clients/client.js';
+import { BridgeError } from '../core/base/errors.js';
+import type { Home } from '../core/base/home.js';
+import { formatLaunchLine } from '../core/os/launch-line.js';
+import { CLIENT_NAMES, type ClientName, type Target } from '../owner/setup/client.js';
 import {
   CLIENTS,
   connectClient,
@@ -13,12 +14,11 @@ import {
   entryFor,
   locateClient,
   nextStep,
-} from '../core/setup/clients/connect.js';
-import { formatLaunchLine } from '../core/setup/launch.js';
-import { tunnelLaunch } from '../core/setup/tunnel/profile.js';
-import { runningTunnel } from '../core/setup/tunnel/running.js';
-import { tunnelSteps } from '../core/setup/tunnel/steps.js';
-import { removeTunnel } from '../core/setup/tunnel/tunnel.js';
+} from '../owner/setup/clients/connect.js';
+import { tunnelLaunch } from '../owner/setup/tunnel/profile.js';
+import { runningTunnel } from '../owner/setup/tunnel/running.js';
+import { tunnelSteps } from '../owner/setup/tunnel/steps.js';
+import { removeTunnel } from '../owner/setup/tunnel/tunnel.js';
 
 type Manner = { print: boolean; remove: boolean };
 

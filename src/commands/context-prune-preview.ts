@@ -2,7 +2,7 @@ import { isAbsolute } from 'node:path';
 import { Errors, Flags } from '@oclif/core';
 import { BridgeCommand } from '../cli/command.js';
 import { printText } from '../cli/output.js';
-import { previewPrune } from '../core/contexts/prune-preview.js';
+import { previewPrune } from '../toolsets/default/contexts/prune-preview.js';
 
 export default class ContextPrunePreview extends BridgeCommand {
   static override summary = 'Count the contexts that were closed long ago and never used. Deletes nothing.';

@@ -2,7 +2,7 @@ import { formatChecks } from '../cli/checks.js';
 import { BridgeCommand } from '../cli/command.js';
 import { formatFields } from '../cli/format.js';
 import { readVersion } from '../cli/version.js';
-import { type PublicReport, publicReport } from '../core/setup/diagnostics.js';
+import { type PublicReport, publicReport } from '../owner/doctor/diagnostics.js';
 import type { Provenance } from '../release/provenance.js';
 
 export default class Diagnostics extends BridgeCommand {

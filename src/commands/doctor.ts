@@ -3,9 +3,9 @@ import { agrees } from '../cli/ask.js';
 import { printChecks } from '../cli/checks.js';
 import { BridgeCommand } from '../cli/command.js';
 import { printNotice } from '../cli/output.js';
-import type { Bridge } from '../core/bridge.js';
-import { ownerCommand } from '../core/config/owner-command.js';
-import { applyRepairs, type DoctorReport, runDoctor } from '../core/setup/doctor/doctor.js';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import { ownerCommand } from '../core/base/config/owner-command.js';
+import { applyRepairs, type DoctorReport, runDoctor } from '../owner/doctor/doctor.js';
 
 export default class Doctor extends BridgeCommand {
   static override summary = 'Check the whole set-up, and say how to mend what is wrong.';

@@ -1,6 +1,6 @@
 import { BridgeCommand } from '../cli/command.js';
 import { formatFields } from '../cli/format.js';
-import { type HandsHealth, handsHealth } from '../core/hands/hands.js';
+import { type HandsHealth, handsHealth } from '../toolsets/default/hands/hands.js';
 
 export default class HandsDoctor extends BridgeCommand {
   static override summary = 'Check the folders that clients may read directly.';

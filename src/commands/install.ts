@@ -5,10 +5,10 @@ import { port, repeatable } from '../cli/flags.js';
 import { choose } from '../cli/install-guide.js';
 import { printNotice } from '../cli/output.js';
 import { canAsk } from '../cli/prompts.js';
-import { CLIENT_NAMES } from '../core/setup/clients/client.js';
-import { type Closing, closeInstall } from '../core/setup/install/closing.js';
-import { install } from '../core/setup/install/install.js';
-import { type FoundAgent, survey } from '../core/setup/install/survey.js';
+import { CLIENT_NAMES } from '../owner/setup/client.js';
+import { type Closing, closeInstall } from '../owner/setup/install/closing.js';
+import { install } from '../owner/setup/install/install.js';
+import { type FoundAgent, survey } from '../owner/setup/install/survey.js';
 
 type Installed = Closing & { ok: boolean; config: string; agents: FoundAgent[]; changes: string[] };
 

@@ -3,8 +3,8 @@ import { BridgeCommand } from '../cli/command.js';
 import { consentFlags, requiredArg } from '../cli/flags.js';
 import { formatTable } from '../cli/format.js';
 import { printWarning } from '../cli/output.js';
-import { ownerCommand } from '../core/config/owner-command.js';
-import { hasNothingNew, type Migration, migrate, previewMigration } from '../core/migrate/migrate.js';
+import { ownerCommand } from '../core/base/config/owner-command.js';
+import { hasNothingNew, type Migration, migrate, previewMigration } from '../owner/legacy/import.js';
 
 export default class Migrate extends BridgeCommand {
   static override summary = 'Import the config, jobs, contexts and audit history of hermes-mcp-bridge 1.2.';

@@ -1,5 +1,5 @@
 import { ToolCommand } from '../cli/tool-command.js';
-import { hermesModels } from '../mcp/core/hermes-info.js';
+import { hermesModels } from '../toolsets/default/tools/hermes-info.js';
 
 export default class Models extends ToolCommand {
   static override summary = 'List the models that Hermes advertises.';

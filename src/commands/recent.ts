@@ -1,5 +1,5 @@
 import { ToolCommand } from '../cli/tool-command.js';
-import { hermesRecent } from '../mcp/core/hermes-runs.js';
+import { hermesRecent } from '../toolsets/default/tools/hermes-runs.js';
 
 export default class Recent extends ToolCommand {
   static override summary = 'List the newest Hermes runs.';

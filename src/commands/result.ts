@@ -1,8 +1,8 @@
 import { formatFields, formatQuote } from '../cli/format.js';
 import { RUN_ARGS } from '../cli/job-args.js';
 import { ToolCommand } from '../cli/tool-command.js';
-import { findRunId } from '../core/console/ids.js';
-import { hermesResult } from '../mcp/core/hermes-runs.js';
+import { findRunId } from '../owner/jobs/ids.js';
+import { hermesResult } from '../toolsets/default/tools/hermes-runs.js';
 
 export default class Result extends ToolCommand {
   static override summary = "Show the first page of a Hermes run's answer.";

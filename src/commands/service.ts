@@ -1,8 +1,8 @@
 import { ServiceCommand } from '../cli/service-command.js';
-import { readSignIn, requireSignIn } from '../core/auth/settings.js';
-import type { Bridge } from '../core/bridge.js';
-import { launchLine } from '../core/setup/launch.js';
-import type { ServiceDefinition } from '../core/setup/service/service.js';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import { launchLine } from '../core/os/launch-line.js';
+import type { ServiceDefinition } from '../core/os/service/service.js';
+import { readSignIn, requireSignIn } from '../owner/auth/settings.js';
 
 export default class HttpService extends ServiceCommand {
   static override summary = 'Keep `bridge serve --http` running in the background.';

@@ -1,7 +1,7 @@
 import { RUN_ARGS } from '../cli/job-args.js';
 import { ToolCommand } from '../cli/tool-command.js';
-import { findRunId } from '../core/console/ids.js';
-import { hermesStatus } from '../mcp/core/hermes-runs.js';
+import { findRunId } from '../owner/jobs/ids.js';
+import { hermesStatus } from '../toolsets/default/tools/hermes-runs.js';
 
 export default class Status extends ToolCommand {
   static override summary = 'Show where a Hermes run stands.';

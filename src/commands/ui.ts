@@ -2,11 +2,11 @@ import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../cli/command.js';
 import { port } from '../cli/flags.js';
 import { printNotice } from '../cli/output.js';
-import { newOwnerPassword, ownerPasswordStamp } from '../core/auth/password.js';
-import type { Bridge } from '../core/bridge.js';
-import { ownerCommand } from '../core/config/owner-command.js';
-import { startWatchdog } from '../core/console/watchdog.js';
-import { BridgeError } from '../core/errors.js';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import { ownerCommand } from '../core/base/config/owner-command.js';
+import { BridgeError } from '../core/base/errors.js';
+import { newOwnerPassword, ownerPasswordStamp } from '../owner/auth/password.js';
+import { startWatchdog } from '../owner/jobs/watchdog.js';
 
 export default class Ui extends BridgeCommand {
   static override summary = 'Serve a web page for approvals, diffs, undo and clients.';
@@ -25,7 +25,7 @@ export default class Ui extends BridgeCommand {
     const bridge = this.open(flags);
     const { origin, allow_approvals } = bridge.config.ui;
     if (ownerPasswordStamp(bridge) === undefined) showFirstPassword(bridge);
-    const { startOwnerPage } = await import('../core/ui/app.js');
+    const { startOwnerPage } = await import('../owner/page/app.js');
     const { url } = await startOwnerPage(bridge, flags.port ?? bridge.config.ui.port);
     startWatchdog(bridge);
     const switchOn = ownerCommand(bridge.home, 'config', 'set', 'ui.allow_approvals', 'true');

@@ -2,7 +2,7 @@ import { Flags } from '@oclif/core';
 import { confirm } from '../cli/ask.js';
 import { BridgeCommand } from '../cli/command.js';
 import { consentFlags } from '../cli/flags.js';
-import { applyRemovals, planUninstall } from '../core/setup/install/uninstall.js';
+import { applyRemovals, planUninstall } from '../owner/setup/install/uninstall.js';
 
 export default class Uninstall extends BridgeCommand {
   static override summary = 'Take back what install, connect and the service commands added.';

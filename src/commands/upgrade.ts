@@ -2,10 +2,10 @@ import { Args, Flags } from '@oclif/core';
 import { BridgeCommand } from '../cli/command.js';
 import { printNotice } from '../cli/output.js';
 import { verifyFlags } from '../cli/verify-flags.js';
-import { locateHome } from '../core/config/home.js';
-import { BridgeError } from '../core/errors.js';
+import { BridgeError } from '../core/base/errors.js';
+import { locateHome } from '../core/base/home.js';
 import type { Switch } from '../release/upgrade/upgrade.js';
-import { formatRecord } from '../release/verify/record.js';
+import { formatRecord } from '../release/verify/report-text.js';
 
 export default class Upgrade extends BridgeCommand {
   static override summary = 'Verify a downloaded release and switch to it, or switch back.';

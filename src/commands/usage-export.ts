@@ -1,5 +1,5 @@
 import { ToolCommand } from '../cli/tool-command.js';
-import { hermesUsageExport } from '../mcp/core/hermes-usage.js';
+import { hermesUsageExport } from '../toolsets/default/tools/hermes-usage.js';
 
 export default class UsageExport extends ToolCommand {
   static override summary = 'List the tokens of each recent Hermes run.';

@@ -1,5 +1,5 @@
 import { ToolCommand } from '../cli/tool-command.js';
-import { hermesUsageSummary } from '../mcp/core/hermes-usage.js';
+import { hermesUsageSummary } from '../toolsets/default/tools/hermes-usage.js';
 
 export default class Usage extends ToolCommand {
   static override summary = 'Sum up the tokens of recent Hermes runs.';

@@ -2,7 +2,7 @@ import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../cli/command.js';
 import { printError } from '../cli/output.js';
 import { formatVersion, readVersion } from '../cli/version.js';
-import type { ErrorFacts } from '../core/errors.js';
+import type { ErrorFacts } from '../core/base/errors.js';
 import {
   describeDamage,
   formatInstalledFiles,

@@ -1,12 +1,12 @@
 // The wrapper around every tool: arguments in, one kind of error out, refusals on record.
 
-import type { Bridge } from '../core/bridge.js';
-import { steadyMs } from '../core/clock.js';
-import { BridgeError, debugError, type Layer, toBridgeError } from '../core/errors.js';
-import { clip } from '../core/text/code-points.js';
-import type { JsonObject } from '../core/text/json.js';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import { steadyMs } from '../core/base/clock.js';
+import { BridgeError, debugError, type Layer, toBridgeError } from '../core/base/errors.js';
+import { clip } from '../core/base/text/code-points.js';
+import type { JsonObject } from '../core/base/text/json.js';
+import type { Tool } from '../toolsets/declare/tool.js';
 import { unknownArgumentWarning, withoutBlanks } from './given.js';
-import type { Tool } from './tool.js';
 
 export type Session = {
   bridge: Bridge;

@@ -1,8 +1,8 @@
 // What a model's arguments mean before a tool's schema checks them.
 import type * as z from 'zod';
+import { isObject } from '../core/base/text/json.js';
 import type { Warning } from '../core/jobs/job.js';
-import { isObject } from '../core/text/json.js';
-import { isBlank, takesEmptyText } from './arguments.js';
+import { isBlank, takesEmptyText } from '../toolsets/declare/arguments.js';
 
 const MAX_NAMED = 5;
 const PLAIN_NAME = /^[\w.-]{1,40}$/;

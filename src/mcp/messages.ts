@@ -1,6 +1,6 @@
 // Sorting what arrives, the same way on every transport.
 import { ErrorCode, type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
-import { dig, digString, parseJson } from '../core/text/json.js';
+import { dig, digString, parseJson } from '../core/base/text/json.js';
 import { describeBadParams, withoutNulls } from './params.js';
 import { asRequestId, type RequestId, RequestIdFinder } from './request-id.js';
 

@@ -1,5 +1,5 @@
 import { CLIENT_INFO_META_KEY, Server } from '@modelcontextprotocol/server';
-import { digString } from '../core/text/json.js';
+import { digString } from '../core/base/text/json.js';
 import { callTool, listTools, type Offer, SERVER_OPTIONS, serverInfo } from './offer.js';
 
 /** A server for MCP 2026-07-28, in which every request states its own version and client. */

@@ -5,7 +5,7 @@ import {
   UnsupportedProtocolVersionError,
 } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { dig } from '../core/text/json.js';
+import { dig } from '../core/base/text/json.js';
 import { createModernServer } from './modern-server.js';
 import type { Offer } from './offer.js';
 

@@ -1,11 +1,11 @@
 // What the servers of both protocol eras have in common.
-import type { Bridge } from '../core/bridge.js';
-import { clip } from '../core/text/code-points.js';
-import type { JsonObject } from '../core/text/json.js';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import { clip } from '../core/base/text/code-points.js';
+import type { JsonObject } from '../core/base/text/json.js';
 import { readBuildStamp } from '../release/provenance.js';
+import { toWireTool } from '../toolsets/declare/contract.js';
+import type { Tool } from '../toolsets/declare/tool.js';
 import { replyToCall, type ToolReply } from './call.js';
-import { toWireTool } from './contract.js';
-import type { Tool } from './tool.js';
 
 /** What a connection offers, whichever protocol era or transport carries it. */
 export type Offer = {

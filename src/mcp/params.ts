@@ -6,8 +6,8 @@ import {
   RequestSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import type * as z from 'zod';
-import { clip } from '../core/text/code-points.js';
-import { isObject } from '../core/text/json.js';
+import { clip } from '../core/base/text/code-points.js';
+import { isObject } from '../core/base/text/json.js';
 
 /** Deeper than any field that MCP defines. */
 const MAX_DEPTH = 8;

@@ -1,4 +1,4 @@
-import { parseJson } from '../core/text/json.js';
+import { parseJson } from '../core/base/text/json.js';
 
 const MAX_OUTLINE_BYTES = 4096;
 const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = Buffer.from('"\\{}[]');

@@ -1,6 +1,6 @@
-import { ERROR_KINDS } from '../core/errors.js';
-import { toInputSchema, toJsonSchema } from '../mcp/contract.js';
-import type { Tool } from '../mcp/tool.js';
+import { ERROR_KINDS } from '../core/base/errors.js';
+import { toInputSchema, toJsonSchema } from '../toolsets/declare/contract.js';
+import type { Tool } from '../toolsets/declare/tool.js';
 import { code, describeDefault, describeType, GENERATED_NOTE, propertiesOf, type Schema, table } from './markdown.js';
 
 export type ToolsetTools = { name: string; grants: string; tools: Tool[] };

@@ -1,8 +1,8 @@
 import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { BridgeError, type ErrorCode, systemCode } from '../core/errors.js';
-import { MIB } from '../core/files/sizes.js';
+import { BridgeError, type ErrorCode, systemCode } from '../core/base/errors.js';
+import { MIB } from '../core/base/text/sizes.js';
 
 const MAX_SMALL_FILE_BYTES = 4 * MIB;
 

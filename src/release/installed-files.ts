@@ -1,9 +1,9 @@
 import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { BridgeError } from '../core/errors.js';
-import { INSTALL_ROOT } from '../core/installation.js';
-import { isObject, parseJson } from '../core/text/json.js';
-import { sha256 } from '../core/text/sha256.js';
+import type { BridgeError } from '../core/base/errors.js';
+import { INSTALL_ROOT } from '../core/base/installation.js';
+import { isObject, parseJson } from '../core/base/text/json.js';
+import { sha256 } from '../core/base/text/sha256.js';
 import { readSmallFile } from './files.js';
 import { FILE_MANIFEST } from './project.js';
 import { broken, formatCount, formatSome } from './refusals.js';

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
-import type { Home } from '../core/config/home.js';
-import { CONFIG_SCHEMA_VERSION } from '../core/config/schema.js';
-import { readSettingsFile } from '../core/config/settings-file.js';
-import { INSTALL_ROOT } from '../core/installation.js';
-import { basicEnvironment } from '../core/policy/environment.js';
-import { readOutputNow } from '../core/process/start.js';
-import { digNumber } from '../core/text/json.js';
+import { CONFIG_SCHEMA_VERSION } from '../core/base/config/schema.js';
+import { readSettingsFile } from '../core/base/config/settings-file.js';
+import type { Home } from '../core/base/home.js';
+import { INSTALL_ROOT } from '../core/base/installation.js';
+import { digNumber } from '../core/base/text/json.js';
+import { basicEnvironment } from '../core/os/environment.js';
+import { readOutputNow } from '../core/os/start.js';
 import { STAMP_FILE } from './project.js';
 
 /** What the build wrote to dist/build.json. `release` is the tag, set only by `bridge release build`. */

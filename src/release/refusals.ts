@@ -1,6 +1,6 @@
 // The two ways in which a release fails. They call for different remedies, so they have different exit codes.
-import { BridgeError } from '../core/errors.js';
-import { clip } from '../core/text/code-points.js';
+import { BridgeError } from '../core/base/errors.js';
+import { clip } from '../core/base/text/code-points.js';
 
 export function broken(
   message: string,

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { checkRequestId } from '../../src/core/jobs/input.js';
-import { TOOLSETS } from '../../src/mcp/toolsets.js';
+import { TOOLSETS } from '../../src/toolsets/toolsets.js';
 
 const toolsets = await Promise.all(Object.values(TOOLSETS).map((toolset) => toolset.load()));
 const tools = toolsets.flatMap((toolset) => toolset.tools);

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { SECRET } from '../../src/core/config/sections/auth.js';
-import { dialled, oauthServer, publish, stopClockAt } from '../core/auth/support.js';
+import { SECRET } from '../../src/core/base/config/sections/auth.js';
+import { dialled, oauthServer, publish, stopClockAt } from '../mcp/oauth/support.js';
 import { REDIRECT } from '../support/oauth.js';
 
 it("takes 400 characters as the URL of a client's document", async () => {

@@ -1,8 +1,8 @@
 import { expect, it, vi } from 'vitest';
-import { commitAll, listed, setUp } from '../core/jobs/changes/support.js';
+import { commitAll, listed, setUp } from '../core/workspace/changes/support.js';
 
 // Room for 100 paths and 1,000 bytes, since the real limits take minutes to fill twice.
-vi.mock('../../src/core/jobs/changes/limits.js', async (real) => ({
+vi.mock('../../src/core/workspace/changes/limits.js', async (real) => ({
   ...(await real()),
   MAX_PATHS: 100,
   MAX_TOTAL_BYTES: 1000,

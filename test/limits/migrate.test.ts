@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { notYetIn, storeAuditLines } from '../../src/core/migrate/audit.js';
+import { notYetIn, storeAuditLines } from '../../src/owner/legacy/audit.js';
 import { ownerOf } from '../commands/jobs/support.js';
 import { auditEvents, writeHome } from '../support/bridge.js';
 import { scratch } from '../support/scratch.js';

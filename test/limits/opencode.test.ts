@@ -2,7 +2,7 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { copySession } from '../../src/core/agents/opencode/copy-session.js';
-import { locateHome } from '../../src/core/config/home.js';
+import { locateHome } from '../../src/core/base/home.js';
 import { scratch } from '../support/scratch.js';
 
 const MOST = 64 * 1024 * 1024;

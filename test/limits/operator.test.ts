@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { CHANGES, commitAll, installation, skill } from '../mcp/operator/support.js';
 import { describeNeeding } from '../support/needs.js';
 import { writeFiles } from '../support/scratch.js';
+import { CHANGES, commitAll, installation, skill } from '../toolsets/operator/support.js';
 
 const MIB = 1024 * 1024;
 const GREET = 'hermes/skills/social/greet';

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { newOwnerPassword } from '../../src/core/auth/password.js';
-import { startOwnerPage } from '../../src/core/ui/app.js';
+import { newOwnerPassword } from '../../src/owner/auth/password.js';
+import { startOwnerPage } from '../../src/owner/page/app.js';
 import { seedJob, withWriteJobs } from '../commands/jobs/support.js';
 import { closeLater } from '../support/setups.js';
 

@@ -3,13 +3,13 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { withoutBlanks } from '../../src/mcp/given.js';
-import { TOOLSETS } from '../../src/mcp/toolsets.js';
+import { TOOLSETS } from '../../src/toolsets/toolsets.js';
 import { seedJob, withWriteJobs } from '../commands/jobs/support.js';
 import { writeHome } from '../support/bridge.js';
 import { ROOT } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { serve, withFakeHermes } from '../support/setups.js';
-import { EVERYTHING, installation } from './operator/support.js';
+import { EVERYTHING, installation } from '../toolsets/operator/support.js';
 
 const jobs = await withWriteJobs();
 const { client } = jobs;

@@ -1,7 +1,7 @@
 import { utimesSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { locateHome } from '../../src/core/config/home.js';
+import { locateHome } from '../../src/core/base/home.js';
 import { backUp } from '../../src/release/upgrade/backup.js';
 import { findOldBackups, findUnusedVersions } from '../../src/release/upgrade/prune.js';
 import { scratch } from '../support/scratch.js';

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
-import { locateHome } from '../../src/core/config/home.js';
+import { locateHome } from '../../src/core/base/home.js';
 import { runCli } from '../support/cli.js';
 import { Gpg } from '../support/gpg.js';
 import { describeNeeding } from '../support/needs.js';

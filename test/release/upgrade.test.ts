@@ -13,8 +13,8 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
-import { locateHome } from '../../src/core/config/home.js';
-import { exclusively } from '../../src/core/process/lock.js';
+import { locateHome } from '../../src/core/base/home.js';
+import { exclusively } from '../../src/core/os/lock.js';
 import { createVersionFolder, installPackage } from '../../src/release/upgrade/install.js';
 import { ROOT, runCli } from '../support/cli.js';
 import { Gpg } from '../support/gpg.js';
@@ -88,7 +88,7 @@ describeNeeding(GIT_AND_GPG, 'bridge upgrade', () => {
     await bridge(...trust(project.key));
     await runCli([...trust(newKey), '--manifest'], { cwd: project.repo });
     v90 = await cutRelease(project, '90.0.0', project.key);
-    const migrations = join(project.repo, 'src/core/store/migrations/index.ts');
+    const migrations = join(project.repo, 'src/core/base/store/migrations/index.ts');
     appendFileSync(migrations, `MIGRATIONS.push(${ADDED_COLUMN});\n`);
     v91 = await cutRelease(project, '91.0.0', newKey);
 

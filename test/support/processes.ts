@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect } from 'vitest';
-import { pidOf, signalProcess } from '../../src/core/process/identity.js';
+import { pidOf, signalProcess } from '../../src/core/os/identity.js';
 
 const databaseOf = (home: string) => join(home, 'state/bridge.sqlite3');
 

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { locateHome } from '../../src/core/config/home.js';
+import { locateHome } from '../../src/core/base/home.js';
 import { verifyRelease } from '../../src/release/verify/verify.js';
 import type { Gpg, GpgSettings } from './gpg.js';
 import { scratch, writeFiles } from './scratch.js';

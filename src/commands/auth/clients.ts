@@ -1,7 +1,7 @@
 import { BridgeCommand } from '../../cli/command.js';
 import { formatTable } from '../../cli/format.js';
-import { type ConnectedClient, listClients } from '../../core/auth/clients.js';
-import { formatTime } from '../../core/text/units.js';
+import { formatTime } from '../../core/base/text/units.js';
+import { type ConnectedClient, listClients } from '../../owner/auth/clients.js';
 
 export default class AuthClients extends BridgeCommand {
   static override summary = 'List the OAuth clients that are signed in, and what each may use.';

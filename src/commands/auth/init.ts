@@ -1,7 +1,7 @@
 import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../../cli/command.js';
-import { type AuthSetup, initAuth } from '../../core/auth/init.js';
-import { ownerCommand } from '../../core/config/owner-command.js';
+import { ownerCommand } from '../../core/base/config/owner-command.js';
+import { type AuthSetup, initAuth } from '../../owner/auth/init.js';
 
 export default class AuthInit extends BridgeCommand {
   static override summary = 'Let remote clients sign in with OAuth, and show the owner password once.';

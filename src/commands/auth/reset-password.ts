@@ -1,5 +1,5 @@
 import { BridgeCommand } from '../../cli/command.js';
-import { resetPassword } from '../../core/auth/init.js';
+import { resetPassword } from '../../owner/auth/init.js';
 
 export default class AuthResetPassword extends BridgeCommand {
   static override summary = 'Make a new owner password, show it once, and sign every OAuth client out.';

@@ -1,8 +1,8 @@
 import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../../cli/command.js';
 import { optionalArg } from '../../cli/flags.js';
-import { revokeAllClients, revokeClient } from '../../core/auth/clients.js';
-import { BridgeError } from '../../core/errors.js';
+import { BridgeError } from '../../core/base/errors.js';
+import { revokeAllClients, revokeClient } from '../../owner/auth/clients.js';
 
 export default class AuthRevoke extends BridgeCommand {
   static override summary = 'Sign a client out, at once. Its running jobs carry on.';

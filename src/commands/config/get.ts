@@ -1,6 +1,6 @@
 import { BridgeCommand } from '../../cli/command.js';
 import { optionalArg } from '../../cli/flags.js';
-import { readSetting } from '../../core/setup/settings.js';
+import { readSetting } from '../../owner/setup/settings.js';
 
 export default class ConfigGet extends BridgeCommand {
   static override summary = 'Print a setting, or all of them, with defaults filled in.';

@@ -1,6 +1,6 @@
 import { BridgeCommand } from '../../cli/command.js';
 import { requiredArg } from '../../cli/flags.js';
-import { type SettingChange, writeSetting } from '../../core/setup/settings.js';
+import { type SettingChange, writeSetting } from '../../owner/setup/settings.js';
 
 export default class ConfigSet extends BridgeCommand {
   static override summary = 'Change a setting. A value that is not valid changes nothing.';

@@ -1,6 +1,6 @@
 import { BridgeCommand } from '../../cli/command.js';
 import { requiredArg } from '../../cli/flags.js';
-import { type SettingChange, unsetSetting } from '../../core/setup/settings.js';
+import { type SettingChange, unsetSetting } from '../../owner/setup/settings.js';
 
 export default class ConfigUnset extends BridgeCommand {
   static override summary = 'Remove a key from the file, so that its default applies.';

@@ -1,7 +1,7 @@
 import { BridgeCommand } from '../../cli/command.js';
 import { stopSignal } from '../../cli/gateway.js';
 import { printNotice } from '../../cli/output.js';
-import { runBroker } from '../../core/gateway/broker/broker.js';
+import { runBroker } from '../../toolsets/gateway/broker/broker.js';
 
 export default class GatewayBroker extends BridgeCommand {
   static override summary = "On the server: take devices' operations, and hand them to Hermes.";

@@ -1,7 +1,7 @@
 import { BridgeCommand } from '../../cli/command.js';
 import { requiredArg } from '../../cli/flags.js';
 import { whoseFlag } from '../../cli/gateway.js';
-import { clearOperation, type OperationRow } from '../../core/gateway/broker/owner.js';
+import { clearOperation, type OperationRow } from '../../toolsets/gateway/broker/owner.js';
 
 export default class GatewayClear extends BridgeCommand {
   static override summary = 'On the server: close an operation whose outcome is unknown, and free its conversation.';

@@ -2,8 +2,8 @@ import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../../cli/command.js';
 import { stopSignal } from '../../cli/gateway.js';
 import { printNotice } from '../../cli/output.js';
-import { runDaemon } from '../../core/gateway/client/daemon.js';
-import { stopDaemon } from '../../core/gateway/client/remote.js';
+import { runDaemon } from '../../toolsets/gateway/client/daemon.js';
+import { stopDaemon } from '../../toolsets/gateway/client/remote.js';
 
 export default class GatewayClient extends BridgeCommand {
   static override summary = 'On the laptop: run the daemon that holds the inbox and the link.';

@@ -1,9 +1,9 @@
 import { printChecks } from '../../cli/checks.js';
 import { BridgeCommand } from '../../cli/command.js';
-import type { Check } from '../../core/check.js';
-import { noneFailed } from '../../core/check.js';
-import { BridgeError } from '../../core/errors.js';
-import { gatewayChecks } from '../../core/gateway/checks.js';
+import type { Check } from '../../core/base/check.js';
+import { noneFailed } from '../../core/base/check.js';
+import { BridgeError } from '../../core/base/errors.js';
+import { gatewayChecks } from '../../toolsets/gateway/checks.js';
 
 export default class GatewayDoctor extends BridgeCommand {
   static override summary = 'Check SSH, TLS, the broker, its peer policy and late delivery, without submitting.';

@@ -1,6 +1,6 @@
 import { BridgeCommand } from '../../cli/command.js';
 import { requiredArg } from '../../cli/flags.js';
-import { type Downloaded, downloadArtifact } from '../../core/gateway/client/download.js';
+import { type Downloaded, downloadArtifact } from '../../toolsets/gateway/client/download.js';
 
 export default class GatewayDownload extends BridgeCommand {
   static override summary = 'On the laptop: save an artifact from the broker.';

@@ -2,11 +2,11 @@ import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../../cli/command.js';
 import { port } from '../../cli/flags.js';
 import { brokerService, formatPaired } from '../../cli/gateway.js';
-import { ownerCommand } from '../../core/config/owner-command.js';
-import { initBroker, isPaired, type Paired, pairDevice } from '../../core/gateway/broker/init.js';
-import { brokerKeyFile } from '../../core/gateway/files.js';
-import { checkDeviceName } from '../../core/gateway/ledger/devices.js';
-import { Service } from '../../core/setup/service/service.js';
+import { ownerCommand } from '../../core/base/config/owner-command.js';
+import { Service } from '../../core/os/service/service.js';
+import { initBroker, isPaired, type Paired, pairDevice } from '../../toolsets/gateway/broker/init.js';
+import { brokerKeyFile } from '../../toolsets/gateway/common/files.js';
+import { checkDeviceName } from '../../toolsets/gateway/ledger/devices.js';
 
 export default class GatewayInit extends BridgeCommand {
   static override summary = 'On the server: make the keys and a certificate, and pair the first device.';

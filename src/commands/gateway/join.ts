@@ -4,8 +4,8 @@ import { askLine } from '../../cli/ask.js';
 import { BridgeCommand } from '../../cli/command.js';
 import { optionalArg } from '../../cli/flags.js';
 import { formatFields } from '../../cli/format.js';
-import { describePolicy } from '../../core/gateway/client/checks.js';
-import { type Joined, joinBroker } from '../../core/gateway/client/join.js';
+import { describePolicy } from '../../toolsets/gateway/client/checks.js';
+import { type Joined, joinBroker } from '../../toolsets/gateway/client/join.js';
 
 export default class GatewayJoin extends BridgeCommand {
   static override summary = 'On the laptop: pin the broker, check the link and switch on the gateway tools.';

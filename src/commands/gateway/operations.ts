@@ -7,7 +7,7 @@ import {
   listOperations,
   type OperationDetail,
   type OperationRow,
-} from '../../core/gateway/broker/owner.js';
+} from '../../toolsets/gateway/broker/owner.js';
 
 export default class GatewayOperations extends BridgeCommand {
   static override summary = 'On the server: list unfinished and recent operations, or read one.';

@@ -1,6 +1,6 @@
 import { BridgeCommand } from '../../cli/command.js';
-import { rotate } from '../../core/gateway/broker/owner.js';
-import { brokerKeyFile } from '../../core/gateway/files.js';
+import { rotate } from '../../toolsets/gateway/broker/owner.js';
+import { brokerKeyFile } from '../../toolsets/gateway/common/files.js';
 
 export default class GatewayRotateKey extends BridgeCommand {
   static override summary = 'On the server: encrypt the ledger anew under a new key.';

@@ -1,8 +1,8 @@
 import { brokerService } from '../../cli/gateway.js';
 import { ServiceCommand } from '../../cli/service-command.js';
-import type { Bridge } from '../../core/bridge.js';
-import { withLedger } from '../../core/gateway/ledger/ledger.js';
-import type { ServiceDefinition } from '../../core/setup/service/service.js';
+import type { Bridge } from '../../core/base/bridge/bridge.js';
+import type { ServiceDefinition } from '../../core/os/service/service.js';
+import { withLedger } from '../../toolsets/gateway/ledger/ledger.js';
 
 export default class GatewayService extends ServiceCommand {
   static override summary = 'On the server: keep the broker running in the background.';

@@ -1,9 +1,9 @@
 import { BridgeCommand } from '../../cli/command.js';
 import { JOB_ARGS } from '../../cli/job-args.js';
-import { findByPrefix, shortId } from '../../core/console/ids.js';
-import { toRow } from '../../core/console/jobs.js';
-import { stopJob } from '../../core/console/settle.js';
 import { isLive } from '../../core/jobs/job.js';
+import { findByPrefix, shortId } from '../../owner/jobs/ids.js';
+import { toRow } from '../../owner/jobs/jobs.js';
+import { stopJob } from '../../owner/jobs/settle.js';
 
 export default class JobsCancel extends BridgeCommand {
   static override summary = 'Stop a job, or withdraw one that waits for approval.';

@@ -4,12 +4,12 @@ import { JOB_ARGS } from '../../cli/job-args.js';
 import { formatPaths } from '../../cli/job-text.js';
 import { printNotice, printWarning } from '../../cli/output.js';
 import { formatPatch } from '../../cli/patch-text.js';
-import { requireRecord } from '../../core/console/changes.js';
-import { findByPrefix } from '../../core/console/ids.js';
-import { patchOf } from '../../core/console/patch.js';
-import { formatTotals, listUncoveredPaths } from '../../core/console/wording.js';
-import { listChanges } from '../../core/jobs/changes/report.js';
 import { changeWarnings } from '../../core/jobs/job-changes.js';
+import { listChanges } from '../../core/workspace/changes/report.js';
+import { requireRecord } from '../../owner/jobs/changes.js';
+import { findByPrefix } from '../../owner/jobs/ids.js';
+import { patchOf } from '../../owner/jobs/patch.js';
+import { formatTotals, listUncoveredPaths } from '../../owner/jobs/wording.js';
 
 export default class JobsDiff extends BridgeCommand {
   static override summary = 'Show what a job changed in its workspace, as a patch.';

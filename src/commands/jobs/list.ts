@@ -2,7 +2,7 @@ import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../../cli/command.js';
 import { agentFlag } from '../../cli/job-args.js';
 import { formatJobList } from '../../cli/job-text.js';
-import { JOB_STATES, listJobs } from '../../core/console/jobs.js';
+import { JOB_STATES, listJobs } from '../../owner/jobs/jobs.js';
 
 export default class JobsList extends BridgeCommand {
   static override summary = 'List the newest jobs of every agent.';

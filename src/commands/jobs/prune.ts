@@ -3,10 +3,10 @@ import { confirm } from '../../cli/ask.js';
 import { BridgeCommand } from '../../cli/command.js';
 import { consentFlags } from '../../cli/flags.js';
 import { agentFlag } from '../../cli/job-args.js';
-import { MAX_RETENTION_DAYS } from '../../core/config/sections/retention.js';
-import { shortId } from '../../core/console/ids.js';
-import { type PrunePlan, planPrune, pruneJobs } from '../../core/console/prune.js';
-import { formatCount } from '../../core/text/units.js';
+import { MAX_RETENTION_DAYS } from '../../core/base/config/sections/retention.js';
+import { formatCount } from '../../core/base/text/units.js';
+import { shortId } from '../../owner/jobs/ids.js';
+import { type PrunePlan, planPrune, pruneJobs } from '../../owner/jobs/prune.js';
 
 const DEFAULT_DAYS = 30;
 

@@ -2,9 +2,9 @@ import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../../cli/command.js';
 import { JOB_ARGS } from '../../cli/job-args.js';
 import { printWarning } from '../../cli/output.js';
-import { findByPrefix, shortId } from '../../core/console/ids.js';
-import { toRow } from '../../core/console/jobs.js';
-import { resolveJob, VERDICTS } from '../../core/console/settle.js';
+import { findByPrefix, shortId } from '../../owner/jobs/ids.js';
+import { toRow } from '../../owner/jobs/jobs.js';
+import { resolveJob, VERDICTS } from '../../owner/jobs/settle.js';
 
 export default class JobsResolve extends BridgeCommand {
   static override summary = 'Settle a job whose outcome is unknown, so that it blocks nothing.';

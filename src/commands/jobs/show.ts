@@ -1,8 +1,8 @@
 import { BridgeCommand } from '../../cli/command.js';
 import { JOB_ARGS } from '../../cli/job-args.js';
 import { formatJob } from '../../cli/job-text.js';
-import { findByPrefix } from '../../core/console/ids.js';
-import { describeJob } from '../../core/console/jobs.js';
+import { findByPrefix } from '../../owner/jobs/ids.js';
+import { describeJob } from '../../owner/jobs/jobs.js';
 
 export default class JobsShow extends BridgeCommand {
   static override summary = 'Show a job: who asked, its prompt, its answer and the files that it changed.';

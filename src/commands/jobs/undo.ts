@@ -5,12 +5,12 @@ import { consentFlags, optionalArg } from '../../cli/flags.js';
 import { JOB_ARGS } from '../../cli/job-args.js';
 import { formatUndoPlan } from '../../cli/job-text.js';
 import { printWarning } from '../../cli/output.js';
-import { ownerCommand } from '../../core/config/owner-command.js';
-import { hasWork, previewUndo, undoJob } from '../../core/console/changes.js';
-import { findByPrefix, shortId } from '../../core/console/ids.js';
-import { formatNothingToDo, formatRemainder, OWN_EDITS } from '../../core/console/wording.js';
-import { verifyNoConflicts } from '../../core/jobs/changes/undo.js';
+import { ownerCommand } from '../../core/base/config/owner-command.js';
 import { changeWarnings } from '../../core/jobs/job-changes.js';
+import { verifyNoConflicts } from '../../core/workspace/changes/undo.js';
+import { hasWork, previewUndo, undoJob } from '../../owner/jobs/changes.js';
+import { findByPrefix, shortId } from '../../owner/jobs/ids.js';
+import { formatNothingToDo, formatRemainder, OWN_EDITS } from '../../owner/jobs/wording.js';
 
 export default class JobsUndo extends BridgeCommand {
   static override summary = 'Put back the files that a job changed. It previews, then asks.';

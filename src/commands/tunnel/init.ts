@@ -2,8 +2,8 @@ import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../../cli/command.js';
 import { requiredArg } from '../../cli/flags.js';
 import { attendTunnel, obtainKey } from '../../cli/tunnel.js';
-import { checkTunnelId, initTunnel, type TunnelProfile } from '../../core/setup/tunnel/profile.js';
 import { PROTOCOLS } from '../../mcp/messages.js';
+import { checkTunnelId, initTunnel, type TunnelProfile } from '../../owner/setup/tunnel/profile.js';
 
 export default class TunnelInit extends BridgeCommand {
   static override summary = "Write tunnel-client's profile for a tunnel, then run it.";

@@ -4,8 +4,8 @@ import { Args, Flags } from '@oclif/core';
 import { askLine, requireTerminal } from '../../cli/ask.js';
 import { BridgeCommand } from '../../cli/command.js';
 import { askKey } from '../../cli/tunnel.js';
-import { clearKey, KEY_VARIABLE, type KeyStatus, keyFile, keyStatus, saveKey } from '../../core/setup/tunnel/key.js';
-import { shellQuote } from '../../core/text/terminal.js';
+import { shellQuote } from '../../core/base/text/terminal.js';
+import { clearKey, KEY_VARIABLE, type KeyStatus, keyFile, keyStatus, saveKey } from '../../owner/setup/tunnel/key.js';
 
 export default class TunnelKey extends BridgeCommand {
   static override summary = "Save, check or delete the tunnel's OpenAI runtime key.";

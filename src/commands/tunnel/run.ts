@@ -1,6 +1,6 @@
 import { BridgeCommand } from '../../cli/command.js';
 import { attendTunnel, obtainKey } from '../../cli/tunnel.js';
-import { requireProfile } from '../../core/setup/tunnel/profile.js';
+import { requireProfile } from '../../owner/setup/tunnel/profile.js';
 
 export default class TunnelRun extends BridgeCommand {
   static override summary = 'Check the tunnel, then run it until Ctrl-C. Running jobs go on.';

@@ -1,7 +1,7 @@
 import { ServiceCommand } from '../../cli/service-command.js';
-import type { Bridge } from '../../core/bridge.js';
-import type { ServiceDefinition } from '../../core/setup/service/service.js';
-import { defineTunnelService, TUNNEL_SERVICE } from '../../core/setup/tunnel/tunnel.js';
+import type { Bridge } from '../../core/base/bridge/bridge.js';
+import type { ServiceDefinition } from '../../core/os/service/service.js';
+import { defineTunnelService, TUNNEL_SERVICE } from '../../owner/setup/tunnel/tunnel.js';
 
 export default class TunnelService extends ServiceCommand {
   static override summary = 'Keep the tunnel running in the background.';

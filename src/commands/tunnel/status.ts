@@ -2,13 +2,13 @@ import { BridgeCommand } from '../../cli/command.js';
 import { formatTable } from '../../cli/format.js';
 import { printWarning } from '../../cli/output.js';
 import { obtainKey } from '../../cli/tunnel.js';
-import { Service } from '../../core/setup/service/service.js';
-import { lastTunnelCall } from '../../core/setup/tunnel/last-call.js';
-import { requireProfile } from '../../core/setup/tunnel/profile.js';
-import { runningTunnel } from '../../core/setup/tunnel/running.js';
-import { examineTunnel, TUNNEL_SERVICE } from '../../core/setup/tunnel/tunnel.js';
-import { tunnelWarnings } from '../../core/setup/tunnel/warnings.js';
-import { formatTime } from '../../core/text/units.js';
+import { formatTime } from '../../core/base/text/units.js';
+import { Service } from '../../core/os/service/service.js';
+import { lastTunnelCall } from '../../owner/setup/tunnel/last-call.js';
+import { requireProfile } from '../../owner/setup/tunnel/profile.js';
+import { runningTunnel } from '../../owner/setup/tunnel/running.js';
+import { examineTunnel, TUNNEL_SERVICE } from '../../owner/setup/tunnel/tunnel.js';
+import { tunnelWarnings } from '../../owner/setup/tunnel/warnings.js';
 
 type TunnelStatus = {
   ok: boolean;

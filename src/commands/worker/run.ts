@@ -5,10 +5,10 @@ import { requiredArg } from '../../cli/flags.js';
 import { formatFields } from '../../cli/format.js';
 import { printNotice } from '../../cli/output.js';
 import { followBatch } from '../../cli/worker-progress.js';
-import { ownerCommand } from '../../core/config/owner-command.js';
-import { shortId } from '../../core/console/ids.js';
-import { submitBatch } from '../../core/worker/batch/submit.js';
-import { summaryView } from '../../mcp/worker/views.js';
+import { ownerCommand } from '../../core/base/config/owner-command.js';
+import { shortId } from '../../owner/jobs/ids.js';
+import { submitBatch } from '../../toolsets/worker/batch/submit.js';
+import { summaryView } from '../../toolsets/worker/tools/views.js';
 
 export default class WorkerRun extends BridgeCommand {
   static override summary = 'Run a batch on your local model, and follow it to its end.';

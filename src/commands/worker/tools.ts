@@ -1,9 +1,9 @@
 import { BridgeCommand } from '../../cli/command.js';
 import { requiredArg } from '../../cli/flags.js';
-import { readWorkerJob } from '../../core/worker/job.js';
 import { createServer } from '../../mcp/server.js';
 import { StdioTransport } from '../../mcp/stdio.js';
-import { inspectionTools } from '../../mcp/worker/inspection.js';
+import { readWorkerJob } from '../../toolsets/worker/job.js';
+import { inspectionTools } from '../../toolsets/worker/tools/inspection.js';
 
 export default class WorkerTools extends BridgeCommand {
   static override hidden = true;

@@ -2,7 +2,7 @@ import { Flags } from '@oclif/core';
 import { requiredArg } from '../../cli/flags.js';
 import { printWarning } from '../../cli/output.js';
 import { WorkspaceCommand, type WorkspaceList } from '../../cli/workspace-command.js';
-import { addWorkspace, breadthWarning } from '../../core/setup/workspaces.js';
+import { addWorkspace, breadthWarning } from '../../owner/setup/workspaces.js';
 
 export default class WorkspaceAdd extends WorkspaceCommand {
   static override summary = 'Let Codex work in a folder, and let clients read it through Hands.';

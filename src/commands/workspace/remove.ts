@@ -1,6 +1,6 @@
 import { requiredArg } from '../../cli/flags.js';
 import { WorkspaceCommand, type WorkspaceList } from '../../cli/workspace-command.js';
-import { removeWorkspace } from '../../core/setup/workspaces.js';
+import { removeWorkspace } from '../../owner/setup/workspaces.js';
 
 export default class WorkspaceRemove extends WorkspaceCommand {
   static override summary = 'Take a folder away from Codex, Hands and OpenCode. Its files stay.';

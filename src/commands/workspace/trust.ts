@@ -1,6 +1,6 @@
 import { BridgeCommand } from '../../cli/command.js';
 import { requiredArg } from '../../cli/flags.js';
-import { type TrustedFolder, trustFolder } from '../../core/setup/trust-folder.js';
+import { type TrustedFolder, trustFolder } from '../../owner/setup/trust-folder.js';
 
 export default class WorkspaceTrust extends BridgeCommand {
   static override summary = 'Run programs again from a folder in which jobs could once write.';

@@ -1,6 +1,6 @@
-import type { Bridge } from '../bridge.js';
+import type { Bridge } from '../base/bridge/bridge.js';
+import type { JsonObject } from '../base/text/json.js';
 import type { Job, Warning } from '../jobs/job.js';
-import type { JsonObject } from '../text/json.js';
 
 /** One step of a job as a person reads it. `detail` is what the step printed, or why it failed. */
 export type TranscriptEntry = {

@@ -1,9 +1,9 @@
 // The one inbox for everything that needs the owner. No MCP tool reaches `decideApproval`.
 
-import { now } from '../clock.js';
-import { BridgeError } from '../errors.js';
-import { type ClockMark, markClock, secondsSetBack } from '../process/clock-mark.js';
-import type { Runtime } from '../runtime.js';
+import type { Runtime } from '../base/bridge/runtime.js';
+import { now } from '../base/clock.js';
+import { BridgeError } from '../base/errors.js';
+import { type ClockMark, markClock, secondsSetBack } from '../os/clock-mark.js';
 import { auditJob } from './audit.js';
 import { ringBell } from './bell.js';
 import type { Job } from './job.js';

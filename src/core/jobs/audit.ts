@@ -1,6 +1,6 @@
-import { jobEvents } from '../audit/job-events.js';
-import type { AuditEvent } from '../audit/log.js';
-import type { Runtime } from '../runtime.js';
+import type { AuditEvent } from '../base/audit/log.js';
+import type { Runtime } from '../base/bridge/runtime.js';
+import { jobEvents } from './audit-events.js';
 import type { Job } from './job.js';
 
 export function auditJob(

@@ -2,7 +2,7 @@
 // The bell only saves time. Every listener also looks again on a timer, so a missed ring loses nothing.
 import { closeSync, type FSWatcher, openSync, utimesSync, watch } from 'node:fs';
 import { join } from 'node:path';
-import type { Home } from '../config/home.js';
+import type { Home } from '../base/home.js';
 
 export function ringBell(home: Home): void {
   try {

@@ -1,9 +1,9 @@
-import type { Actor } from '../audit/actor.js';
-import type { Runtime } from '../runtime.js';
+import type { Actor } from '../base/audit/actor.js';
+import type { Runtime } from '../base/bridge/runtime.js';
 import { decideApproval } from './approvals.js';
 import type { Ending, Job } from './job.js';
 import { finishJob, requestStop } from './lifecycle.js';
-import { readJob } from './records.js';
+import { readJob } from './queries.js';
 import { expireIfDue } from './supervisors.js';
 import { awaitJob, type Wait } from './waiting.js';
 

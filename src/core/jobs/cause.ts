@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { redactSecrets } from '../policy/redact.js';
-import { clip } from '../text/code-points.js';
+import { clip } from '../base/text/code-points.js';
+import { redactSecrets } from '../base/text/redact.js';
 
 const MAX_CAUSE_CHARS = 400;
 

@@ -1,8 +1,8 @@
-import type { Bridge } from '../bridge.js';
-import { type Check, check } from '../check.js';
-import { BridgeError } from '../errors.js';
-import { findProgram } from '../process/find.js';
-import { guardLaunch } from '../process/start.js';
+import type { Bridge } from '../base/bridge/bridge.js';
+import { type Check, check } from '../base/check.js';
+import { BridgeError } from '../base/errors.js';
+import { findProgram } from '../os/find.js';
+import { guardLaunch } from '../os/start.js';
 
 /** Nobody waits for the notify command, so one that cannot start would otherwise go unnoticed. */
 export async function notifyChecks({ home, config }: Bridge): Promise<Check[]> {

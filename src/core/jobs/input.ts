@@ -1,5 +1,5 @@
-import { BridgeError } from '../errors.js';
-import { countChars } from '../text/code-points.js';
+import { BridgeError } from '../base/errors.js';
+import { countChars } from '../base/text/code-points.js';
 
 export function checkPrompt(prompt: string, maxChars: number): void {
   if (prompt.trim() === '')

@@ -1,15 +1,15 @@
 // What a job did to its workspace, for results and for the owner. `recording.ts` is the supervisor's side.
 import { existsSync } from 'node:fs';
-import { BridgeError } from '../errors.js';
-import { isWithin } from '../policy/paths.js';
-import type { Protection } from '../policy/protection.js';
-import type { Runtime } from '../runtime.js';
-import { formatCount } from '../text/units.js';
-import { undoMarker } from './changes/layout.js';
-import { readSummary } from './changes/saved.js';
-import type { ChangeSummary } from './changes/summary.js';
+import type { Runtime } from '../base/bridge/runtime.js';
+import { BridgeError } from '../base/errors.js';
+import { isWithin } from '../base/paths.js';
+import { formatCount } from '../base/text/units.js';
+import { undoMarker } from '../workspace/changes/layout.js';
+import { readSummary } from '../workspace/changes/saved.js';
+import type { ChangeSummary } from '../workspace/changes/summary.js';
+import type { Protection } from '../workspace/protection.js';
 import { isLive, type Job, type Warning } from './job.js';
-import { liveJobs } from './records.js';
+import { liveJobs } from './queries.js';
 import { readText } from './texts.js';
 
 /** A job of any kind is recorded when it has a workspace and this in its spec. The patch leaves out what it protects. */

@@ -1,5 +1,5 @@
-import { type ClockMark, secondsSetBack } from '../process/clock-mark.js';
-import type { ProcessId } from '../process/identity.js';
+import { type ClockMark, secondsSetBack } from '../os/clock-mark.js';
+import type { ProcessId } from '../os/identity.js';
 
 /** A job in one of these states is under way. Past `awaiting_approval` it has a supervisor, or is about to get one. */
 export const LIVE_STATES = ['awaiting_approval', 'queued', 'running'] as const;

@@ -1,11 +1,11 @@
 // Every change of state is one conditional update, so any number of processes can race, and one wins.
 
 import type Sqlite from 'better-sqlite3';
-import type { Actor } from '../audit/actor.js';
-import { now } from '../clock.js';
-import { markClock } from '../process/clock-mark.js';
-import type { ProcessId } from '../process/identity.js';
-import type { Runtime } from '../runtime.js';
+import type { Actor } from '../base/audit/actor.js';
+import type { Runtime } from '../base/bridge/runtime.js';
+import { now } from '../base/clock.js';
+import { markClock } from '../os/clock-mark.js';
+import type { ProcessId } from '../os/identity.js';
 import { auditJob } from './audit.js';
 import { ringBell } from './bell.js';
 import type { Ending, Job, JobState, StopCause } from './job.js';

@@ -1,12 +1,12 @@
 // The owner's `notify` command. The process that wins a change of state starts it, so it runs once for each.
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { expandTilde } from '../config/home.js';
-import { debugError, toBridgeError } from '../errors.js';
-import { basicEnvironment } from '../policy/environment.js';
-import { redactSecrets } from '../policy/redact.js';
-import { startLimited } from '../process/start.js';
-import type { Runtime } from '../runtime.js';
+import type { Runtime } from '../base/bridge/runtime.js';
+import { debugError, toBridgeError } from '../base/errors.js';
+import { expandTilde } from '../base/home.js';
+import { redactSecrets } from '../base/text/redact.js';
+import { basicEnvironment } from '../os/environment.js';
+import { startLimited } from '../os/start.js';
 import type { Job, JobState } from './job.js';
 
 /** Facts only: a prompt, a command or an agent's words could end up on a lock screen or a push service. */

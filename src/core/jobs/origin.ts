@@ -2,10 +2,10 @@
 // run with the environment of the server that took it: the approver's has other secrets, and may have another PATH.
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import { basicEnvironment, type Environment, inheritedEnvironment } from '../policy/environment.js';
-import { environmentOf, identify, type ProcessId } from '../process/identity.js';
-import type { Runtime } from '../runtime.js';
-import { sha256 } from '../text/sha256.js';
+import type { Runtime } from '../base/bridge/runtime.js';
+import { sha256 } from '../base/text/sha256.js';
+import { basicEnvironment, type Environment, inheritedEnvironment } from '../os/environment.js';
+import { environmentOf, identify, type ProcessId } from '../os/identity.js';
 
 /** What is stored of that server's environment, until the job ends. */
 type Origin = {

@@ -1,8 +1,8 @@
 // Fills the record of written folders, also for jobs that ran under a version or a bridge that kept none.
 import { existsSync } from 'node:fs';
-import { recordFile, recordWritten } from '../policy/written-folders.js';
-import type { Runtime } from '../runtime.js';
-import { databaseFile } from '../store/database.js';
+import type { Runtime } from '../base/bridge/runtime.js';
+import { databaseFile } from '../base/store/database.js';
+import { recordFile, recordWritten } from '../os/written-folders.js';
 
 /** Call it with real paths, before a job or a client can write there. */
 export function noteWriting(runtime: Runtime, folders: string[]): void {

@@ -1,9 +1,10 @@
 // A queued job waits in its supervisor until its slot has room.
-import { resolveWorkspace } from '../policy/workspace.js';
-import type { Runtime } from '../runtime.js';
+
+import type { Runtime } from '../base/bridge/runtime.js';
+import { resolveWorkspace } from '../workspace/workspace.js';
 import type { Listener } from './bell.js';
 import { type Ending, type Job, stoppedBy } from './job.js';
-import { selectJobs } from './records.js';
+import { selectJobs } from './queries.js';
 import { lookAfter } from './supervisors.js';
 
 /** How many jobs of a slot may run at once. With `unknownBlocks`, one whose outcome is unknown counts as running. */

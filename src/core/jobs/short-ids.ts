@@ -1,8 +1,9 @@
 // The terminal prints short ids, and owners paste them into a chat.
-import { BridgeError } from '../errors.js';
-import type { Runtime } from '../runtime.js';
+
+import type { Runtime } from '../base/bridge/runtime.js';
+import { BridgeError } from '../base/errors.js';
 import type { Job } from './job.js';
-import { findJob, selectJobs, visibleTo } from './records.js';
+import { findJob, selectJobs, visibleTo } from './queries.js';
 
 /** No fewer digits than the terminal prints, so that a slip of a model cannot name some other job. */
 const SHORT_ID = /^[a-z_]+_[0-9a-f]{8,}$/;

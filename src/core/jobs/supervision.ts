@@ -1,14 +1,14 @@
-import { now } from '../clock.js';
-import { toBridgeError } from '../errors.js';
-import { isAlive } from '../process/identity.js';
-import { terminate } from '../process/terminate.js';
-import type { Runtime } from '../runtime.js';
+import type { Runtime } from '../base/bridge/runtime.js';
+import { now } from '../base/clock.js';
+import { toBridgeError } from '../base/errors.js';
+import { isAlive } from '../os/identity.js';
+import { terminate } from '../os/terminate.js';
 import { Listener, ringBell } from './bell.js';
 import { deadlineOf, type Ending, type Job, type StopCause, stoppedBy } from './job.js';
 import type { RecordedJob } from './job-changes.js';
 import { finishJob, requestStop, saveProgress } from './lifecycle.js';
+import { readJob } from './queries.js';
 import { awaitApprovedTurn } from './queue.js';
-import { readJob } from './records.js';
 import { MAX_FRUITLESS_SUPERVISORS } from './supervisors.js';
 
 /** What differs between agents while a job runs. `drive` gets a queued job, or a running one that lost its supervisor. */
@@ -71,7 +71,7 @@ async function work(run: Supervision<RecordedJob>, driver: Driver): Promise<Endi
   if (refusal) return refusal;
   const protection = run.job.spec.recordChanges;
   if (!protection) return drive(run, driver);
-  const { driveRecorded } = await import('./recording.js');
+  const { driveRecorded } = await import('./track-changes.js');
   return driveRecorded(run, protection, () => drive(run, driver));
 }
 

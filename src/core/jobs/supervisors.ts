@@ -1,18 +1,18 @@
 // Starting supervisors, and replacing lost ones. Every process that looks at a job does this.
 
 import { join } from 'node:path';
-import { now } from '../clock.js';
-import { INSTALL_ROOT } from '../installation.js';
-import { inheritedEnvironment } from '../policy/environment.js';
-import { identify, isAlive, secondsSinceStart } from '../process/identity.js';
-import { startProgram } from '../process/start.js';
-import { guardedFolders } from '../process/trust.js';
-import type { Runtime, RuntimeSettings } from '../runtime.js';
+import type { Runtime, RuntimeSettings } from '../base/bridge/runtime.js';
+import { now } from '../base/clock.js';
+import { INSTALL_ROOT } from '../base/installation.js';
+import { inheritedEnvironment } from '../os/environment.js';
+import { identify, isAlive, secondsSinceStart } from '../os/identity.js';
+import { startProgram } from '../os/start.js';
+import { guardedFolders } from '../os/trust.js';
 import { latestApproval } from './approvals.js';
 import { type Ending, isLive, type Job } from './job.js';
 import { finishJob } from './lifecycle.js';
 import { recallEnvironment } from './origin.js';
-import { liveJobs, readJob } from './records.js';
+import { liveJobs, readJob } from './queries.js';
 
 /** Carries the runtime settings. Not argv, which every user of the machine can read. */
 export const SETTINGS_VARIABLE = 'BRIDGE_SUPERVISOR_SETTINGS';

@@ -1,9 +1,9 @@
 // Each job's own TMPDIR. It lies in the bridge's home, where neither other users nor other Codex jobs can look.
 import { chmodSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Home, stateFolder } from '../config/home.js';
-import { realPath } from '../policy/paths.js';
-import { sha256 } from '../text/sha256.js';
+import { type Home, stateFolder } from '../base/home.js';
+import { realPath } from '../base/paths.js';
+import { sha256 } from '../base/text/sha256.js';
 
 export const TEMP_FOLDERS = 'tmp';
 

@@ -1,6 +1,6 @@
 // A job's long texts, stored in pieces keyed by character offset: any page costs the same, whatever the total.
-import type { Runtime } from '../runtime.js';
-import { countChars, sliceChars } from '../text/code-points.js';
+import type { Runtime } from '../base/bridge/runtime.js';
+import { countChars, sliceChars } from '../base/text/code-points.js';
 
 /** `request` is the exact body sent to an agent, kept so that a safe replay can repeat it. `overlaps` lists job ids. */
 export type TextKind = 'prompt' | 'request' | 'log' | 'stderr' | 'answer' | 'diff' | 'overlaps';

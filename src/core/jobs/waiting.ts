@@ -1,12 +1,12 @@
-import { now, steadyMs } from '../clock.js';
-import { BridgeError } from '../errors.js';
-import type { Runtime } from '../runtime.js';
+import type { Runtime } from '../base/bridge/runtime.js';
+import { now, steadyMs } from '../base/clock.js';
+import { BridgeError } from '../base/errors.js';
 import type { Admitted } from './admission.js';
 import { type Approval, pendingApproval } from './approvals.js';
 import { Listener } from './bell.js';
 import { isLive, type Job } from './job.js';
+import { readJob } from './queries.js';
 import { isWaitingForRoom } from './queue.js';
-import { readJob } from './records.js';
 import { lookAfter } from './supervisors.js';
 
 /** `until` is a time by `steadyMs`, so that the steps of one call share one allowance. */

@@ -1,5 +1,5 @@
 // Writes to a job's row other than its changes of state, which are in lifecycle.ts.
-import type { Database } from '../store/database.js';
+import type { Database } from '../base/store/database.js';
 import type { Job, Outcome } from './job.js';
 
 /** What a job has until it is told otherwise. */

@@ -1,9 +1,9 @@
 // The frame of each listener: who may address it, and from which pages.
 import { Hono } from 'hono';
 import { cors } from 'hono/cors';
-import type { Config } from '../../core/config/schema.js';
-import { urlHost } from '../../core/http/address.js';
-import { type Allowed, checkHostAndOrigin, refuse, reportFailure } from '../../core/http/guards.js';
+import type { Config } from '../../core/base/config/schema.js';
+import { urlHost } from '../../core/os/http/address.js';
+import { type Allowed, checkHostAndOrigin, refuse, reportFailure } from '../../core/os/http/guards.js';
 
 export function publicApp({ http, auth }: Config, host: string): Hono {
   const issuer = auth.issuer ? [auth.issuer] : [];

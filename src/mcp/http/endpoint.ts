@@ -8,7 +8,7 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { Context } from 'hono';
-import type { SignedIn } from '../../core/auth/gate.js';
+import type { SignedIn } from '../../owner/auth/gate.js';
 import { type Protocol, refusal, sortMessage } from '../messages.js';
 import { callTool, type Offer } from '../offer.js';
 import { createServer } from '../server.js';

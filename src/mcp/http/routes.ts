@@ -1,11 +1,11 @@
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
-import { scopeOf } from '../../core/auth/scopes.js';
-import type { Bridge } from '../../core/bridge.js';
-import { limitBody, limitRate } from '../../core/http/guards.js';
+import type { Bridge } from '../../core/base/bridge/bridge.js';
+import { limitBody, limitRate } from '../../core/os/http/guards.js';
+import { scopeOf } from '../../owner/auth/scopes.js';
+import type { Tool } from '../../toolsets/declare/tool.js';
+import { loadTools } from '../../toolsets/toolsets.js';
 import type { Protocol } from '../messages.js';
 import type { Offer } from '../offer.js';
-import type { Tool } from '../tool.js';
-import { loadTools } from '../toolsets.js';
 import { answerPost, type McpEnv } from './endpoint.js';
 import { EventStreams } from './sse.js';
 

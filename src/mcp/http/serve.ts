@@ -1,14 +1,14 @@
-import { requireToken } from '../../core/auth/gate.js';
-import { admitLocal, checkNoAuth } from '../../core/auth/no-auth.js';
-import type { OAuthServer } from '../../core/auth/oauth/server.js';
-import { describeSignIn, readSignIn, requireSignIn, type SignIn } from '../../core/auth/settings.js';
-import type { Bridge } from '../../core/bridge.js';
-import type { ToolsetName } from '../../core/config/schema.js';
-import { addressOf, exposure } from '../../core/http/address.js';
-import { type Listener, listen } from '../../core/http/listen.js';
+import type { Bridge } from '../../core/base/bridge/bridge.js';
+import type { ToolsetName } from '../../core/base/config/schema.js';
+import { addressOf, exposure } from '../../core/os/http/address.js';
+import { type Listener, listen } from '../../core/os/http/listen.js';
+import { requireToken } from '../../owner/auth/gate.js';
+import { admitLocal, checkNoAuth } from '../../owner/auth/no-auth.js';
+import { describeSignIn, readSignIn, requireSignIn, type SignIn } from '../../owner/auth/settings.js';
+import { TOOLSETS } from '../../toolsets/toolsets.js';
 import type { Protocol } from '../messages.js';
+import type { OAuthServer } from '../oauth/server.js';
 import { serverInfo } from '../offer.js';
-import { TOOLSETS } from '../toolsets.js';
 import { consentApp, localApp, publicApp } from './app.js';
 import { mcpRoutes } from './routes.js';
 
@@ -64,6 +64,6 @@ export async function serveHttp(bridge: Bridge, options: HttpOptions): Promise<H
 
 async function loadOAuth(bridge: Bridge, { oauth }: SignIn): Promise<OAuthServer | undefined> {
   if (!oauth) return undefined;
-  const { createOAuthServer } = await import('../../core/auth/oauth/server.js');
+  const { createOAuthServer } = await import('../oauth/server.js');
   return createOAuthServer(bridge, oauth, TOOLSETS);
 }

@@ -5,7 +5,7 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { ErrorCode } from '@modelcontextprotocol/sdk/types.js';
 import type { Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
-import { refuse } from '../../core/http/guards.js';
+import { refuse } from '../../core/os/http/guards.js';
 import { sortMessage } from '../messages.js';
 import type { Offer } from '../offer.js';
 import { createServer } from '../server.js';

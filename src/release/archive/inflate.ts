@@ -4,7 +4,7 @@
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createInflateRaw, inflateRawSync, type Zlib } from 'node:zlib';
-import { systemCode } from '../../core/errors.js';
+import { systemCode } from '../../core/base/errors.js';
 import type { EntrySink } from './listing.js';
 
 export type ZippedFile = { name: string; size: number; sink: EntrySink };

@@ -1,5 +1,5 @@
 // A git tree, a ZIP and a tar all become one kind of listing, so that comparing knows none of them.
-import { MIB } from '../../core/files/sizes.js';
+import { MIB } from '../../core/base/text/sizes.js';
 import { type ObjectFormat, startObjectHash } from '../git/repository.js';
 
 export const MAX_ENTRIES = 200_000;

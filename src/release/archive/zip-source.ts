@@ -1,7 +1,7 @@
 import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import yauzl, { type ZipFile } from 'yauzl';
-import { MIB } from '../../core/files/sizes.js';
+import { MIB } from '../../core/base/text/sizes.js';
 
 const WINDOW_BYTES = 256 * 1024;
 

@@ -1,5 +1,5 @@
 import yauzl, { type LocalFileHeader, type Entry as ZipEntry, type ZipFile } from 'yauzl';
-import { MIB } from '../../core/files/sizes.js';
+import { MIB } from '../../core/base/text/sizes.js';
 import { inflateLarge, inflateSmall, wrongSize, type ZippedFile } from './inflate.js';
 import { type ArchiveContents, type EntryKind, kindOfFile, requireWithinLimits } from './listing.js';
 import { ZipSource } from './zip-source.js';

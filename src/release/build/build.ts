@@ -1,14 +1,14 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { BridgeError } from '../../core/errors.js';
-import { sha256File } from '../../core/files/digest.js';
+import { BridgeError } from '../../core/base/errors.js';
+import { sha256File } from '../../core/os/files/digest.js';
 import { withScratchFolder } from '../files.js';
 import { exportTag } from '../git/export.js';
 import { Repository } from '../git/repository.js';
 import { readSignedTag } from '../git/tag.js';
 import { PROJECT_NAME, versionOfTag } from '../project.js';
-import { TaggedSource } from '../verify/tagged-source.js';
-import { buildPackage, requireThisProject } from './package.js';
+import { buildPackage, requireThisProject } from '../source/package.js';
+import { TaggedSource } from '../source/tagged-source.js';
 import { signWithGpg } from './sign.js';
 
 export type BuildOptions = {

@@ -1,8 +1,8 @@
 import { readlinkSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { basicEnvironment, type Environment } from '../../core/policy/environment.js';
+import { basicEnvironment, type Environment } from '../../core/os/environment.js';
 import type { Repository } from '../git/repository.js';
-import { runStep } from './steps.js';
+import { runStep } from '../source/steps.js';
 
 /** What gpg needs to find its keys, and its agent to ask for a passphrase or a touch. */
 const GPG_VARIABLES = ['GNUPGHOME', 'GPG_TTY', 'DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'DBUS_SESSION_BUS_ADDRESS'];

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { BridgeError } from '../../core/errors.js';
-import { isObject } from '../../core/text/json.js';
-import { runStep } from '../build/steps.js';
+import { BridgeError } from '../../core/base/errors.js';
+import { isObject } from '../../core/base/text/json.js';
 import { CONFIG_SCHEMA_FILE, FILE_MANIFEST, SIGNERS_FILE } from '../project.js';
 import { formatCount, formatSome } from '../refusals.js';
+import { runStep } from '../source/steps.js';
 import { readSignersFile } from '../trust/signers-file.js';
 import { blocked, Checkout, type Outcome, passed, warned } from './checkout.js';
 import { findRiskyDefaults } from './defaults.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { readSettingsFile } from '../../core/config/settings-file.js';
-import { BridgeError } from '../../core/errors.js';
-import { digString, parseJson } from '../../core/text/json.js';
+import { readSettingsFile } from '../../core/base/config/settings-file.js';
+import { BridgeError } from '../../core/base/errors.js';
+import { digString, parseJson } from '../../core/base/text/json.js';
 import { Repository } from '../git/repository.js';
 import { PROJECT_NAME } from '../project.js';
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { dig, isObject } from '../../core/text/json.js';
+import { dig, isObject } from '../../core/base/text/json.js';
 
 /** These two can do nothing until the owner has set up Hermes or named a workspace. The third is the log. */
 const ON_BY_DEFAULT = ['hermes.enabled', 'codex.enabled', 'audit.enabled'];

@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { compileProtection } from '../../core/policy/protection.js';
-import { PROTECTED_NAMES } from '../../core/policy/secret-names.js';
+import { compileProtection } from '../../core/workspace/protection.js';
+import { PROTECTED_NAMES } from '../../core/workspace/secret-names.js';
 
 const STATE_NAMES = ['*.sqlite*', '*.db', '*.db-wal', '*.log', 'audit*.jsonl*', '.venv', '__pycache__', 'node_modules'];
 

@@ -1,6 +1,6 @@
 import gt from 'semver/functions/gt.js';
 import valid from 'semver/functions/valid.js';
-import { digString } from '../../core/text/json.js';
+import { digString } from '../../core/base/text/json.js';
 import { blocked, type Checkout, type Outcome, passed, warned } from './checkout.js';
 
 /** The version is one that npm takes, the lockfile and the tag say the same, and no release has used it. */

@@ -1,8 +1,8 @@
 import { createHash, type Hash } from 'node:crypto';
-import { BridgeError } from '../../core/errors.js';
-import { MIB } from '../../core/files/sizes.js';
-import { basicEnvironment, type Environment } from '../../core/policy/environment.js';
-import { type RunResult, runProgram } from '../../core/process/run.js';
+import { BridgeError } from '../../core/base/errors.js';
+import { MIB } from '../../core/base/text/sizes.js';
+import { basicEnvironment, type Environment } from '../../core/os/environment.js';
+import { type RunResult, runProgram } from '../../core/os/run.js';
 import { broken, reasonOf } from '../refusals.js';
 
 export type ObjectFormat = 'sha1' | 'sha256';

@@ -1,5 +1,5 @@
 import { type PublicKey, readKeys, readSignature, type SignaturePacket, unarmor } from 'openpgp';
-import { BridgeError } from '../../core/errors.js';
+import { BridgeError } from '../../core/base/errors.js';
 import { readSmallFile } from '../files.js';
 import { reasonOf } from '../refusals.js';
 

@@ -1,9 +1,9 @@
 import { join, resolve } from 'node:path';
 import type { PublicKey } from 'openpgp';
-import type { Home } from '../../core/config/home.js';
-import { BridgeError } from '../../core/errors.js';
-import { INSTALL_ROOT } from '../../core/installation.js';
-import { isWithin, realPath } from '../../core/policy/paths.js';
+import { BridgeError } from '../../core/base/errors.js';
+import type { Home } from '../../core/base/home.js';
+import { INSTALL_ROOT } from '../../core/base/installation.js';
+import { isWithin, realPath } from '../../core/base/paths.js';
 import { fingerprintOf, mergeKeys, parseFingerprint, readKeyFiles } from '../pgp/keys.js';
 import { SIGNERS_FILE } from '../project.js';
 import { formatSome, untrusted } from '../refusals.js';

@@ -2,9 +2,9 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readKey } from 'openpgp';
-import { readSettingsFile } from '../../core/config/settings-file.js';
-import { BridgeError } from '../../core/errors.js';
-import { dig, digString, parseJson } from '../../core/text/json.js';
+import { readSettingsFile } from '../../core/base/config/settings-file.js';
+import { BridgeError } from '../../core/base/errors.js';
+import { dig, digString, parseJson } from '../../core/base/text/json.js';
 import { fingerprintOf } from '../pgp/keys.js';
 import { findUserName } from '../pgp/standing.js';
 import type { Pin } from './pins.js';

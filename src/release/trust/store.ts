@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Home } from '../../core/config/home.js';
-import { BridgeError } from '../../core/errors.js';
-import { whileEditing } from '../../core/process/flock.js';
+import { BridgeError } from '../../core/base/errors.js';
+import type { Home } from '../../core/base/home.js';
+import { whileEditing } from '../../core/os/flock.js';
 import { fingerprintOf, parseFingerprint } from '../pgp/keys.js';
 import { findExpiry, findRevocation, findUserName, formatAlgorithm, requireStrongKey } from '../pgp/standing.js';
 import { SIGNERS_FILE } from '../project.js';

@@ -10,10 +10,10 @@ import {
   rmSync,
 } from 'node:fs';
 import { basename, join } from 'node:path';
-import { type Home, locateHome, stateFolder } from '../../core/config/home.js';
-import { systemCode } from '../../core/errors.js';
+import { systemCode } from '../../core/base/errors.js';
+import { type Home, locateHome, stateFolder } from '../../core/base/home.js';
+import { Database, databaseFile } from '../../core/base/store/database.js';
 import { TEMP_FOLDERS } from '../../core/jobs/temp-folder.js';
-import { Database, databaseFile } from '../../core/store/database.js';
 import { homeSigners } from '../trust/pins.js';
 
 export const BACKUP_NAME = /^\d{8}T[\d.]+Z-from-/;

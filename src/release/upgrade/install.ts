@@ -1,15 +1,15 @@
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { extract } from 'tar';
-import type { Home } from '../../core/config/home.js';
-import { BridgeError } from '../../core/errors.js';
-import { sha256File } from '../../core/files/digest.js';
-import { type Environment, inheritedEnvironment } from '../../core/policy/environment.js';
-import { isWithin, realPath } from '../../core/policy/paths.js';
-import { digString, parseJson } from '../../core/text/json.js';
-import { runStep } from '../build/steps.js';
+import { BridgeError } from '../../core/base/errors.js';
+import type { Home } from '../../core/base/home.js';
+import { isWithin, realPath } from '../../core/base/paths.js';
+import { digString, parseJson } from '../../core/base/text/json.js';
+import { type Environment, inheritedEnvironment } from '../../core/os/environment.js';
+import { sha256File } from '../../core/os/files/digest.js';
 import { PROJECT_NAME, STAMP_FILE } from '../project.js';
 import { broken } from '../refusals.js';
+import { runStep } from '../source/steps.js';
 import { versionsFolder } from './selection.js';
 
 export type VerifiedPackage = { tag: string; file: string; sha256: string };

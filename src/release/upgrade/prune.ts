@@ -2,8 +2,8 @@
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { basename, join } from 'node:path';
-import type { Home } from '../../core/config/home.js';
-import { INSTALL_ROOT, LAUNCH_ROOT } from '../../core/installation.js';
+import type { Home } from '../../core/base/home.js';
+import { INSTALL_ROOT, LAUNCH_ROOT } from '../../core/base/installation.js';
 import { BACKUP_NAME, backupsFolder, PARTIAL_PREFIX } from './backup.js';
 import { selectionFile, versionsFolder } from './selection.js';
 

@@ -1,9 +1,9 @@
 // Which installed version a home runs. Every start reads this, through a launcher of any age: the format only grows.
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { Home } from '../../core/config/home.js';
-import { BridgeError } from '../../core/errors.js';
-import { dig, digString, parseJson } from '../../core/text/json.js';
+import { BridgeError } from '../../core/base/errors.js';
+import type { Home } from '../../core/base/home.js';
+import { dig, digString, parseJson } from '../../core/base/text/json.js';
 
 /** Inside the home, where no writable workspace can reach. */
 export function versionsFolder(home: Home): string {

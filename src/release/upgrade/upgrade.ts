@@ -1,11 +1,11 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import semver from 'semver';
-import type { Home } from '../../core/config/home.js';
-import { writeSettingsFile } from '../../core/config/write-file.js';
-import { BridgeError } from '../../core/errors.js';
-import { INSTALL_ROOT, LAUNCH_ROOT } from '../../core/installation.js';
-import { exclusively } from '../../core/process/lock.js';
+import { writeSettingsFile } from '../../core/base/config/write-file.js';
+import { BridgeError } from '../../core/base/errors.js';
+import type { Home } from '../../core/base/home.js';
+import { INSTALL_ROOT, LAUNCH_ROOT } from '../../core/base/installation.js';
+import { exclusively } from '../../core/os/lock.js';
 import { readBuildStamp } from '../provenance.js';
 import { formatCount } from '../refusals.js';
 import { type ReleaseReport, type VerifyOptions, verifyRelease } from '../verify/verify.js';

@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import { countShared, filesOf, formatDifference, unwrap } from '../archive/compare.js';
 import type { ArchiveContents } from '../archive/listing.js';
 import { ARCHIVE_SUFFIX, readArchive } from '../archive/read.js';
+import type { Findings } from '../checklist.js';
 import { FILE_MANIFEST, STAMP_FILE, versionOfTag } from '../project.js';
 import { formatCount, formatSome } from '../refusals.js';
+import type { TaggedSource } from '../source/tagged-source.js';
 import type { Asset } from './assets.js';
-import type { Findings } from './checklist.js';
-import type { TaggedSource } from './tagged-source.js';
 
 /** An npm package among the assets, with the few files that say what it is. */
 export type Package = { asset: Asset; contents: ArchiveContents };

@@ -1,6 +1,6 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { BridgeError, systemCode } from '../../core/errors.js';
+import { BridgeError, systemCode } from '../../core/base/errors.js';
 import { broken } from '../refusals.js';
 
 /** What makes an asset the signer's: its content is the signed tree, its hash is signed, or the tag builds to it. */

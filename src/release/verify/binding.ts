@@ -1,14 +1,14 @@
 import { join } from 'node:path';
-import { sha256File } from '../../core/files/digest.js';
+import { sha256File } from '../../core/os/files/digest.js';
 import { compareListings, formatDifference } from '../archive/compare.js';
 import { readArchive } from '../archive/read.js';
+import type { Findings } from '../checklist.js';
 import { withScratchFolder } from '../files.js';
 import { versionOfTag } from '../project.js';
 import { broken, formatSome } from '../refusals.js';
+import type { TaggedSource } from '../source/tagged-source.js';
 import type { Package } from './archives.js';
 import type { Asset, Tie } from './assets.js';
-import type { Findings } from './checklist.js';
-import type { TaggedSource } from './tagged-source.js';
 
 const TIES: Record<Tie, string> = {
   'signed-tree': 'the signed tree',
@@ -19,7 +19,7 @@ const TIES: Record<Tie, string> = {
 /** Builds the tag, which runs its code, and ties each package that comes out the same. */
 export async function verifyByRebuilding(source: TaggedSource, packages: Package[], findings: Findings): Promise<void> {
   if (packages.length === 0) return findings.warn('There is no package among the assets, so nothing was rebuilt.');
-  const { buildPackage } = await import('../build/package.js');
+  const { buildPackage } = await import('../source/package.js');
   await withScratchFolder(async (folder) => {
     const file = join(folder, 'rebuilt.tgz');
     await buildPackage(source, file);

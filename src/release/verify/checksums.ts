@@ -1,11 +1,11 @@
 import { join, resolve } from 'node:path';
-import { BridgeError } from '../../core/errors.js';
-import { sha256File } from '../../core/files/digest.js';
-import { claimedIssuer, formatSigner, type Signer, verifySignature } from '../pgp/signer.js';
+import { BridgeError } from '../../core/base/errors.js';
+import { sha256File } from '../../core/os/files/digest.js';
+import type { Findings } from '../checklist.js';
 import { broken, formatCount, formatSome, untrusted } from '../refusals.js';
 import type { Pin } from '../trust/pins.js';
+import { claimedIssuer, formatSigner, type Signer, verifySignature } from '../trust/signer.js';
 import { type Asset, listAssetFiles } from './assets.js';
-import type { Findings } from './checklist.js';
 import { readSumsFiles, type SumsFiles } from './sums-files.js';
 
 export type ChecksumOptions = { folder: string; pins: Pin[]; threshold: number; keyFiles: string[] };

@@ -1,11 +1,11 @@
-import { digString, parseJson } from '../../core/text/json.js';
-import { sha256 } from '../../core/text/sha256.js';
+import { digString, parseJson } from '../../core/base/text/json.js';
+import { sha256 } from '../../core/base/text/sha256.js';
 import { filesOf } from '../archive/compare.js';
+import type { Findings } from '../checklist.js';
 import { FILE_MANIFEST, PROJECT_NAME, STAMP_FILE, TOOL_CONTRACT_FILE, versionOfTag } from '../project.js';
 import { broken, formatSome } from '../refusals.js';
+import { parsePackageIdentity, type TaggedSource } from '../source/tagged-source.js';
 import type { Package } from './archives.js';
-import type { Findings } from './checklist.js';
-import { parsePackageIdentity, type TaggedSource } from './tagged-source.js';
 
 /** Where hermes-mcp-bridge commits its provenance, as Python constants. */
 const LEGACY_STAMP = 'version_info.py';

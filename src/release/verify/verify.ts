@@ -1,17 +1,17 @@
-import { BridgeError, type ErrorFacts } from '../../core/errors.js';
+import { BridgeError, type ErrorFacts } from '../../core/base/errors.js';
+import { Checklist, type Step } from '../checklist.js';
 import { Repository } from '../git/repository.js';
 import { readSignedTag, type SignedTag } from '../git/tag.js';
-import type { Signer } from '../pgp/signer.js';
 import { versionOfTag } from '../project.js';
+import { parseTagSignature, verifyTagSigner } from '../source/tag-signer.js';
+import { TaggedSource } from '../source/tagged-source.js';
 import { loadPins, type Pin, type PinOptions } from '../trust/pins.js';
+import type { Signer } from '../trust/signer.js';
 import { verifyArchives } from './archives.js';
 import type { Asset } from './assets.js';
 import { requireTies, verifyByRebuilding } from './binding.js';
-import { Checklist, type Step } from './checklist.js';
 import { verifyChecksums } from './checksums.js';
 import { verifyStamps } from './stamps.js';
-import { parseTagSignature, verifyTagSigner } from './tag-signer.js';
-import { TaggedSource } from './tagged-source.js';
 
 export type VerifyOptions = PinOptions & {
   tag: string;

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { recordFolder } from '../../../src/core/jobs/changes/layout.js';
+import { recordFolder } from '../../../src/core/workspace/changes/layout.js';
 import { writeHome } from '../../support/bridge.js';
 import { scratch } from '../../support/scratch.js';
 import { serve } from '../../support/setups.js';

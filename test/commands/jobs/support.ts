@@ -1,11 +1,11 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Bridge } from '../../../src/core/bridge.js';
-import { locateHome } from '../../../src/core/config/home.js';
-import { answerRequest, requestOf } from '../../../src/core/inbox/inbox.js';
-import { readJob } from '../../../src/core/jobs/records.js';
+import { Bridge } from '../../../src/core/base/bridge/bridge.js';
+import { locateHome } from '../../../src/core/base/home.js';
+import { readJob } from '../../../src/core/jobs/queries.js';
 import { appendText } from '../../../src/core/jobs/texts.js';
+import { answerRequest, requestOf } from '../../../src/owner/inbox/inbox.js';
 import { writeHome } from '../../support/bridge.js';
 import { LAUNCHER, runCli } from '../../support/cli.js';
 import { runOnTerminal } from '../../support/pty.js';

@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { undoMarker } from '../../../src/core/jobs/changes/layout.js';
-import { startUi } from '../../core/ui/support.js';
+import { undoMarker } from '../../../src/core/workspace/changes/layout.js';
+import { startUi } from '../../owner/page/support.js';
 import { scratch } from '../../support/scratch.js';
 import { withWriteJobs } from './support.js';
 

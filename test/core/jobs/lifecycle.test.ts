@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { Bridge } from '../../../src/core/bridge.js';
-import { locateHome } from '../../../src/core/config/home.js';
+import { Bridge } from '../../../src/core/base/bridge/bridge.js';
+import { locateHome } from '../../../src/core/base/home.js';
 import { admitApproved, admitHere } from '../../../src/core/jobs/admission.js';
 import { latestApproval } from '../../../src/core/jobs/approvals.js';
 import { denyStart } from '../../../src/core/jobs/cancel.js';
 import { finishJob, markRunning, reopenJob, requestStop } from '../../../src/core/jobs/lifecycle.js';
-import { readJob } from '../../../src/core/jobs/records.js';
+import { readJob } from '../../../src/core/jobs/queries.js';
 import { appendText, readPage, readText, replaceText } from '../../../src/core/jobs/texts.js';
 import { auditEvents, writeHome } from '../../support/bridge.js';
 import { scratch } from '../../support/scratch.js';

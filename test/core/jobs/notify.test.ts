@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { parseConfig } from '../../../src/core/config/load.js';
+import { parseConfig } from '../../../src/core/base/config/load.js';
 import { notifyChecks } from '../../../src/core/jobs/checks.js';
-import { isAlive } from '../../../src/core/process/identity.js';
+import { isAlive } from '../../../src/core/os/identity.js';
 import { scratch } from '../../support/scratch.js';
 import { fakeCodexHome, gone, processIn } from './support.js';
 

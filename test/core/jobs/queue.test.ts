@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { identify } from '../../../src/core/process/identity.js';
+import { identify } from '../../../src/core/os/identity.js';
 import { confirmOnTerminal } from '../../support/bridge.js';
 import { fakeCodexHome, kill } from './support.js';
 

@@ -4,7 +4,7 @@ import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { lookAfter } from '../../../src/core/jobs/supervisors.js';
-import { identify, isAlive, pidOf, startTicksOf } from '../../../src/core/process/identity.js';
+import { identify, isAlive, pidOf, startTicksOf } from '../../../src/core/os/identity.js';
 import { auditEvents } from '../../support/bridge.js';
 import { scratch } from '../../support/scratch.js';
 import { BRIDGE_SECRETS, fakeCodexHome, gone, kill, processIn, SECRET } from './support.js';

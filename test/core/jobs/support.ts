@@ -2,11 +2,11 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
-import { Bridge } from '../../../src/core/bridge.js';
-import { locateHome } from '../../../src/core/config/home.js';
-import { answerRequest, requestOf } from '../../../src/core/inbox/inbox.js';
-import { readJob } from '../../../src/core/jobs/records.js';
-import { identify, isAlive, signalProcess } from '../../../src/core/process/identity.js';
+import { Bridge } from '../../../src/core/base/bridge/bridge.js';
+import { locateHome } from '../../../src/core/base/home.js';
+import { readJob } from '../../../src/core/jobs/queries.js';
+import { identify, isAlive, signalProcess } from '../../../src/core/os/identity.js';
+import { answerRequest, requestOf } from '../../../src/owner/inbox/inbox.js';
 import { connect, writeHome } from '../../support/bridge.js';
 import { scratch } from '../../support/scratch.js';
 

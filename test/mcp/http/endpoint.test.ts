@@ -3,10 +3,10 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { MAX_STREAMS_PER_CLIENT } from '../../../src/mcp/http/sse.js';
-import { oauthHome, oauthServer, serveBuilt } from '../../core/auth/support.js';
 import { rpc, send } from '../../support/http.js';
 import { ISSUER } from '../../support/oauth.js';
 import { closeLater } from '../../support/setups.js';
+import { oauthHome, oauthServer, serveBuilt } from '../oauth/support.js';
 
 const TOKEN = 'a-long-enough-token';
 const headers = { authorization: `Bearer ${TOKEN}` };

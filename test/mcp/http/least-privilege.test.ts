@@ -1,7 +1,6 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { oauthHome } from '../../core/auth/support.js';
 import { auditEvents, toolCalls } from '../../support/bridge.js';
 import { ROOT } from '../../support/cli.js';
 import { CODEX, writeCodexConfig } from '../../support/codex.js';
@@ -12,6 +11,7 @@ import { OPENCODE_MODEL } from '../../support/opencode.js';
 import { scratch } from '../../support/scratch.js';
 import { startScriptedModel } from '../../support/scripted-model.js';
 import { closeLater, serve } from '../../support/setups.js';
+import { oauthHome } from '../oauth/support.js';
 
 const { tools: CORE } = JSON.parse(readFileSync(join(ROOT, 'manifests/tools-33.json'), 'utf8'));
 const TOKEN = 'a-long-enough-token';

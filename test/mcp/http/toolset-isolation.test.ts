@@ -2,9 +2,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
-import { oauthHome } from '../../core/auth/support.js';
-import { codexMeta, fakeHermes, runningServer } from '../../core/gateway/support.js';
-import { FAKE_HERMES, numbered, TASK, untilEnded } from '../../core/worker/support.js';
 import { startBatchModel } from '../../support/batch-model.js';
 import { toolCalls } from '../../support/bridge.js';
 import { askDaemon, joinLaptop } from '../../support/gateway.js';
@@ -13,6 +10,9 @@ import { Visitor } from '../../support/oauth.js';
 import { isRunning } from '../../support/processes.js';
 import { scratch } from '../../support/scratch.js';
 import { closeLater } from '../../support/setups.js';
+import { codexMeta, fakeHermes, runningServer } from '../../toolsets/gateway/support.js';
+import { FAKE_HERMES, numbered, TASK, untilEnded } from '../../toolsets/worker/support.js';
+import { oauthHome } from '../oauth/support.js';
 
 const root = scratch({ 'in.jsonl': numbered(2), 'notes.txt': 'one\n' });
 let hermes, alice, bob;

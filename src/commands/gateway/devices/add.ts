@@ -1,6 +1,6 @@
 import { BridgeCommand } from '../../../cli/command.js';
 import { deviceArg, formatPaired } from '../../../cli/gateway.js';
-import { type Paired, pairDevice } from '../../../core/gateway/broker/init.js';
+import { type Paired, pairDevice } from '../../../toolsets/gateway/broker/init.js';
 
 export default class GatewayDevicesAdd extends BridgeCommand {
   static override summary = 'On the server: print a pairing string for another device.';

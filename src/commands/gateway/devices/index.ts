@@ -1,6 +1,6 @@
 import { BridgeCommand } from '../../../cli/command.js';
 import { formatRecords } from '../../../cli/format.js';
-import { type DeviceRow, describeDevices } from '../../../core/gateway/broker/owner.js';
+import { type DeviceRow, describeDevices } from '../../../toolsets/gateway/broker/owner.js';
 
 export default class GatewayDevices extends BridgeCommand {
   static override summary = 'On the server: list the paired devices.';

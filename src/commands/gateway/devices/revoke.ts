@@ -1,6 +1,6 @@
 import { BridgeCommand } from '../../../cli/command.js';
 import { deviceArg } from '../../../cli/gateway.js';
-import { revoke } from '../../../core/gateway/broker/owner.js';
+import { revoke } from '../../../toolsets/gateway/broker/owner.js';
 
 export default class GatewayDevicesRevoke extends BridgeCommand {
   static override summary = "On the server: end a device's access, and cancel its unfinished work.";

@@ -1,5 +1,5 @@
-import type { Launch } from '../../process/start.js';
-import type { JsonObject } from '../../text/json.js';
+import type { JsonObject } from '../../base/text/json.js';
+import type { Launch } from '../../os/start.js';
 import { type CodexJob, NO_GRANTS } from './job.js';
 import { readOwnerSettings } from './owner-settings.js';
 import { sandboxSettings, toOverrides } from './sandbox.js';

@@ -1,6 +1,6 @@
+import { dig, digNumber, digString, isObject, type JsonObject } from '../../base/text/json.js';
 import { lastWords, plainCause } from '../../jobs/cause.js';
 import type { Ending } from '../../jobs/job.js';
-import { dig, digNumber, digString, isObject, type JsonObject } from '../../text/json.js';
 import { type CodexJob, THREAD_ID, type Usage } from './job.js';
 
 export function observeCodex(job: CodexJob, event: JsonObject): string | undefined {

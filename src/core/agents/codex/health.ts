@@ -1,10 +1,10 @@
 import { tmpdir } from 'node:os';
-import type { Bridge } from '../../bridge.js';
-import { CODEX_MODES } from '../../config/sections/codex.js';
-import { BridgeError } from '../../errors.js';
-import { basicEnvironment } from '../../policy/environment.js';
-import { type RunResult, runProgram } from '../../process/run.js';
-import { sliceChars } from '../../text/code-points.js';
+import type { Bridge } from '../../base/bridge/bridge.js';
+import { CODEX_MODES } from '../../base/config/sections/codex.js';
+import { BridgeError } from '../../base/errors.js';
+import { sliceChars } from '../../base/text/code-points.js';
+import { basicEnvironment } from '../../os/environment.js';
+import { type RunResult, runProgram } from '../../os/run.js';
 import { type CodexPolicy, requireCodexPolicies } from './policy.js';
 import { findCodex } from './submit.js';
 

@@ -1,7 +1,7 @@
 // Turns the protected paths into a list that Codex's sandbox can deny.
 import { existsSync, readdirSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
-import { isWithin, realPath } from '../../policy/paths.js';
+import { isWithin, realPath } from '../../base/paths.js';
 import type { Sandbox } from './job.js';
 
 export function hiddenPaths(sandbox: Sandbox, workspace: string): string[] {

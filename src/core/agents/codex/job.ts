@@ -1,7 +1,7 @@
-import type { CodexMode } from '../../config/sections/codex.js';
+import type { CodexMode } from '../../base/config/sections/codex.js';
 import type { ChildReport, ChildSpec } from '../../jobs/child/agent.js';
 import type { Job } from '../../jobs/job.js';
-import type { Environment } from '../../policy/environment.js';
+import type { Environment } from '../../os/environment.js';
 
 export type Usage = Record<string, number>;
 

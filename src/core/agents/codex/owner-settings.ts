@@ -2,11 +2,11 @@
 // What a job does need from there (login, model, instructions, privacy choices) is restated, by name.
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { expandTilde } from '../../config/home.js';
-import { readSettingsFile } from '../../config/settings-file.js';
-import { parseToml } from '../../config/toml.js';
-import { basicEnvironment, type Environment } from '../../policy/environment.js';
-import { dig, digString, isObject, type JsonObject } from '../../text/json.js';
+import { readSettingsFile } from '../../base/config/settings-file.js';
+import { parseToml } from '../../base/config/toml.js';
+import { expandTilde } from '../../base/home.js';
+import { dig, digString, isObject, type JsonObject } from '../../base/text/json.js';
+import { basicEnvironment, type Environment } from '../../os/environment.js';
 
 const CARRIED_KEYS = [
   'model',

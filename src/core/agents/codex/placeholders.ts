@@ -2,9 +2,9 @@
 // name. A Codex that is stopped in mid-command leaves those folders in the workspace.
 import { lstatSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { liveJobs } from '../../jobs/records.js';
-import { isAlive } from '../../process/identity.js';
-import type { Runtime } from '../../runtime.js';
+import type { Runtime } from '../../base/bridge/runtime.js';
+import { liveJobs } from '../../jobs/queries.js';
+import { isAlive } from '../../os/identity.js';
 import type { CodexJob } from './job.js';
 
 export const GUARDED_NAMES: string[] = ['.git', '.aws', '.agents', '.codex'];

@@ -1,13 +1,13 @@
-import type { Bridge } from '../../bridge.js';
-import type { Home } from '../../config/home.js';
-import { configuredPath } from '../../config/load.js';
-import { CODEX_MODES, type CodexMode, type CodexWorkspace, codexWorkspace } from '../../config/sections/codex.js';
-import { BridgeError } from '../../errors.js';
+import type { Bridge } from '../../base/bridge/bridge.js';
+import { configuredPath } from '../../base/config/load.js';
+import { CODEX_MODES, type CodexMode, type CodexWorkspace, codexWorkspace } from '../../base/config/sections/codex.js';
+import { BridgeError } from '../../base/errors.js';
+import type { Home } from '../../base/home.js';
+import { isWithin, realPath } from '../../base/paths.js';
+import { foldCase } from '../../base/text/fold-case.js';
 import { checkPrompt } from '../../jobs/input.js';
-import { protectionOf } from '../../policy/owner-protection.js';
-import { isWithin, realPath } from '../../policy/paths.js';
-import { checkWritable, resolveWorkspace } from '../../policy/workspace.js';
-import { foldCase } from '../../text/fold-case.js';
+import { protectionOf } from '../../workspace/owner-protection.js';
+import { checkWritable, resolveWorkspace } from '../../workspace/workspace.js';
 import type { Grants } from './job.js';
 import { locateCodexHome } from './owner-settings.js';
 

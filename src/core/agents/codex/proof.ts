@@ -3,9 +3,9 @@
 import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Bridge } from '../../bridge.js';
-import { ownerCommand } from '../../config/owner-command.js';
-import { BridgeError } from '../../errors.js';
+import type { Bridge } from '../../base/bridge/bridge.js';
+import { ownerCommand } from '../../base/config/owner-command.js';
+import { BridgeError } from '../../base/errors.js';
 import { makeTempFolder, removeTempFolder } from '../../jobs/temp-folder.js';
 import { runCodex } from './health.js';
 import { NO_GRANTS, type Sandbox } from './job.js';

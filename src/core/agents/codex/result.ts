@@ -1,8 +1,8 @@
-import { BridgeError } from '../../errors.js';
+import type { Runtime } from '../../base/bridge/runtime.js';
+import { BridgeError } from '../../base/errors.js';
 import type { Warning } from '../../jobs/job.js';
-import { lastStartedJob } from '../../jobs/records.js';
+import { lastStartedJob } from '../../jobs/queries.js';
 import { findNamedJob } from '../../jobs/short-ids.js';
-import type { Runtime } from '../../runtime.js';
 import type { CodexJob, Usage } from './job.js';
 
 /** A caller who leaves out `mode` expects to go on writing, and would take "completed" to mean that files changed. */

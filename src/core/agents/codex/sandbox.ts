@@ -1,6 +1,6 @@
 // The Codex settings that say what a job's commands may read, write and reach.
 import { join } from 'node:path';
-import { isObject, type JsonObject } from '../../text/json.js';
+import { isObject, type JsonObject } from '../../base/text/json.js';
 import { hiddenPaths } from './hidden-paths.js';
 import type { Sandbox } from './job.js';
 import { GUARDED_NAMES } from './placeholders.js';

@@ -5,10 +5,10 @@
 // variables) is left to a start-up file, which the shell reads inside the sandbox. That also keeps secrets out of argv.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Environment } from '../../policy/environment.js';
-import { TOOL_VARIABLES } from '../../policy/tool-variables.js';
-import type { JsonObject } from '../../text/json.js';
-import { shellQuote } from '../../text/terminal.js';
+import type { JsonObject } from '../../base/text/json.js';
+import { shellQuote } from '../../base/text/terminal.js';
+import type { Environment } from '../../os/environment.js';
+import { TOOL_VARIABLES } from '../../os/tool-variables.js';
 import type { Sandbox } from './job.js';
 import { NETWORK_VARIABLES } from './owner-settings.js';
 

@@ -1,5 +1,6 @@
-import type { Bridge } from '../../bridge.js';
-import { BridgeError } from '../../errors.js';
+import type { Bridge } from '../../base/bridge/bridge.js';
+import { BridgeError } from '../../base/errors.js';
+import { sha256 } from '../../base/text/sha256.js';
 import {
   type Admitted,
   admit,
@@ -11,9 +12,8 @@ import {
 import { checkRequestId } from '../../jobs/input.js';
 import { isLive, mintId } from '../../jobs/job.js';
 import { readText } from '../../jobs/texts.js';
-import { protectionOf } from '../../policy/owner-protection.js';
-import { findProgram } from '../../process/find.js';
-import { sha256 } from '../../text/sha256.js';
+import { findProgram } from '../../os/find.js';
+import { protectionOf } from '../../workspace/owner-protection.js';
 import { type CodexJob, NO_GRANTS } from './job.js';
 import { locateCodexHome } from './owner-settings.js';
 import { type CodexPolicy, grantsOf, permit, protectedFromCodex, requireCodexPolicies, stillGrants } from './policy.js';

@@ -1,4 +1,4 @@
-import { dig, digNumber, digString, type JsonObject } from '../../text/json.js';
+import { dig, digNumber, digString, type JsonObject } from '../../base/text/json.js';
 import type { TranscriptEntry } from '../owner-side.js';
 
 export function transcribeCodex(event: JsonObject): TranscriptEntry[] {

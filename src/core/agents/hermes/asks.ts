@@ -1,5 +1,5 @@
 // Which command a run is waiting on, and whether an answer is sure to reach that command and no other.
-import { dig, digNumber, digString, type JsonObject } from '../../text/json.js';
+import { dig, digNumber, digString, type JsonObject } from '../../base/text/json.js';
 
 export type Ask = {
   /** The same for as long as it is the same request. */

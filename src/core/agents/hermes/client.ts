@@ -1,9 +1,9 @@
 // Node's own HTTP client: unlike fetch it follows no redirect, uses no proxy and adds little to a supervisor's size.
 import { type IncomingMessage, request } from 'node:http';
 import { createParser } from 'eventsource-parser';
-import { BridgeError, type ErrorCode, systemCode } from '../../errors.js';
-import { readAtMost } from '../../files/read-at-most.js';
-import { isObject, type JsonObject } from '../../text/json.js';
+import { BridgeError, type ErrorCode, systemCode } from '../../base/errors.js';
+import { isObject, type JsonObject } from '../../base/text/json.js';
+import { readAtMost } from '../../os/files/read-at-most.js';
 import type { Connection } from './settings.js';
 
 export type CallOptions = {

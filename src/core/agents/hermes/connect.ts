@@ -1,6 +1,6 @@
-import type { Bridge } from '../../bridge.js';
-import { hermesFiles } from '../../config/hermes-files.js';
-import { BridgeError } from '../../errors.js';
+import type { Bridge } from '../../base/bridge/bridge.js';
+import { hermesFiles } from '../../base/config/hermes-files.js';
+import { BridgeError } from '../../base/errors.js';
 import type { HermesClient } from './client.js';
 import type { HermesAddress } from './job.js';
 

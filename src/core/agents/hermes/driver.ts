@@ -1,7 +1,7 @@
+import { clip } from '../../base/text/code-points.js';
 import { auditJob } from '../../jobs/audit.js';
 import type { Driver, Supervision } from '../../jobs/supervision.js';
 import { appendText, readText, replaceText, textLength } from '../../jobs/texts.js';
-import { clip } from '../../text/code-points.js';
 import { driveRun } from './follow.js';
 import type { RunHost } from './host.js';
 import type { HermesJob } from './job.js';

@@ -1,6 +1,6 @@
 // Edits the text of Hermes's `.env` and `config.yaml`, leaving comments and all other settings as they are.
 import { type Document, isCollection, isScalar, parseDocument } from 'yaml';
-import { BridgeError } from '../../errors.js';
+import { BridgeError } from '../../base/errors.js';
 
 /** One assignment. A quoted value may span lines, and is matched whole so that its lines are not taken for others. */
 const ASSIGNMENT =

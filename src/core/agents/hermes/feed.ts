@@ -1,5 +1,5 @@
-import { now } from '../../clock.js';
-import { digString, type JsonObject } from '../../text/json.js';
+import { now } from '../../base/clock.js';
+import { digString, type JsonObject } from '../../base/text/json.js';
 import type { StreamedAsks } from './asks.js';
 import type { HermesClient } from './client.js';
 import type { RunHost } from './host.js';

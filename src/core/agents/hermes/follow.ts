@@ -1,7 +1,7 @@
-import { now, steadyNow } from '../../clock.js';
-import { BridgeError } from '../../errors.js';
+import { now, steadyNow } from '../../base/clock.js';
+import { BridgeError } from '../../base/errors.js';
+import { digString, type JsonObject } from '../../base/text/json.js';
 import { deadlineOf, type Ending, stoppedBy } from '../../jobs/job.js';
-import { digString, type JsonObject } from '../../text/json.js';
 import { type Ask, blindAsk, namedAsk, StreamedAsks } from './asks.js';
 import { HermesClient, HermesError } from './client.js';
 import { Feed } from './feed.js';

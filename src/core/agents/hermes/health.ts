@@ -1,7 +1,7 @@
-import type { Bridge } from '../../bridge.js';
-import { BridgeError } from '../../errors.js';
-import { sliceChars } from '../../text/code-points.js';
-import { dig, digString, isObject } from '../../text/json.js';
+import type { Bridge } from '../../base/bridge/bridge.js';
+import { BridgeError } from '../../base/errors.js';
+import { sliceChars } from '../../base/text/code-points.js';
+import { dig, digString, isObject } from '../../base/text/json.js';
 import { type HermesClient, HermesError } from './client.js';
 import { connectHermes, hermesAddress } from './connect.js';
 import { MODEL_OPTIONS } from './request.js';

@@ -1,6 +1,6 @@
-import { now } from '../../clock.js';
-import type { HermesFiles } from '../../config/hermes-files.js';
-import type { ErrorFacts } from '../../errors.js';
+import { now } from '../../base/clock.js';
+import type { HermesFiles } from '../../base/config/hermes-files.js';
+import type { ErrorFacts } from '../../base/errors.js';
 import type { Job, Warning } from '../../jobs/job.js';
 
 /** Where Hermes is. The key is read from `files` when it is needed, and is never stored. */

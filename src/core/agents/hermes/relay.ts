@@ -1,5 +1,6 @@
-import { now } from '../../clock.js';
-import { BridgeError } from '../../errors.js';
+import { now } from '../../base/clock.js';
+import { BridgeError } from '../../base/errors.js';
+import { digNumber, type JsonObject } from '../../base/text/json.js';
 import {
   type Approval,
   COMMAND_MARGIN_SECONDS,
@@ -10,7 +11,6 @@ import {
 } from '../../jobs/approvals.js';
 import { auditJob } from '../../jobs/audit.js';
 import type { Supervision } from '../../jobs/supervision.js';
-import { digNumber, type JsonObject } from '../../text/json.js';
 import { type Ask, isFreshlyAsking } from './asks.js';
 import type { HermesClient } from './client.js';
 import { type HermesJob, warn } from './job.js';

@@ -1,6 +1,6 @@
-import { BridgeError } from '../../errors.js';
-import { isObject, type JsonObject } from '../../text/json.js';
-import { sha256 } from '../../text/sha256.js';
+import { BridgeError } from '../../base/errors.js';
+import { isObject, type JsonObject } from '../../base/text/json.js';
+import { sha256 } from '../../base/text/sha256.js';
 import { HERMES_ID, MODEL_NAME, type ModelChoice } from './job.js';
 
 export const MODEL_OPTIONS: string[] = ['reasoning_effort', 'service_tier'];

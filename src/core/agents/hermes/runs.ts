@@ -1,7 +1,7 @@
-import type { Bridge } from '../../bridge.js';
-import { BridgeError } from '../../errors.js';
+import type { Bridge } from '../../base/bridge/bridge.js';
+import { BridgeError } from '../../base/errors.js';
 import { finishJob, reopenJob } from '../../jobs/lifecycle.js';
-import { findJob, readJob } from '../../jobs/records.js';
+import { findJob, readJob } from '../../jobs/queries.js';
 import { findNamedJob } from '../../jobs/short-ids.js';
 import { lookAfter } from '../../jobs/supervisors.js';
 import { awaitJob, waitUpTo } from '../../jobs/waiting.js';

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BridgeError } from '../../errors.js';
+import { BridgeError } from '../../base/errors.js';
+import { digString } from '../../base/text/json.js';
+import { sha256 } from '../../base/text/sha256.js';
 import { type Ending, stoppedBy } from '../../jobs/job.js';
 import { markRunning } from '../../jobs/lifecycle.js';
-import { digString } from '../../text/json.js';
-import { sha256 } from '../../text/sha256.js';
 import { HermesClient, HermesError } from './client.js';
 import type { RunHost } from './host.js';
 import { HERMES_ID, type HermesJob, mayReplay, warn } from './job.js';

@@ -1,4 +1,4 @@
-import { dig, digString, parseJson } from '../../text/json.js';
+import { dig, digString, parseJson } from '../../base/text/json.js';
 import { type HermesClient, HermesError } from './client.js';
 import { HERMES_ID } from './job.js';
 

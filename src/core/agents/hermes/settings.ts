@@ -1,8 +1,8 @@
 // What Hermes's own settings say about its API server and its approvals. Every part of the bridge asks here.
 import { dirname, join } from 'node:path';
-import type { HermesFiles } from '../../config/hermes-files.js';
-import { BridgeError } from '../../errors.js';
-import { dig, parseJson } from '../../text/json.js';
+import type { HermesFiles } from '../../base/config/hermes-files.js';
+import { BridgeError } from '../../base/errors.js';
+import { dig, parseJson } from '../../base/text/json.js';
 import type { HermesAddress } from './job.js';
 import { HermesSources, readHermesFile, scalarText } from './sources.js';
 

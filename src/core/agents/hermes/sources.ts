@@ -2,10 +2,10 @@
 import { join } from 'node:path';
 import { parse as parseEnv } from 'dotenv';
 import { parseDocument } from 'yaml';
-import type { HermesFiles } from '../../config/hermes-files.js';
-import { readSettingsFile } from '../../config/settings-file.js';
-import { BridgeError } from '../../errors.js';
-import { dig } from '../../text/json.js';
+import type { HermesFiles } from '../../base/config/hermes-files.js';
+import { readSettingsFile } from '../../base/config/settings-file.js';
+import { BridgeError } from '../../base/errors.js';
+import { dig } from '../../base/text/json.js';
 
 /** One reading of a profile's files, under whatever an administrator has pinned for the whole machine. */
 export class HermesSources {

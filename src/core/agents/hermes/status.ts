@@ -1,6 +1,7 @@
 // Turns Hermes's status of a run into our own facts, once, at the edge.
+
+import { dig, digString, type JsonObject } from '../../base/text/json.js';
 import type { Ending } from '../../jobs/job.js';
-import { dig, digString, type JsonObject } from '../../text/json.js';
 import { type HermesClient, HermesError } from './client.js';
 import { HERMES_ID, type HermesJob, MODEL_NAME, warn } from './job.js';
 

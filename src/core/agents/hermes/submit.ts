@@ -1,10 +1,10 @@
-import type { Bridge } from '../../bridge.js';
-import { BridgeError } from '../../errors.js';
+import type { Bridge } from '../../base/bridge/bridge.js';
+import { BridgeError } from '../../base/errors.js';
 import { type Admitted, admit, checkSessionIdle, findReplay } from '../../jobs/admission.js';
 import { checkPrompt } from '../../jobs/input.js';
 import { mintId } from '../../jobs/job.js';
 import { reopenJob } from '../../jobs/lifecycle.js';
-import { countMatching, findJob, findRequest, readJob } from '../../jobs/records.js';
+import { countMatching, findJob, findRequest, readJob } from '../../jobs/queries.js';
 import { awaitJob, type Wait } from '../../jobs/waiting.js';
 import { hermesAddress } from './connect.js';
 import { type HermesJob, type ModelChoice, mayReplay } from './job.js';

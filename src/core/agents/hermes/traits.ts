@@ -1,4 +1,4 @@
-import { dig, digString, isObject, type JsonObject } from '../../text/json.js';
+import { dig, digString, isObject, type JsonObject } from '../../base/text/json.js';
 import { type HermesClient, HermesError } from './client.js';
 
 /** What this Hermes can do. Its versions differ in ways that decide whether work is lost or repeated. */

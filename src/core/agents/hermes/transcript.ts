@@ -1,4 +1,4 @@
-import { digString, type JsonObject } from '../../text/json.js';
+import { digString, type JsonObject } from '../../base/text/json.js';
 import type { TranscriptEntry } from '../owner-side.js';
 
 export function transcribeHermes(event: JsonObject): TranscriptEntry[] {

@@ -1,5 +1,5 @@
-import { newestJobs } from '../../jobs/records.js';
-import type { Runtime } from '../../runtime.js';
+import type { Runtime } from '../../base/bridge/runtime.js';
+import { newestJobs } from '../../jobs/queries.js';
 import type { HermesJob } from './job.js';
 
 export type Tokens = { input_tokens: number; output_tokens: number; total_tokens: number };

@@ -1,12 +1,12 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Home, stateFolder } from '../../config/home.js';
-import { BridgeError } from '../../errors.js';
-import { MIB } from '../../files/sizes.js';
+import { BridgeError } from '../../base/errors.js';
+import { type Home, stateFolder } from '../../base/home.js';
+import { MIB } from '../../base/text/sizes.js';
 import { lastWords } from '../../jobs/cause.js';
 import { mintId } from '../../jobs/job.js';
-import { type Environment, inheritedEnvironment } from '../../policy/environment.js';
-import { type RunResult, runProgram } from '../../process/run.js';
+import { type Environment, inheritedEnvironment } from '../../os/environment.js';
+import { type RunResult, runProgram } from '../../os/run.js';
 import { jobDatabase, type Program } from './program.js';
 
 const MAX_SESSION_BYTES = 64 * MIB;

@@ -1,7 +1,7 @@
 import { childDriver } from '../../jobs/child/driver.js';
 import type { Driver } from '../../jobs/supervision.js';
-import { inheritedEnvironment } from '../../policy/environment.js';
-import type { Launch } from '../../process/start.js';
+import { inheritedEnvironment } from '../../os/environment.js';
+import type { Launch } from '../../os/start.js';
 import { observeOpenCode } from './events.js';
 import type { OpenCodeJob } from './job.js';
 import { isInWrongSession, judgeOpenCode } from './judge.js';

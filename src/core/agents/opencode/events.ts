@@ -1,5 +1,5 @@
+import { dig, digNumber, digString, type JsonObject } from '../../base/text/json.js';
 import { plainCause } from '../../jobs/cause.js';
-import { dig, digNumber, digString, type JsonObject } from '../../text/json.js';
 import { type OpenCodeJob, SESSION_ID } from './job.js';
 
 const PERMISSION_QUESTIONS = ['permission', 'permission_request', 'permission.asked', 'permission.requested'];

@@ -1,4 +1,4 @@
-import type { Bridge } from '../../bridge.js';
+import type { Bridge } from '../../base/bridge/bridge.js';
 import { allowedWorkspaces } from './policy.js';
 import { probeOpenCode } from './program.js';
 

@@ -1,7 +1,7 @@
-import { BridgeError } from '../../errors.js';
-import { findJob, lastStartedJob } from '../../jobs/records.js';
+import type { Runtime } from '../../base/bridge/runtime.js';
+import { BridgeError } from '../../base/errors.js';
+import { findJob, lastStartedJob } from '../../jobs/queries.js';
 import { findNamedJob } from '../../jobs/short-ids.js';
-import type { Runtime } from '../../runtime.js';
 import { type OpenCodeJob, SESSION_ID } from './job.js';
 
 export function readOpenCodeJob(runtime: Runtime, id: string): OpenCodeJob {

@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { Bridge } from '../../bridge.js';
-import { configuredPath } from '../../config/load.js';
-import { BridgeError } from '../../errors.js';
+import type { Bridge } from '../../base/bridge/bridge.js';
+import { configuredPath } from '../../base/config/load.js';
+import { BridgeError } from '../../base/errors.js';
+import { realPath } from '../../base/paths.js';
 import { checkPrompt } from '../../jobs/input.js';
-import { realPath } from '../../policy/paths.js';
-import { checkWritable, resolveWorkspace } from '../../policy/workspace.js';
+import { checkWritable, resolveWorkspace } from '../../workspace/workspace.js';
 
 export type OpenCodeRequest = { prompt: string; workspace: string; model: string };
 

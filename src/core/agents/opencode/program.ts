@@ -1,11 +1,11 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Bridge } from '../../bridge.js';
-import { type Home, stateFolder } from '../../config/home.js';
-import { BridgeError } from '../../errors.js';
-import { inheritedEnvironment } from '../../policy/environment.js';
-import { findProgram } from '../../process/find.js';
-import { runProgram } from '../../process/run.js';
+import type { Bridge } from '../../base/bridge/bridge.js';
+import { BridgeError } from '../../base/errors.js';
+import { type Home, stateFolder } from '../../base/home.js';
+import { inheritedEnvironment } from '../../os/environment.js';
+import { findProgram } from '../../os/find.js';
+import { runProgram } from '../../os/run.js';
 import type { Major } from './job.js';
 
 export type Program = { binary: string; version: string; major: Major };

@@ -1,5 +1,6 @@
-import type { Bridge } from '../../bridge.js';
-import { BridgeError } from '../../errors.js';
+import type { Bridge } from '../../base/bridge/bridge.js';
+import { BridgeError } from '../../base/errors.js';
+import { sha256 } from '../../base/text/sha256.js';
 import {
   type Admitted,
   admit,
@@ -11,9 +12,8 @@ import {
 import { checkRequestId } from '../../jobs/input.js';
 import { isLive, mintId } from '../../jobs/job.js';
 import { readText } from '../../jobs/texts.js';
-import { protectionOf } from '../../policy/owner-protection.js';
-import { resolveWorkspace } from '../../policy/workspace.js';
-import { sha256 } from '../../text/sha256.js';
+import { protectionOf } from '../../workspace/owner-protection.js';
+import { resolveWorkspace } from '../../workspace/workspace.js';
 import { copySession } from './copy-session.js';
 import { OPENCODE_SLOT, type OpenCodeJob, type OpenCodeSpec } from './job.js';
 import { latestTurn } from './lookup.js';

@@ -1,5 +1,5 @@
-import type { Launch } from '../../process/start.js';
-import type { JsonObject } from '../../text/json.js';
+import type { JsonObject } from '../../base/text/json.js';
+import type { Launch } from '../../os/start.js';
 import type { Ending, Job } from '../job.js';
 import type { RecordedReport, RecordedSpec } from '../job-changes.js';
 import type { TextKind } from '../texts.js';

@@ -3,17 +3,17 @@ import { closeSync, openSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Writable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
-import { BridgeError, systemCode } from '../../errors.js';
-import { identify, isAlive, type ProcessId } from '../../process/identity.js';
-import { startProgram } from '../../process/start.js';
-import { FAMILY_VARIABLE, terminate } from '../../process/terminate.js';
+import { BridgeError, systemCode } from '../../base/errors.js';
+import { identify, isAlive, type ProcessId } from '../../os/identity.js';
+import { startProgram } from '../../os/start.js';
+import { FAMILY_VARIABLE, terminate } from '../../os/terminate.js';
 import { type Ending, stoppedBy } from '../job.js';
 import { markRunning } from '../lifecycle.js';
 import type { Driver, Supervision } from '../supervision.js';
 import { makeTempFolder, removeTempFolder } from '../temp-folder.js';
 import { readText } from '../texts.js';
 import type { ChildAgent, ChildJob, Exit } from './agent.js';
-import { Recorder, removeSpools, spoolFile } from './recorder.js';
+import { Recorder, removeSpools, spoolFile } from './output-reader.js';
 
 type Child = { id: ProcessId; exitCode: Promise<number | null> };
 

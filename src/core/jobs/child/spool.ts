@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { MIB } from '../../files/sizes.js';
-import { basicEnvironment } from '../../policy/environment.js';
-import { startProgram } from '../../process/start.js';
+import { MIB } from '../../base/text/sizes.js';
+import { basicEnvironment } from '../../os/environment.js';
+import { startProgram } from '../../os/start.js';
 
 /** A longer line comes in parts, so that no output can exhaust the supervisor. */
 export const MAX_LINE_BYTES = 512 * 1024;

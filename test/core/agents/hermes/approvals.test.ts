@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { checkApprovable } from '../../../../src/core/inbox/inbox.js';
+import { checkApprovable } from '../../../../src/owner/inbox/inbox.js';
 import { confirmOnTerminal, LAUNCHER } from '../../../support/bridge.js';
 import { killSupervisor, query } from '../../../support/processes.js';
 import { runOnTerminal } from '../../../support/pty.js';

@@ -1,0 +1,40 @@
+import type { Actor } from '../audit/actor.js';
+import { AuditLog } from '../audit/log.js';
+import type { Config } from '../config/schema.js';
+import type { Home } from '../home.js';
+import { Database } from '../store/database.js';
+
+/** The settings that a supervisor needs. It is handed them, so that a config broken later cannot harm its job. */
+export type RuntimeSettings = Pick<Config, 'audit' | 'notify'>;
+
+/** One process's hold on a home. The database opens on first use. */
+export class Runtime {
+  readonly audit: AuditLog;
+  /** Whom the audit log names for the decisions that the owner's commands make in this process. */
+  owner: Actor = { by: 'owner', via: 'cli' };
+
+  /** `client` is a signed-in remote client, which sees only what it made. Null is the owner, who sees everything. */
+  constructor(
+    readonly home: Home,
+    readonly settings: () => RuntimeSettings,
+    readonly client: string | null = null,
+    private readonly connection: { database?: Database } = {},
+  ) {
+    this.audit = new AuditLog(
+      home,
+      client,
+      () => settings().audit,
+      (work) => this.db.unlessLocked(work),
+    );
+  }
+
+  get db(): Database {
+    this.connection.database ??= this.openDatabase();
+    return this.connection.database;
+  }
+
+  /** A supervisor keeps using a database that is deleted, so that its job still ends by its deadline. */
+  protected openDatabase(): Database {
+    return Database.open(this.home);
+  }
+}

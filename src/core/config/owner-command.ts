@@ -1,8 +1,0 @@
-import { shellQuote } from '../text/terminal.js';
-import { type Home, isDefaultHome } from './home.js';
-
-/** A command for the owner to type. It names the home unless that is the default one. */
-export function ownerCommand(home: Home, ...words: string[]): string {
-  const where = isDefaultHome(home) ? [] : ['--home', home.root];
-  return ['bridge', ...words, ...where].map(shellQuote).join(' ');
-}

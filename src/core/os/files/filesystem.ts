@@ -1,0 +1,16 @@
+import { isWithin } from '../../base/paths.js';
+
+/** The type of the mount that holds the real path `folder`, given the text of /proc/self/mountinfo. */
+export function filesystemOf(folder: string, mountinfo: string): string {
+  const holding = [...mountinfo.matchAll(/^(?:\S+ ){4}(\S+) .*? - (\S+)/gm)]
+    .map(([, point = '', type = '']) => ({ point: unescapeOctal(point), type }))
+    .filter(({ point }) => isWithin(point, folder));
+  // The deepest mount wins, and of two at one place the later.
+  const type = holding.toSorted((a, b) => a.point.length - b.point.length).at(-1)?.type ?? 'unknown';
+  // WSL2 serves Windows drives over 9p.
+  return type === '9p' && /^\/mnt\/[a-z](\/|$)/i.test(folder) ? 'drvfs' : type;
+}
+
+function unescapeOctal(text: string): string {
+  return text.replace(/\\([0-7]{3})/g, (_, octal: string) => String.fromCharCode(Number.parseInt(octal, 8)));
+}

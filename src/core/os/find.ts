@@ -1,0 +1,26 @@
+import { configuredPath } from '../base/config/load.js';
+import type { Home } from '../base/home.js';
+import { candidates, findOnPath } from './search-path.js';
+import { currentJudge, judgeProgram, refusal } from './trust.js';
+
+/**
+ * The absolute path of a configured program, given as a path or as a name on PATH. If there is none but one that a job
+ * could have written, the error says so.
+ */
+export function findProgram(home: Home, program: string): string | undefined {
+  const usable = findUsableProgram(home, program);
+  if (usable) return usable;
+  const [file] = candidates(locate(home, program));
+  const doubt = file && judgeProgram(currentJudge(), file);
+  if (doubt) throw refusal(file, doubt);
+  return undefined;
+}
+
+/** As `findProgram`, for a caller that only asks whether there is one to run. */
+export function findUsableProgram(home: Home, program: string): string | undefined {
+  return findOnPath(locate(home, program));
+}
+
+function locate(home: Home, program: string): string {
+  return program.includes('/') ? configuredPath(home, program) : program;
+}

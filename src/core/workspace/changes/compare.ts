@@ -1,0 +1,132 @@
+import type { ProtectionTest } from '../protection.js';
+import { type Entry, identityOf, NOT_CHECKED, type Recorded, type SkipReason, sameState } from './entry.js';
+import { Cursor, readEntries, readRepositories, type Snapshot } from './manifest.js';
+import { precedes, type RawPath, toText } from './names.js';
+
+export type ChangeKind = 'added' | 'changed' | 'deleted';
+
+export type Change = {
+  path: RawPath;
+  before?: Recorded;
+  after?: Recorded;
+  /** It is older than the job but was never recorded, so the job moved it here and it may be the only copy. */
+  movedIn?: boolean;
+  /** The uncovered path that it had, where the job did nothing to the file but move it. */
+  movedFrom?: RawPath;
+  /** Its content stays out of the patch. */
+  protected?: boolean;
+  /** Absent for a folder, and for a binary file. */
+  lines?: { added: number; removed: number };
+};
+
+/** A path that was not recorded on one side or both. With neither `change` nor `same`, it was not checked. */
+export type Gap = {
+  path: RawPath;
+  reason: SkipReason;
+  change?: ChangeKind;
+  same?: true;
+  /** The first files in a changed folder that the job wrote. */
+  written?: RawPath[];
+  /** The recorded file whose place it took. */
+  displaced?: Recorded;
+};
+
+export function compareSnapshots(before: Snapshot, after: Snapshot): { changes: Change[]; gaps: Gap[] } {
+  const changes: Change[] = [];
+  const gaps: Gap[] = compareRepositories(before, after);
+  const vanished = new Map<string, RawPath>();
+  let unknown: RawPath | undefined;
+  for (const [path, old, fresh] of pairEntries(before, after)) {
+    if (unknown && path.startsWith(unknown)) continue;
+    const skip = (reason: SkipReason): void => {
+      unknown = `${path}/`;
+      const gap = { path, reason, ...compareUncovered(old, fresh) };
+      // Every repository has a `.git`, which is worth a line only when there is something to say of it.
+      if (!gap.same || !`/${path}`.endsWith('/.git')) gaps.push(gap);
+      if (old && !fresh) vanished.set(identityOf(old), path);
+    };
+    if (old?.type === 'skipped') skip(old.reason);
+    else if (fresh?.type === 'skipped') skip(fresh.reason);
+    else if (!sameState(old, fresh)) changes.push({ path, before: old, after: fresh });
+  }
+  for (const change of changes) if (change.after?.content) change.movedFrom = vanished.get(identityOf(change.after));
+  return { changes, gaps };
+}
+
+function compareUncovered(old: Entry | undefined, fresh: Entry | undefined): Omit<Gap, 'path' | 'reason'> {
+  if (old && old.type !== 'skipped' && old.content) return { change: 'changed', displaced: old };
+  if (old?.type !== 'skipped' || fresh?.type !== 'skipped') return { change: kindOf(old, fresh) };
+  const { written } = fresh;
+  if (old.stamp === NOT_CHECKED || fresh.stamp === NOT_CHECKED) return written ? { change: 'changed', written } : {};
+  return old.stamp === fresh.stamp ? { same: true } : { change: 'changed', written };
+}
+
+/** A `.git` that came or went as a whole is one gap, which the walk finds. */
+function compareRepositories(before: Snapshot, after: Snapshot): Gap[] {
+  const later = readRepositories(after);
+  return [...readRepositories(before)].flatMap(([path, old]) => {
+    const fresh = later.get(path);
+    const parts = fresh ? Object.keys({ ...old, ...fresh }).filter((part) => old[part] !== fresh[part]) : [];
+    return parts.sort().map(
+      (part): Gap => ({
+        path: `${path}/${part}`,
+        reason: 'repository',
+        change: kindOf(part in old, fresh && part in fresh),
+      }),
+    );
+  });
+}
+
+export function kindOf(before: unknown, after: unknown): ChangeKind {
+  if (!before) return 'added';
+  return after ? 'changed' : 'deleted';
+}
+
+function* pairEntries(before: Snapshot, after: Snapshot): Generator<[RawPath, Entry | undefined, Entry | undefined]> {
+  const left = new Cursor(before);
+  const right = new Cursor(after);
+  for (;;) {
+    const [a, b] = [left.current, right.current];
+    const first = a && b && precedes(b.path, a.path) ? b : (a ?? b);
+    if (!first) return;
+    const [old, fresh] = [a, b].map((entry) => (entry?.path === first.path ? entry : undefined));
+    yield [first.path, old, fresh];
+    if (old) left.advance();
+    if (fresh) right.advance();
+  }
+}
+
+/** Sets `movedIn` and `protected`, which both depend on where a file came from. */
+export function traceOrigins(changes: Change[], before: Snapshot, isProtected: ProtectionTest): void {
+  if (changes.length === 0) return;
+  const isSecret = ({ path, type }: Recorded): boolean =>
+    isProtected(before.workspace, toText(path), type === 'directory');
+  const predatesJob = ({ bornMs }: Recorded): boolean => bornMs > 0 && bornMs < before.endedMs;
+  const sides = changes.flatMap((change) => [change.before ?? [], change.after ?? []].flat());
+  const hashes = new Set(sides.flatMap(({ content }) => (content?.size ? content.hash : [])));
+  const oldInodes = new Set(changes.flatMap(({ after }) => (after && predatesJob(after) ? after.inode : [])));
+
+  const recordedInodes = new Set<number>();
+  const secretInodes = new Set<number>();
+  const secretHashes = new Set(sides.filter(isSecret).map(({ content }) => content?.hash));
+  for (const entry of readEntries(before)) {
+    if (entry.type === 'skipped') continue;
+    if (entry.content && hashes.has(entry.content.hash) && isSecret(entry)) secretHashes.add(entry.content.hash);
+    if (!oldInodes.has(entry.inode)) continue;
+    recordedInodes.add(entry.inode);
+    if (isSecret(entry)) secretInodes.add(entry.inode);
+  }
+
+  const holdsSecret = (side?: Recorded): boolean => Boolean(side?.content?.size && secretHashes.has(side.content.hash));
+  for (const change of changes) {
+    const inode = change.after && predatesJob(change.after) ? change.after.inode : undefined;
+    change.movedIn = change.movedFrom !== undefined || (inode !== undefined && !recordedInodes.has(inode));
+    const wasSecret = inode !== undefined && secretInodes.has(inode);
+    change.protected =
+      [change.before, change.after].some((side) => side && isSecret(side)) ||
+      change.movedIn ||
+      wasSecret ||
+      holdsSecret(change.before) ||
+      holdsSecret(change.after);
+  }
+}

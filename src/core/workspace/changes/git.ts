@@ -1,0 +1,91 @@
+import { once } from 'node:events';
+import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { BridgeError, systemCode } from '../../base/errors.js';
+import { basicEnvironment, type Environment } from '../../os/environment.js';
+import { startProgram } from '../../os/start.js';
+
+/** A question to the owner's repository gets little time, since a job can set one up to stall git. */
+const TIMEOUT_SECONDS = { run: 120, ask: 10 };
+
+type Options = {
+  cwd?: string;
+  env?: Environment;
+  input?: string;
+  /** They outrank every config file. */
+  settings?: Record<string, string>;
+  /** An exit code that stands for an empty answer, and not for a failure. */
+  noMatchCode?: number;
+};
+
+/** Runs git with files for its input and output, so that none of either passes through this process's memory. */
+export class Git {
+  private runs = 0;
+
+  /** `folder` is an empty repository of our own, which also holds the output. */
+  private constructor(readonly folder: string) {}
+
+  static async using<T>(parent: string, work: (git: Git) => Promise<T>): Promise<T> {
+    const folder = join(parent, 'git');
+    for (const name of ['objects', 'refs', 'info']) mkdirSync(join(folder, name), { recursive: true, mode: 0o700 });
+    writeFileSync(join(folder, 'HEAD'), 'ref: refs/heads/none\n');
+    try {
+      return await work(new Git(folder));
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
+  }
+
+  /** Runs in our own repository, without anyone's settings. Returns the file that holds the output. */
+  async run(args: string[], options: Options = {}): Promise<string> {
+    const isolated = { GIT_DIR: this.folder, GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
+    const env = { ...isolated, HOME: this.folder, XDG_CONFIG_HOME: this.folder, ...options.env };
+    const { output, timedOut } = await this.start(args, { ...options, env }, TIMEOUT_SECONDS.run);
+    if (output) return output;
+    if (timedOut) {
+      const message = `git ${args[0]} took over ${TIMEOUT_SECONDS.run} s while the workspace was being recorded.`;
+      throw new BridgeError(
+        'limit_exceeded',
+        message,
+        'Ignore large folders in .gitignore, or use a smaller workspace.',
+      );
+    }
+    const message = `git ${args[0]} failed while the workspace was being recorded.`;
+    throw new BridgeError('unavailable', message, 'Check that the disk has room and git is up to date.');
+  }
+
+  /** Reads from the owner's repository, where it may start no monitor and fetch nothing. Undefined means no answer. */
+  async ask(args: string[], folder: string): Promise<string | undefined> {
+    const env = { GIT_ALLOW_PROTOCOL: '', GIT_NO_LAZY_FETCH: '1' };
+    const settings = { 'core.fsmonitor': '' };
+    return (await this.start(['-C', folder, ...args], { env, settings }, TIMEOUT_SECONDS.ask)).output;
+  }
+
+  private async start(
+    args: string[],
+    options: Options,
+    seconds: number,
+  ): Promise<{ output?: string; timedOut: boolean }> {
+    const { cwd = this.folder, input, settings = {}, noMatchCode = 0 } = options;
+    const flags = Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+    const env = { ...basicEnvironment(), GIT_OPTIONAL_LOCKS: '0', ...options.env };
+    const output = join(this.folder, `output-${this.runs++}`);
+    const stdin = input ? openSync(input, 'r') : 'ignore';
+    const stdout = openSync(output, 'wx', 0o600);
+    const launch = { file: 'git', args: [...flags, ...args], cwd, env };
+    const child = startProgram(launch, { stdio: [stdin, stdout, 'ignore'] });
+    const timer = setTimeout(() => child.kill('SIGKILL'), seconds * 1000);
+    try {
+      await once(child, 'exit');
+    } catch (error) {
+      const message = `git, which records a job's changes, cannot be started (${systemCode(error)}).`;
+      throw new BridgeError('unavailable', message, 'Install git and put it on PATH.', { cause: error });
+    } finally {
+      clearTimeout(timer);
+      closeSync(stdout);
+      if (stdin !== 'ignore') closeSync(stdin);
+    }
+    const succeeded = child.exitCode === 0 || child.exitCode === noMatchCode;
+    return { output: succeeded ? output : undefined, timedOut: child.killed };
+  }
+}

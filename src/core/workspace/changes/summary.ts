@@ -1,0 +1,122 @@
+import { clip } from '../../base/text/code-points.js';
+import { type Change, type ChangeKind, type Gap, kindOf } from './compare.js';
+import type { Recorded, SkipReason } from './entry.js';
+import { parentOf, toText } from './names.js';
+
+export type FileChange = {
+  path: string;
+  change: ChangeKind;
+  lines_added: number;
+  lines_removed: number;
+  /** Absent for an ordinary file. */
+  type?: 'symlink' | 'directory';
+  binary?: true;
+  protected?: true;
+  /** Permissions in octal, when they changed. */
+  mode?: { from: string; to: string };
+};
+
+/** `change` is present when the job visibly touched the path. Undo cannot take that back. */
+export type UncoveredPath = {
+  path: string;
+  reason: SkipReason;
+  change?: ChangeKind;
+  /** The first files in a changed folder that the job wrote. */
+  written?: string[];
+  /** It could not be looked through, so the job may have touched it. */
+  unchecked?: true;
+};
+
+export type ChangeList = { files: FileChange[]; not_covered: UncoveredPath[] };
+
+export type ChangeSummary = Record<ChangeKind | 'lines_added' | 'lines_removed', number> & {
+  files: FileChange[];
+  files_truncated: boolean;
+  patch_truncated: boolean;
+  not_covered: { count: number; touched: number; unchecked: number; paths: UncoveredPath[]; truncated: boolean };
+};
+
+const FILES = { count: 50, chars: 6000 };
+const UNCOVERED = { count: 20, chars: 2000 };
+const PATH_CHARS = 200;
+
+export function listOf(changes: Change[], gaps: Gap[]): ChangeList {
+  // A folder that came or went with its content needs no line of its own, even if that content is not covered.
+  const parents = new Set([...changes, ...gaps].map(({ path }) => parentOf(path)));
+  const isImplied = ({ path, before, after }: Change): boolean => parents.has(path) && !(before && after);
+  const files = changes.filter((change) => !isImplied(change)).map(describeChange);
+  return {
+    // Added files come last, since a job's litter would otherwise crowd its real edits out of a result.
+    files: files.sort((a, b) => Number(a.change === 'added') - Number(b.change === 'added')),
+    not_covered: gaps.map(describeGap).sort((a, b) => rank(a) - rank(b)),
+  };
+}
+
+export function summarize({ files, not_covered: uncovered }: ChangeList, patchTruncated: boolean): ChangeSummary {
+  const count = (kind: ChangeKind): number => files.filter(({ change }) => change === kind).length;
+  const firstFiles = firstOf(files, FILES);
+  const paths = firstOf(uncovered, UNCOVERED);
+  return {
+    added: count('added'),
+    changed: count('changed'),
+    deleted: count('deleted'),
+    lines_added: files.reduce((sum, file) => sum + file.lines_added, 0),
+    lines_removed: files.reduce((sum, file) => sum + file.lines_removed, 0),
+    files: firstFiles,
+    files_truncated: firstFiles.length < files.length,
+    patch_truncated: patchTruncated,
+    not_covered: {
+      count: uncovered.length,
+      touched: uncovered.filter(({ change }) => change).length,
+      unchecked: uncovered.filter(({ unchecked }) => unchecked).length,
+      paths,
+      truncated: paths.length < uncovered.length,
+    },
+  };
+}
+
+function describeChange(change: Change): FileChange {
+  const { before, after, lines } = change;
+  const type = (after ?? before)?.type;
+  const octal = ({ mode }: Recorded): string => mode.toString(8).padStart(4, '0');
+  const modeChanged = before && after && before.type === after.type && before.mode !== after.mode;
+  return {
+    path: toText(change.path),
+    change: kindOf(before, after),
+    lines_added: lines?.added ?? 0,
+    lines_removed: lines?.removed ?? 0,
+    ...(type !== 'file' && { type }),
+    ...(type === 'file' && !lines && { binary: true }),
+    ...(change.protected && { protected: true }),
+    ...(modeChanged && { mode: { from: octal(before), to: octal(after) } }),
+  };
+}
+
+function describeGap({ path, reason, change, same, written }: Gap): UncoveredPath {
+  return {
+    path: toText(path),
+    reason,
+    ...(change && { change }),
+    ...(written && { written: written.map((file) => clip(toText(file), PATH_CHARS)) }),
+    ...(!change && !same && { unchecked: true }),
+  };
+}
+
+/** The most telling come first. Among equals, what the owner chose to ignore comes last. */
+function rank({ change, reason, unchecked }: UncoveredPath): number {
+  const urgency = [change && reason === 'repository', change && change !== 'added', unchecked, change, true].findIndex(
+    Boolean,
+  );
+  return urgency * 2 + (reason === 'ignored' ? 1 : 0);
+}
+
+function firstOf<T extends { path: string }>(items: T[], limit: { count: number; chars: number }): T[] {
+  let chars = 0;
+  return items
+    .slice(0, limit.count)
+    .map((item) => ({ ...item, path: clip(item.path, PATH_CHARS) }))
+    .filter((item) => {
+      chars += JSON.stringify(item).length;
+      return chars <= limit.chars;
+    });
+}

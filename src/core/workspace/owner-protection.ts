@@ -1,0 +1,28 @@
+import type { Bridge } from '../base/bridge/bridge.js';
+import { hermesFiles } from '../base/config/hermes-files.js';
+import { configuredPath } from '../base/config/load.js';
+import { buildProtection, type Protection } from './protection.js';
+
+/** What this owner's settings protect now. Ask again for each call, since settings and symlinks change. */
+export function protectionOf(bridge: Bridge): Protection {
+  const { home, config } = bridge;
+  return buildProtection(home, Object.values(hermesFiles(home, config)), configuredProtection(bridge));
+}
+
+/** What the config adds to the built-in rules: the owner's choices, and the files that hold the bridge's secrets. */
+export function configuredProtection({ home, config }: Bridge): Protection {
+  const { hands, auth, http, worker, gateway } = config;
+  const keyFiles = [
+    auth.token_file,
+    auth.preset_client.secret_file,
+    http.tls_key,
+    worker.api_key_file,
+    gateway.broker.key_file,
+    gateway.client.ssh.identity_file,
+  ];
+  return {
+    names: hands.protected_name_patterns,
+    paths: [...hands.protected_paths, ...keyFiles].flatMap((path) => (path ? configuredPath(home, path) : [])),
+    exemptNames: hands.exempt_names,
+  };
+}

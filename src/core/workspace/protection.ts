@@ -1,0 +1,130 @@
+import { existsSync, lstatSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import picomatch from 'picomatch';
+import type { Home } from '../base/home.js';
+import { isWithin, realPath } from '../base/paths.js';
+import { escapeRegExp } from '../base/text/escape-regexp.js';
+import { foldCase } from '../base/text/fold-case.js';
+import { ALWAYS_PROTECTED_NAMES, isSecretFile, PROTECTED_NAMES } from './secret-names.js';
+
+/**
+ * Files whose content no client may see. Plain data, so that a job can carry it to its supervisor. A file or folder
+ * that matches `exemptNames` is not judged by its name, but `paths` still count for it.
+ */
+export type Protection = { names: string[]; paths: string[]; exemptNames?: string[] };
+
+/**
+ * Says whether `relative`, a path with forward slashes below the real folder `root`, is protected. Some names hide a
+ * file but not a folder, so without `isFolder` it looks at what is there now.
+ */
+export type ProtectionTest = (root: string, relative: string, isFolder?: boolean) => boolean;
+
+/** Relative to the user's home. */
+const PROTECTED_FOLDERS: string[] = [
+  '.ssh',
+  '.aws',
+  '.azure',
+  '.config/gcloud',
+  '.config/gh',
+  '.gnupg',
+  '.kube',
+  '.docker',
+  '.hermes',
+  '.codex',
+  '.claude',
+  '.claude.json',
+  '.config/opencode',
+  '.local/share/opencode',
+  '.hermes-bridge',
+  '.config/hermes-mcp-bridge',
+  '.config/tunnel-client',
+];
+
+/** The built-in rules plus the owner's. `hermesFiles` are Hermes's `.env` and `config.yaml`. */
+export function buildProtection(home: Home, hermesFiles: string[], extra: Protection): Protection {
+  // A lone settings file kept directly in the user's home must not hide all of it.
+  const beside = hermesFiles.map(dirname).filter((folder) => !isWithin(folder, homedir()));
+  const hermesHomes = [join(homedir(), '.hermes'), process.env.HERMES_HOME ?? '', ...beside];
+  return buildProtectionInsideHermes(home, hermesFiles, { ...extra, paths: [...hermesHomes, ...extra.paths] });
+}
+
+/** The same, but for Hermes's home as a whole. It is for a caller that lets only chosen parts of that be read. */
+export function buildProtectionInsideHermes(home: Home, hermesFiles: string[], extra: Protection): Protection {
+  const { CODEX_HOME, XDG_CONFIG_HOME } = process.env;
+  const paths = [
+    ...PROTECTED_FOLDERS.filter((folder) => folder !== '.hermes').map((folder) => join(homedir(), folder)),
+    CODEX_HOME,
+    XDG_CONFIG_HOME && join(XDG_CONFIG_HOME, 'hermes-mcp-bridge'),
+    // The config and the state may be symlinks that lead out of the home. /proc shows other processes' secrets.
+    home.root,
+    home.configFile,
+    home.state,
+    '/proc',
+    ...hermesFiles,
+    ...extra.paths,
+  ].flatMap((path) => (path ? [resolve(path), realPath(resolve(path))] : []));
+  return { ...extra, names: [...PROTECTED_NAMES, ...extra.names], paths: [...new Set(paths)] };
+}
+
+/** All names and all paths become one expression each, since a search asks about every file. */
+export function compileProtection({ names, paths, exemptNames = [] }: Protection): ProtectionTest {
+  const always = anyName(ALWAYS_PROTECTED_NAMES);
+  const named = anyName(names);
+  const exempt = anyName(exemptNames);
+  const pathPattern = anyOf(paths.map((path) => `^${escapeRegExp(foldCase(path).replace(/\/$/, ''))}(?:/|$)`));
+  return (root, relative, isFolder) => {
+    const full = join(root, relative);
+    const foldedFull = fold(full);
+    const segments = foldName(relative).split('/');
+    const judged = segments.map((name) => (exempt.test(name) ? '' : name));
+    return (
+      segments.some((name) => always.test(name)) ||
+      judged.some((name) => name !== '' && named.test(name)) ||
+      (judged.at(-1) !== '' &&
+        isSecretFile(judged.join('/'), basename(relative)) &&
+        !(isFolder ?? isRealFolder(full))) ||
+      pathPattern.test(foldedFull) ||
+      (foldedFull.includes('/state') && isBridgeState(full))
+    );
+  };
+}
+
+function isRealFolder(path: string): boolean {
+  try {
+    return lstatSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+function anyName(patterns: string[]): RegExp {
+  return anyOf(patterns.map(foldName).flatMap((name) => [`^${escapeRegExp(name)}$`, globSource(name)]));
+}
+
+/** Only *, ? and [...] are special, as in a shell. */
+function globSource(name: string): string {
+  return picomatch.makeRe(name.replace(/[(){}|+@$^"]/g, '\\$&'), { dot: true, nonegate: true, posix: true }).source;
+}
+
+function anyOf(sources: string[]): RegExp {
+  return new RegExp(sources.join('|') || '(?!)', 's');
+}
+
+/** Nearly every path is ASCII, which needs only one of the passes of `foldCase`. */
+function fold(text: string): string {
+  return /^[ -~]*$/.test(text) ? text.toLowerCase() : foldCase(text);
+}
+
+/** picomatch's `?` would match half an emoji, so all such characters get one stand-in. It errs towards hiding. */
+function foldName(name: string): string {
+  return fold(name).replace(/[\u{10000}-\u{10FFFF}]/gu, '\uFFFD');
+}
+
+/** Any other bridge, the legacy one included, keeps prompts and outputs in a `state` folder beside its config. */
+function isBridgeState(path: string): boolean {
+  const names = path.split('/');
+  const besideConfig = (index: number): boolean =>
+    existsSync([...names.slice(0, index), 'bridge-config.json'].join('/'));
+  return names.some((name, index) => foldCase(name) === 'state' && besideConfig(index));
+}

@@ -1,0 +1,101 @@
+// The owner's answer to one request for access.
+import type Provider from 'oidc-provider';
+import type { InteractionResults } from 'oidc-provider';
+import type { Runtime } from '../../core/base/bridge/runtime.js';
+import type { ToolsetName } from '../../core/base/config/schema.js';
+import { PasswordGate } from '../../owner/auth/password.js';
+import { redirectHost } from '../../owner/auth/redirects.js';
+import { scopeOf } from '../../owner/auth/scopes.js';
+import type { OAuthSettings } from '../../owner/auth/settings.js';
+import { type ConsentForm, consentPage, failurePage, type Problem } from './consent-page.js';
+import { copyExchange, type NodeContext } from './forward.js';
+import { openGrant } from './grants.js';
+import { OWNER } from './provider.js';
+
+/** In plain words, what each toolset lets a client do. */
+export type Explanations = Record<ToolsetName, { grants: string }>;
+
+type Request = ConsentForm & { uid: string; scope: string };
+
+const EXPIRED: Problem = { status: 400, text: 'The request has expired, was answered, or began in another browser.' };
+const NOTHING_CHOSEN: Problem = { status: 400, text: 'Choose at least one, or deny.' };
+const WRONG: Problem = {
+  status: 401,
+  text: 'That is not the password. If it is lost, run: bridge auth reset-password',
+};
+const THROTTLED: Problem = { status: 429, text: 'Too many wrong passwords for this request.' };
+
+export class Consent {
+  private readonly passwords: PasswordGate;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly settings: OAuthSettings,
+    private readonly provider: Provider,
+    private readonly explanations: Explanations,
+  ) {
+    this.passwords = new PasswordGate(runtime);
+  }
+
+  async ask(c: NodeContext): Promise<Response> {
+    const request = await this.findRequest(c);
+    if (!request) return failurePage(c, EXPIRED);
+    // The owner agreed by configuring it, and its code is worth nothing without its secret.
+    return request.client === this.settings.preset?.id ? this.allow(c, request) : consentPage(c, request);
+  }
+
+  async answer(c: NodeContext): Promise<Response> {
+    const form = new URLSearchParams(await c.req.text());
+    const asked = await this.findRequest(c);
+    if (!asked) return failurePage(c, EXPIRED);
+    if (form.get('decision') !== 'allow') {
+      return this.finish(c, { error: 'access_denied', error_description: 'The owner denied the request.' });
+    }
+    const choices = asked.choices.map((choice) => ({
+      ...choice,
+      chosen: form.getAll('toolset').includes(choice.name),
+    }));
+    const request = { ...asked, choices };
+    if (!choices.some(({ chosen }) => chosen)) return consentPage(c, request, NOTHING_CHOSEN);
+    const verdict = await this.passwords.check(form.get('password') ?? '', request.uid);
+    if (verdict === 'throttled') return failurePage(c, THROTTLED);
+    return verdict === 'right' ? this.allow(c, request) : consentPage(c, request, WRONG);
+  }
+
+  /** A signed cookie ties the request to the browser that began it, so a form posted from elsewhere finds none. */
+  private async findRequest(c: NodeContext): Promise<Request | undefined> {
+    const found = await this.provider
+      .interactionDetails(...copyExchange(c, this.settings.issuer))
+      .catch(() => undefined);
+    if (!found || found.uid !== c.req.param('uid') || found.result) return undefined;
+    const { client_id, redirect_uri, scope } = found.params;
+    const client = await this.provider.Client.find(String(client_id));
+    const offered = this.settings.toolsets.filter((name) => String(scope).split(' ').includes(scopeOf(name)));
+    return (
+      client && {
+        uid: found.uid,
+        scope: String(scope),
+        client: client.clientId,
+        name: client.clientName ?? client.clientId,
+        redirect: String(redirect_uri),
+        choices: offered.map((name) => ({ name, grants: this.explanations[name].grants, chosen: true })),
+      }
+    );
+  }
+
+  private async allow(c: NodeContext, { client, name, redirect, choices, scope }: Request): Promise<Response> {
+    const toolsets = choices.filter(({ chosen }) => chosen).map((choice) => choice.name);
+    const grant = new this.provider.Grant({ accountId: OWNER, clientId: client });
+    grant.jti = openGrant(this.runtime, { client, name, redirectHost: redirectHost(redirect), toolsets });
+    grant.addOIDCScope('openid');
+    grant.addResourceScope(
+      this.settings.resource,
+      toolsets.length < choices.length ? toolsets.map(scopeOf).join(' ') : scope,
+    );
+    return this.finish(c, { login: { accountId: OWNER, remember: false }, consent: { grantId: await grant.save() } });
+  }
+
+  private async finish(c: NodeContext, result: InteractionResults): Promise<Response> {
+    return c.redirect(await this.provider.interactionResult(...copyExchange(c, this.settings.issuer), result), 303);
+  }
+}

@@ -1,8 +1,0 @@
-// Result fields that several operator tools share.
-import * as z from 'zod';
-import { anyObject, number, string, stringOrNull } from '../results.js';
-
-export const strings = z.array(string);
-export const objects = z.array(anyObject);
-export const outcome = { returncode: number, stdout: string, stderr: string };
-export const backup = stringOrNull;

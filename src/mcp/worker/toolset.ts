@@ -1,7 +1,0 @@
-import type { Tool } from '../tool.js';
-import { batchTools } from './batches.js';
-import { health } from './health.js';
-import { jobTools } from './jobs.js';
-import { delegateTrusted } from './trusted.js';
-
-export const tools: Tool[] = [health, ...batchTools, ...jobTools, delegateTrusted];

@@ -1,0 +1,83 @@
+import { userInfo } from 'node:os';
+import { codexVersion, isLoggedIn } from '../../core/agents/codex/health.js';
+import { locateCodexHome, readOwnerSettings } from '../../core/agents/codex/owner-settings.js';
+import { proveSandbox } from '../../core/agents/codex/proof.js';
+import { variablesLeftOut } from '../../core/agents/codex/shell.js';
+import type { Bridge } from '../../core/base/bridge/bridge.js';
+import { type Check, check, type Finding } from '../../core/base/check.js';
+import { ownerCommand } from '../../core/base/config/owner-command.js';
+import { digString } from '../../core/base/text/json.js';
+import { findProgram } from '../../core/os/find.js';
+import { versionChecks } from './versions.js';
+
+export async function codexChecks(bridge: Bridge): Promise<Check[]> {
+  const { enabled, binary } = bridge.config.codex;
+  if (!enabled) return [{ name: 'Codex', status: 'PASS', detail: 'Switched off' }];
+  if (!findProgram(bridge.home, binary)) return [notFound(bridge)];
+  const version = await codexVersion(bridge);
+  return Promise.all([
+    check('Codex', () => sandbox(bridge, version)),
+    ...versionChecks('codex', version),
+    check('Codex login', () => login(bridge)),
+    check('Codex settings', settingsLeftOut),
+  ]);
+}
+
+async function sandbox(bridge: Bridge, version: string): Promise<Finding> {
+  const { home, config } = bridge;
+  await proveSandbox(bridge);
+  if (!config.codex.hide_protected_paths) {
+    const detail = `${version}, sandbox works, but jobs can read ~/.ssh and the bridge's home, and read-only jobs cannot write temporary files.`;
+    return { status: 'WARN', detail, fix: ownerCommand(home, 'config', 'unset', 'codex.hide_protected_paths') };
+  }
+  return `${version}, sandbox works and hid a decoy in the bridge's home`;
+}
+
+function settingsLeftOut(): Finding {
+  const { leftOut } = readOwnerSettings(locateCodexHome());
+  const variables = variablesLeftOut();
+  const detail = [
+    leftOut.length > 0 ? `Left out of jobs, from config.toml: ${leftOut.join(', ')}.` : 'Jobs get your config.toml.',
+    ...(variables.length > 0
+      ? [`Variables left out include ${variables.join(', ')}; \`workspace add DIR --env NAME=VALUE\` adds one.`]
+      : []),
+  ].join(' ');
+  // Codex runs commands with the account's login shell. It replaces one that it does not know, such as fish, with bash.
+  const shell = loginShell();
+  if (!/\/(sh|pwsh)$/.test(shell)) return detail;
+  const lack = `With the login shell ${shell}, jobs also lack their workspace's variables, and folders on PATH that jobs can write.`;
+  return { status: 'WARN', detail: `${detail} ${lack}`, fix: 'chsh -s /bin/bash' };
+}
+
+function loginShell(): string {
+  try {
+    return userInfo().shell ?? '';
+  } catch {
+    // A container's user may have no entry in /etc/passwd.
+    return '';
+  }
+}
+
+/** A path that leads nowhere is a fault. Never having had Codex is not. */
+function notFound({ home, config }: Bridge): Check {
+  const install = `Install it with \`npm install -g @openai/codex\`, then run \`${ownerCommand(home, 'install')}\``;
+  return {
+    name: 'Codex',
+    status: config.codex.binary === 'codex' ? 'WARN' : 'FAIL',
+    detail: `Not found: there is no program ${config.codex.binary}.`,
+    fix: `${install}. To do without it: ${ownerCommand(home, 'config', 'set', 'codex.enabled', 'false')}`,
+  };
+}
+
+async function login(bridge: Bridge): Promise<Finding> {
+  const { settings, env } = readOwnerSettings(locateCodexHome());
+  const provider = digString(settings, 'model_provider') ?? 'openai';
+  const variable = digString(settings, 'model_providers', provider, 'env_key');
+  if (variable && !env[variable]) {
+    const detail = `The provider ${provider} takes its key from ${variable}, which is not set.`;
+    return { status: 'WARN', detail, fix: `Export ${variable} where your client starts.` };
+  }
+  if (provider !== 'openai') return `Uses the provider ${provider}`;
+  if (env.CODEX_API_KEY || (await isLoggedIn(bridge))) return 'Logged in';
+  return { status: 'WARN', detail: 'Codex is not logged in.', fix: 'codex login' };
+}

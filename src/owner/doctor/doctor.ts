@@ -1,0 +1,75 @@
+import type { HermesHealth } from '../../core/agents/hermes/health.js';
+import type { Bridge } from '../../core/base/bridge/bridge.js';
+import { type Check, check, noneFailed } from '../../core/base/check.js';
+import { clientChecks } from './clients.js';
+import { codexChecks } from './codex.js';
+import { hermesChecks } from './hermes.js';
+import { configCheck, databaseCheck, privacyCheck } from './home.js';
+import { jobChecks } from './jobs.js';
+import { commandCheck, nodeCheck } from './machine.js';
+import { searchPathChecks } from './search-path.js';
+import { serviceChecks } from './services.js';
+import { sizeCheck } from './size.js';
+import { tunnelChecks } from './tunnel.js';
+import { versionChecks } from './versions.js';
+import { workspaceChecks } from './workspaces.js';
+
+/** When Hermes is healthy, the report also has the fields of `hermes_health`, as hermes-mcp-bridge's doctor did. */
+export type DoctorReport = Partial<Omit<HermesHealth, 'ok'>> & { ok: boolean; checks: Check[] };
+
+type Examination = (bridge: Bridge) => Promise<Check[]>;
+
+/** Each returns nothing while its feature is off. */
+const FEATURES: Record<string, Examination> = {
+  OpenCode: opencodeAndVersion,
+  Workspaces: workspaceChecks,
+  PATH: searchPathChecks,
+  Clients: clientChecks,
+  Tunnel: tunnelChecks,
+  Services: serviceChecks,
+  'Disk use': async ({ home }) => [await sizeCheck(home)],
+  Notifications: async (bridge) => (await import('../../core/jobs/checks.js')).notifyChecks(bridge),
+  'Sign-in': async (bridge) => (await import('../auth/checks.js')).authChecks(bridge),
+  Operator: async (bridge) => (await import('../../toolsets/operator/health/checks.js')).operatorChecks(bridge),
+  Worker: async (bridge) => (await import('../../toolsets/worker/health/checks.js')).workerChecks(bridge),
+  Gateway: async (bridge) => (await import('../../toolsets/gateway/checks.js')).gatewayChecks(bridge),
+};
+
+export async function runDoctor(bridge: Bridge): Promise<DoctorReport> {
+  // Modes first: opening the database would mend one of them unseen.
+  const privacy = await privacyCheck(bridge.home);
+  const [config, database] = [await configCheck(bridge), await databaseCheck(bridge)];
+  const checks = [await nodeCheck(), await commandCheck(bridge.home), config, privacy, database];
+  if (config.status === 'FAIL') return { ok: false, checks };
+
+  // Jobs next, since a handshake starts a `serve`, which replaces lost supervisors.
+  if (database.status !== 'FAIL') checks.push(...(await examine('Jobs', jobChecks, bridge)));
+  const [hermes, ...others] = await Promise.all([
+    hermesChecks(bridge),
+    examine('Codex', codexChecks, bridge),
+    ...Object.entries(FEATURES).map(([name, examination]) => examine(name, examination, bridge)),
+  ]);
+  checks.push(...hermes.checks, ...others.flat());
+  return { ...hermes.health, ok: noneFailed(checks), checks };
+}
+
+/** Applies each repair, whatever became of the others, and returns those that failed. */
+export async function applyRepairs({ checks }: DoctorReport): Promise<Check[]> {
+  const outcomes: Check[] = [];
+  for (const { name, repair } of checks) {
+    if (repair) outcomes.push(await check(`${name} repair`, async () => (await repair.apply()) ?? repair.summary));
+  }
+  return outcomes.filter(({ status }) => status !== 'PASS');
+}
+
+/** An examination that throws is one failed check, and does not hide the others. */
+function examine(name: string, examination: Examination, bridge: Bridge): Promise<Check[]> {
+  return examination(bridge).catch(async (error) => [await check(name, () => Promise.reject(error))]);
+}
+
+/** The first of OpenCode's own checks starts with its version. */
+async function opencodeAndVersion(bridge: Bridge): Promise<Check[]> {
+  const checks = await (await import('../../core/agents/opencode/checks.js')).opencodeChecks(bridge);
+  const [program] = checks;
+  return program?.status === 'PASS' ? [...checks, ...versionChecks('opencode', program.detail)] : checks;
+}

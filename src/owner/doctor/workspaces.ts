@@ -1,0 +1,46 @@
+import { checkCodexMayWrite } from '../../core/agents/codex/policy.js';
+import type { Bridge } from '../../core/base/bridge/bridge.js';
+import { type Check, check, type Finding } from '../../core/base/check.js';
+import { ownerCommand } from '../../core/base/config/owner-command.js';
+import { checkWorkspaces } from '../../toolsets/default/hands/workspace.js';
+import { breadthWarning, listWorkspaces } from '../setup/workspaces.js';
+
+export async function workspaceChecks(bridge: Bridge): Promise<Check[]> {
+  const { home, config } = bridge;
+  const workspaces = listWorkspaces(bridge);
+  const hands = config.hands.enabled ? await checkWorkspaces(bridge) : [];
+  const findings = workspaces.map(({ path, exists, codex, hands: name }) =>
+    check('Workspace', () => {
+      const fix = ownerCommand(home, 'workspace', 'remove', path);
+      if (!exists) return { status: 'FAIL', detail: `${path} is not a folder.`, fix };
+      if (hands.some((health) => health.name === name && health.status === 'unavailable')) {
+        return { status: 'FAIL', detail: `Hands cannot open ${path}: it is protected, or cannot be read.`, fix };
+      }
+      const warning = breadthWarning(path);
+      if (warning) return { status: 'WARN', detail: warning, fix };
+      if (config.codex.enabled && codex.includes('workspace-write')) return writable(bridge, path);
+      return path;
+    }),
+  );
+  const problems = (await Promise.all(findings)).filter(({ status }) => status !== 'PASS');
+  if (problems.length > 0) return problems;
+  if (workspaces.length > 0 || !config.codex.enabled) {
+    const detail = `${workspaces.length} in all; Hands is ${config.hands.enabled ? 'on' : 'off'}`;
+    return [{ name: 'Workspaces', status: 'PASS', detail }];
+  }
+  const fix = ownerCommand(home, 'workspace', 'add', 'DIR');
+  return [
+    { name: 'Workspaces', status: 'WARN', detail: 'There is none, so Codex and Hands have nowhere to work.', fix },
+  ];
+}
+
+/** Not a failure: read-only jobs work there, and so do write jobs in a folder below it. */
+function writable({ home }: Bridge, path: string): Finding {
+  try {
+    checkCodexMayWrite(home, path);
+    return path;
+  } catch (error) {
+    const fix = ownerCommand(home, 'workspace', 'add', path, '--no-write');
+    return { status: 'WARN', detail: (error as Error).message, fix };
+  }
+}

@@ -1,0 +1,31 @@
+import type { Bridge } from '../../core/base/bridge/bridge.js';
+import type { Job } from '../../core/jobs/job.js';
+import { readPatch } from '../../core/workspace/changes/saved.js';
+import { requireRecord } from './changes.js';
+
+export type PatchLine = { kind: 'file' | 'header' | 'hunk' | 'added' | 'removed' | 'context' | 'note'; text: string };
+
+const IN_HUNK: Record<string, PatchLine['kind']> = { '+': 'added', '-': 'removed', '\\': 'note' };
+
+/** The whole patch. Its size is capped where it is made. */
+export async function patchOf(bridge: Bridge, job: Job): Promise<string> {
+  requireRecord(bridge, job);
+  let patch = '';
+  for await (const piece of readPatch(bridge.home, job.id)) patch += piece;
+  return patch;
+}
+
+/** Inside a hunk, `--- x` is a removed line and no header, so no file's content can pass for another file's. */
+export function* parsePatch(patch: string): Generator<PatchLine> {
+  let inHunk = false;
+  for (const text of patch === '' ? [] : patch.replace(/\n$/, '').split('\n')) {
+    if (text.startsWith('diff --git ')) {
+      inHunk = false;
+      yield { kind: 'file', text };
+    } else if (text.startsWith('@@')) {
+      inHunk = true;
+      yield { kind: 'hunk', text };
+    } else if (text.startsWith('#')) yield { kind: 'note', text };
+    else yield { kind: inHunk ? (IN_HUNK[text.charAt(0)] ?? 'context') : 'header', text };
+  }
+}

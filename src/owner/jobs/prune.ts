@@ -1,0 +1,84 @@
+// Pruning deletes what is large or private. The job's row stays, so that its request id can never run twice.
+import { existsSync } from 'node:fs';
+import { setImmediate as letOthersRun } from 'node:timers/promises';
+import type { Bridge } from '../../core/base/bridge/bridge.js';
+import { now } from '../../core/base/clock.js';
+import { readJob } from '../../core/jobs/queries.js';
+import { endedWithTexts } from '../../core/jobs/texts.js';
+import { eraseContent } from '../../core/jobs/writes.js';
+import { recordFolder, undoMarker } from '../../core/workspace/changes/layout.js';
+import { forgetRecords } from '../../core/workspace/changes/record.js';
+import { loadOwnerSide } from '../../toolsets/agents.js';
+
+export type PrunePlan = {
+  ids: string[];
+  /** The length of their prompts and output. */
+  chars: number;
+  /** How many have a record of changes, and so lose their undo. */
+  records: number;
+  /** Old enough, but kept until their undo is finished. */
+  kept: string[];
+};
+
+const DAY_SECONDS = 86_400;
+
+// Small steps, since each holds the write lock and the event loop.
+const BATCH_JOBS = 50;
+const BATCH_PAGES = 2000;
+
+/** The jobs that ended for good more than `days` ago, and still have their texts. It changes nothing. */
+export function planPrune({ db, home }: Bridge, days: number, agent?: string): PrunePlan {
+  const old = endedWithTexts(db, now() - days * DAY_SECONDS, agent);
+  const plan: PrunePlan = { ids: [], chars: 0, records: 0, kept: [] };
+  for (const { id, chars } of old) {
+    const recorded = existsSync(recordFolder(home, id));
+    if (recorded && existsSync(undoMarker(home, id))) {
+      plan.kept.push(id);
+      continue;
+    }
+    plan.ids.push(id);
+    plan.chars += chars;
+    if (recorded) plan.records++;
+  }
+  return plan;
+}
+
+/** Returns how many jobs were pruned. If it is interrupted, the next plan holds the rest. */
+export async function pruneJobs(bridge: Bridge, { ids }: PrunePlan, actor: 'owner' | 'retention'): Promise<number> {
+  let pruned = 0;
+  for (let start = 0; start < ids.length; start += BATCH_JOBS) {
+    pruned += await pruneBatch(bridge, ids.slice(start, start + BATCH_JOBS));
+    await letOthersRun();
+  }
+  if (pruned === 0) return 0;
+  const details = { jobs: pruned, actor };
+  bridge.audit.record({ component: 'bridge', action: 'prune', subject: 'jobs', outcome: 'pruned', details });
+  await shrinkDatabase(bridge);
+  return pruned;
+}
+
+async function pruneBatch(bridge: Bridge, ids: string[]): Promise<number> {
+  const { db, home } = bridge;
+  // Records go first: the texts are how a job that is not fully pruned is found again.
+  const free = forgetRecords(home, ids);
+  const jobs = free.map((id) => readJob(bridge, id));
+  const owners = await Promise.all(jobs.map(loadOwnerSide));
+  // Without this, a deleted prompt stays readable in the unused part of a page.
+  db.sqlite.pragma('secure_delete = FAST');
+  db.transaction(() => {
+    for (const [index, job] of jobs.entries()) {
+      owners[index]?.prune?.(bridge, job);
+      eraseContent(db, job.id);
+    }
+  });
+  return jobs.length;
+}
+
+/** SQLite keeps freed pages for reuse unless it is told to give them back. */
+async function shrinkDatabase({ db }: Bridge): Promise<void> {
+  for (let pages = db.count('PRAGMA freelist_count'); pages > 0; pages -= BATCH_PAGES) {
+    db.sqlite.exec(`PRAGMA incremental_vacuum(${BATCH_PAGES})`);
+    await letOthersRun();
+  }
+  db.sqlite.pragma('wal_checkpoint(TRUNCATE)');
+}

@@ -1,0 +1,80 @@
+// How the terminal and the page both put a job's changes.
+
+import { formatCount } from '../../core/base/text/units.js';
+import type { ChangeSummary, FileChange, UncoveredPath } from '../../core/workspace/changes/summary.js';
+import { KEPT_REASONS, type UndoPlan } from '../../core/workspace/changes/undo-plan.js';
+import type { Direction } from '../../core/workspace/changes/undo-task.js';
+
+/** One row of a list of paths. */
+export type PathLine = { what: string; path: string; remark: string };
+
+const MORE: PathLine = { what: '', path: '…', remark: 'and more' };
+
+export const OWN_EDITS = "Edits that you made yourself while the job ran count as the job's, and are taken back too.";
+
+export function formatTotals(summary: ChangeSummary): string {
+  const { added, changed, deleted, lines_added, lines_removed, not_covered: uncovered } = summary;
+  const files = added + changed + deleted;
+  const caveats = [
+    uncovered.touched > 0 && `${formatCount(uncovered.touched, 'uncovered path')} touched`,
+    uncovered.unchecked > 0 && `${formatCount(uncovered.unchecked, 'uncovered path')} not checked`,
+  ].filter(Boolean);
+  const none = caveats.length > 0 ? 'No recorded file changed' : 'No file changed';
+  const totals = files === 0 ? none : `${formatCount(files, 'file')}, +${lines_added} -${lines_removed}`;
+  return [totals, ...caveats].join('; ');
+}
+
+export function listChangedPaths(summary: ChangeSummary): PathLine[] {
+  return [
+    ...summary.files.map((file) => ({ what: file.change, path: file.path, remark: formatFileFacts(file) })),
+    ...(summary.files_truncated ? [MORE] : []),
+    ...listUncoveredPaths(summary),
+  ];
+}
+
+/** Those that the job touched, or may have. */
+export function listUncoveredPaths({ not_covered: { paths, touched, unchecked } }: ChangeSummary): PathLine[] {
+  const lines = paths.filter((path) => path.change || path.unchecked).map(toUncoveredLine);
+  return lines.length < touched + unchecked ? [...lines, MORE] : lines;
+}
+
+function toUncoveredLine({ change, path, reason, written }: UncoveredPath): PathLine {
+  const examples = written ? `; written there, at least: ${written.join(', ')}` : '';
+  return { what: change ?? 'unchecked', path, remark: `not covered: ${reason}${examples}` };
+}
+
+/** What stays comes first, so that a long list cannot hide it. */
+export function listPlannedPaths({ steps, kept }: UndoPlan): PathLine[] {
+  return [
+    ...kept.map(({ path, reason }) => ({ what: 'keep', path, remark: KEPT_REASONS[reason] })),
+    ...steps.map(({ action, path, type }) => ({
+      what: action,
+      path: type === 'directory' ? `${path}/` : path,
+      remark: '',
+    })),
+  ];
+}
+
+export function formatNothingToDo(plan: UndoPlan, direction: Direction): string {
+  if (plan.partial) return `Nothing more to ${direction} here. ${formatRemainder(plan)}`;
+  return `Nothing to ${direction}: the files that the job changed are as it ${direction === 'undo' ? 'found' : 'left'} them.`;
+}
+
+/** What a partial undo or redo leaves. */
+export function formatRemainder({ kept, left }: UndoPlan): string {
+  const parts = [
+    kept.length > 0 && `the ${formatCount(kept.length, 'path')} marked "keep"`,
+    left > 0 && `${formatCount(left, 'changed path')} that you did not choose`,
+  ].filter(Boolean);
+  return `Not restored: ${parts.join(', and ') || 'the paths that are not covered'}.`;
+}
+
+/** What there is to say of a changed path besides its name. */
+function formatFileFacts(file: FileChange): string {
+  const facts = [
+    file.type ?? (file.binary ? 'binary' : `+${file.lines_added} -${file.lines_removed}`),
+    file.mode && `mode ${file.mode.from} to ${file.mode.to}`,
+    file.protected && 'protected',
+  ];
+  return facts.filter(Boolean).join(', ');
+}

@@ -1,0 +1,91 @@
+// The frame around every page, and the pieces that pages share.
+import type { Context } from 'hono';
+import { html } from 'hono/html';
+import type { Bridge } from '../../core/base/bridge/bridge.js';
+import type { BridgeError } from '../../core/base/errors.js';
+import { escapeControls, oneLine } from '../../core/base/text/terminal.js';
+import { pendingApprovals } from '../../core/jobs/approvals.js';
+import type { JobState } from '../../core/jobs/job.js';
+import { type Html, renderPage } from '../../core/os/http/page.js';
+import { type JobRow, standingOf } from '../jobs/jobs.js';
+import type { PathLine } from '../jobs/wording.js';
+import { LIVE_SCRIPT } from './live-script.js';
+import { STYLE } from './style.js';
+
+type Tab = '/' | '/jobs' | '/clients';
+
+const TONES: Partial<Record<JobState, string>> = {
+  running: 'active',
+  queued: 'active',
+  completed: 'good',
+  unknown: 'warn',
+  failed: 'bad',
+  timed_out: 'bad',
+};
+
+const AGENT_NAMES: Record<string, string> = { codex: 'Codex', hermes: 'Hermes', opencode: 'OpenCode' };
+
+export function ownerPage(
+  c: Context,
+  bridge: Bridge,
+  page: { tab: Tab; title: string; body: Html },
+): Promise<Response> {
+  const waiting = pendingApprovals(bridge).length;
+  const link = (tab: Tab, label: Html | string): Html =>
+    html`<a href="${tab}" ${tab === page.tab ? html`aria-current="page"` : ''}>${label}</a>`;
+  const nav = html`${link('/', html`Approvals <span id="waiting" class="count">${waiting || ''}</span>`)}
+    ${link('/jobs', 'Jobs')} ${link('/clients', 'Clients')}
+    <form method="post" action="/sign-out"><button class="plain">Sign out</button></form>`;
+  const body = html`${page.body}<a id="toast" class="toast" href="" role="status" hidden></a>`;
+  const title = waiting > 0 ? `(${waiting}) ${page.title}` : page.title;
+  return renderPage(c, { title, body, nav, style: STYLE, script: LIVE_SCRIPT });
+}
+
+export async function formField(c: Context, name: string): Promise<string> {
+  const value = (await c.req.parseBody())[name];
+  return typeof value === 'string' ? value : '';
+}
+
+/** Others' text. `html` keeps it from being markup; this keeps it from hiding or reordering its own characters. */
+export function quoted(text: string): Html {
+  // A browser drops the newline that follows <pre>.
+  return html`<pre>\n${escapeControls(text)}</pre>`;
+}
+
+export function factList(facts: Record<string, string | null | undefined>): Html {
+  const rows = Object.entries(facts).map(([name, value]) =>
+    value ? html`<dt>${name.replaceAll('_', ' ')}</dt><dd>${oneLine(value)}</dd>` : '',
+  );
+  return html`<dl>${rows}</dl>`;
+}
+
+export function agentName(agent: string): string {
+  return AGENT_NAMES[agent] ?? agent;
+}
+
+export function stateBadge(job: JobRow): Html {
+  const tone = job.needs_approval ? 'warn' : job.undone ? '' : TONES[job.state];
+  return html`<span class="badge ${tone}">${standingOf(job)}</span>`;
+}
+
+export function notice(tone: 'good' | 'warn' | 'bad', text: string): Html {
+  return html`<p class="notice ${tone}">${oneLine(text)}</p>`;
+}
+
+export function emptyCard(title: string, hint: string): Html {
+  return html`<div class="card empty"><strong>${title}</strong><p class="muted">${hint}</p></div>`;
+}
+
+export function failureCard({ message, action }: BridgeError): Html {
+  return html`<div class="card">
+    <h1>Not done</h1>${notice('bad', message)}<p>${oneLine(action)}</p><p><a href="/">Back to approvals</a></p>
+  </div>`;
+}
+
+export function pathList(paths: PathLine[]): Html {
+  const items = paths.map(
+    ({ what, path, remark }) =>
+      html`<li><span class="what ${what}">${what}</span><code>${oneLine(path)}</code><span class="muted">${remark}</span></li>`,
+  );
+  return html`<ul class="paths">${items}</ul>`;
+}

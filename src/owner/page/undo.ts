@@ -1,0 +1,76 @@
+import { type Context, Hono } from 'hono';
+import { html } from 'hono/html';
+import type { Bridge } from '../../core/base/bridge/bridge.js';
+import { formatCount } from '../../core/base/text/units.js';
+import type { Job } from '../../core/jobs/job.js';
+import { changeWarnings } from '../../core/jobs/job-changes.js';
+import type { Html } from '../../core/os/http/page.js';
+import type { Choice } from '../../core/workspace/changes/undo-choice.js';
+import { CONFLICT_REASONS, type UndoPlan } from '../../core/workspace/changes/undo-plan.js';
+import type { Direction } from '../../core/workspace/changes/undo-task.js';
+import { hasWork, previewUndo, undoJob } from '../jobs/changes.js';
+import { findByPrefix, shortId } from '../jobs/ids.js';
+import { formatNothingToDo, formatRemainder, listPlannedPaths, OWN_EDITS } from '../jobs/wording.js';
+import { factList, notice, ownerPage, pathList } from './parts.js';
+
+const SHOWN_PATHS = 500;
+
+const WORDS = {
+  undo: { title: 'Undo this job?', button: 'Undo', aside: `${OWN_EDITS} You can bring the changes back afterwards.` },
+  redo: { title: 'Bring its changes back?', button: 'Redo', aside: 'You can undo them again afterwards.' },
+};
+
+export function undoRoutes(bridge: Bridge): Hono {
+  const app = new Hono();
+  for (const direction of ['undo', 'redo'] as const) {
+    app.get(`/jobs/:id/${direction}`, (c) => {
+      const body = previewCard(bridge, findByPrefix(bridge, c.req.param('id')), direction, choiceOf(c));
+      return ownerPage(c, bridge, { tab: '/jobs', title: WORDS[direction].button, body });
+    });
+    app.post(`/jobs/:id/${direction}`, async (c) => {
+      const job = findByPrefix(bridge, c.req.param('id'));
+      await undoJob(bridge, job, direction, choiceOf(c));
+      return c.redirect(`/jobs/${job.id}`, 303);
+    });
+  }
+  return app;
+}
+
+/** The form posts to its own address, so what was previewed is what is asked for. */
+function choiceOf(c: Context): Choice {
+  return { skipConflicts: c.req.query('conflicts') === 'skip' };
+}
+
+function previewCard(bridge: Bridge, job: Job, direction: Direction, choice: Choice): Html {
+  const plan = previewUndo(bridge, job, direction, choice);
+  const skip = html`<a class="button" href="/jobs/${job.id}/${direction}?conflicts=skip">Leave these out…</a>`;
+  const { title, button } = WORDS[direction];
+  const ready = plan.conflicts.length === 0 && hasWork(plan);
+  return html`<form class="card" method="post">
+    <h1>${title}</h1>
+    ${factList({ job: shortId(job.id), workspace: plan.workspace })}
+    ${changeWarnings(bridge, job).map(({ message }) => notice('warn', message))}
+    ${planView(plan, direction)}
+    <div class="actions">
+      ${ready ? html`<button class="primary">${button}</button>` : ''}${plan.conflicts.length > 0 ? skip : ''}<a class="button" href="/jobs/${job.id}">Back</a>
+    </div>
+  </form>`;
+}
+
+function planView(plan: UndoPlan, direction: Direction): Html {
+  if (plan.conflicts.length > 0) {
+    const conflicts = plan.conflicts.map(({ path, reason }) => ({
+      what: 'conflict',
+      path,
+      remark: CONFLICT_REASONS[reason],
+    }));
+    return html`${notice('bad', 'Nothing can be changed. Undo later jobs first, or leave these out.')}
+      ${pathList(conflicts.slice(0, SHOWN_PATHS))}`;
+  }
+  const paths = listPlannedPaths(plan);
+  const more = paths.length > SHOWN_PATHS ? `And ${formatCount(paths.length - SHOWN_PATHS, 'more path')}. ` : '';
+  return html`${plan.resuming ? notice('warn', 'An earlier undo stopped part way.') : ''}
+    ${plan.partial && hasWork(plan) ? notice('warn', `This ${direction} is partial. ${formatRemainder(plan)}`) : ''}
+    ${pathList(paths.slice(0, SHOWN_PATHS))}
+    <p class="muted">${more}${hasWork(plan) ? WORDS[direction].aside : formatNothingToDo(plan, direction)}</p>`;
+}

@@ -1,0 +1,13 @@
+import { chmodSync, copyFileSync, existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import { type Home, stateFolder } from '../../core/base/home.js';
+import { backupPath } from '../../core/os/files/replace.js';
+
+/** Copies another program's settings into the home, where the secrets in them stay private. Null if there are none. */
+export function backUp(home: Home, file: string): string | null {
+  if (!existsSync(file)) return null;
+  const copy = backupPath(stateFolder(home, 'setup-backups'), basename(file));
+  copyFileSync(file, copy);
+  chmodSync(copy, 0o600);
+  return copy;
+}

@@ -1,0 +1,123 @@
+import { isDeepStrictEqual } from 'node:util';
+import { BridgeError } from '../../../core/base/errors.js';
+import type { Home } from '../../../core/base/home.js';
+import { isObject, type JsonObject, sortKeys } from '../../../core/base/text/json.js';
+import { whileEditing } from '../../../core/os/flock.js';
+import { type LaunchLine, launchLine } from '../../../core/os/launch-line.js';
+import { FULL_PATH_VARIABLE } from '../../../core/os/search-path.js';
+import { backUp } from '../backup.js';
+import { CLIENT_NAMES, type Client, type ClientName, SERVER_NAME, type Target } from '../client.js';
+import { fingerprint, readRecord, updateRecord } from '../installed.js';
+import { codex } from './codex.js';
+import { claudeCode, claudeDesktop, cursor } from './json-clients.js';
+import { fromWindows } from './wsl.js';
+
+export const CLIENTS: Record<ClientName, Client> = {
+  codex,
+  'claude-code': claudeCode,
+  'claude-desktop': claudeDesktop,
+  cursor,
+};
+
+/** A project's file may come from anybody, so clients ask their user before they run what it names. */
+export const PROJECT_CONSENT: Partial<Record<ClientName, string>> = {
+  codex: "It ignores a project's entry until you trust the project.",
+  'claude-code': "It holds a project's entry until you approve it, at its prompt or under /mcp.",
+  cursor: "It may hold a project's entry until you switch it on in its MCP settings.",
+};
+
+export type ClientChange = Target & { changed: boolean; backup: string | null };
+
+export async function locateClient(client: ClientName, project: string | null = null): Promise<Target> {
+  return { client, project, ...(await CLIENTS[client].locate(project)) };
+}
+
+/** What the owner has added to an earlier entry, such as a variable, stays. */
+export function connectClient(home: Home, target: Target): Promise<ClientChange> {
+  return whileEditing(target.file, async () => {
+    const existing = CLIENTS[target.client].read(target);
+    if (existing && !homeOf(existing)) {
+      const message = `${target.file} already has a server named ${SERVER_NAME} that this program did not add.`;
+      throw new BridgeError('conflict', message, 'Rename or remove that entry, then connect again.');
+    }
+    const entry = entryFor(home, target, existing);
+    const changed = !isDeepStrictEqual(sortKeys(entry), sortKeys(existing));
+    const backup = changed ? await write(home, target, entry) : null;
+    remember(home, target, launchOf(entry));
+    return { ...target, changed, backup };
+  });
+}
+
+/** What the owner has still to do, since an entry in a file does not make the client start it. */
+export function nextStep({ client, project }: Target): string {
+  const restart = `Restart ${CLIENTS[client].title}`;
+  return project ? `${restart} in that folder. ${PROJECT_CONSENT[client]}` : `${restart}, so that it reads the entry.`;
+}
+
+/** Leaves an entry alone unless it starts this home. */
+export async function disconnectClient(home: Home, target: Target): Promise<ClientChange> {
+  // Asked before the lock is taken, which would make the folder of a client that is not there.
+  const changed = registeredLaunch(home, target) !== undefined;
+  const backup = changed ? await whileEditing(target.file, () => write(home, target, undefined)) : null;
+  remember(home, target, undefined);
+  return { ...target, changed, backup };
+}
+
+export function entryFor(home: Home, target: Target, existing: JsonObject = {}): JsonObject {
+  const own = launchLine(home, 'serve');
+  const launch = target.windows ? fromWindows(own) : own;
+  // The old line's whole PATH would outrank the new line's PATH.
+  const { [FULL_PATH_VARIABLE]: _outdated, ...kept } = launchOf(existing).env;
+  return CLIENTS[target.client].entry({ ...launch, env: { ...kept, ...launch.env } }, existing);
+}
+
+/** The line with which the client starts this home, as its settings have it now. */
+export function registeredLaunch(home: Home, target: Target): LaunchLine | undefined {
+  const entry = CLIENTS[target.client].read(target);
+  return entry && homeOf(entry) === home.root ? launchOf(entry) : undefined;
+}
+
+/** Every file that may hold an entry for this home: those that `connect` wrote, and each client's usual one. */
+export async function knownTargets(home: Home): Promise<Target[]> {
+  const recorded = readRecord(home).connections.map(({ launch: _launch, ...target }) => target);
+  const usual = await usualTargets();
+  return [...recorded, ...usual.filter(({ file }) => !recorded.some((known) => known.file === file))];
+}
+
+/** A client whose place cannot be found, as when WSL cannot reach Windows, is left out. */
+export async function usualTargets(): Promise<Target[]> {
+  const results = await Promise.allSettled(CLIENT_NAMES.map((name) => locateClient(name)));
+  return results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
+}
+
+async function write(home: Home, target: Target, entry: JsonObject | undefined): Promise<string | null> {
+  const backup = backUp(home, target.file);
+  await CLIENTS[target.client].write(target, entry);
+  return backup;
+}
+
+function remember(home: Home, target: Target, launch: LaunchLine | undefined): void {
+  updateRecord(home, ({ connections }) => {
+    const others = connections.filter(({ file }) => file !== target.file);
+    return { connections: (launch ? [...others, { ...target, launch: fingerprint(launch) }] : others).sort(byFile) };
+  });
+}
+
+function byFile(a: Target, b: Target): number {
+  return a.file < b.file ? -1 : 1;
+}
+
+/** The home that an entry of ours serves; undefined for any other entry. */
+function homeOf(entry: JsonObject): string | undefined {
+  const { args } = launchOf(entry);
+  return args.includes('serve') && args.includes('--home') ? args[args.indexOf('--home') + 1] : undefined;
+}
+
+function launchOf({ command, args, env }: JsonObject): LaunchLine {
+  const variables = Object.entries(isObject(env) ? env : {}).map(([name, value]) => [name, String(value)]);
+  return {
+    command: String(command),
+    args: Array.isArray(args) ? args.map(String) : [],
+    env: Object.fromEntries(variables),
+  };
+}

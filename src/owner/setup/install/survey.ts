@@ -1,0 +1,103 @@
+// What is on this machine, and what `install` could do about it. Nothing is changed here.
+import { existsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { apiSetting, approvalSettings, isApiServerOn, MIN_KEY_CHARS } from '../../../core/agents/hermes/settings.js';
+import type { Bridge } from '../../../core/base/bridge/bridge.js';
+import { type HermesFiles, hermesFiles } from '../../../core/base/config/hermes-files.js';
+import { parseConfig } from '../../../core/base/config/load.js';
+import { BridgeError, toBridgeError } from '../../../core/base/errors.js';
+import { expandTilde, type Home } from '../../../core/base/home.js';
+import { clip } from '../../../core/base/text/code-points.js';
+import { type Change, previewConfig } from '../../../core/os/edit-config.js';
+import { basicEnvironment, type Environment, inheritedEnvironment } from '../../../core/os/environment.js';
+import { findProgram } from '../../../core/os/find.js';
+import { runProgram } from '../../../core/os/run.js';
+import { SHORTEST_USEFUL_APPROVAL_SECONDS } from '../../doctor/hermes.js';
+import type { Target } from '../client.js';
+import { CLIENTS, usualTargets } from '../clients/connect.js';
+import { needsLink } from '../command-link.js';
+import { agentPlaces } from '../default-config.js';
+
+/** `version` is what the program printed, and null if it did not run. */
+export type FoundAgent = { name: string; binary: string | null; version: string | null; problem?: string };
+
+export type Survey = {
+  agents: FoundAgent[];
+  /** The settings that say where the agents are. */
+  places: Change[];
+  /** Null if Hermes has no home here, or is switched off. */
+  hermes: { files: HermesFiles; needsApi: boolean; needsApprovals: boolean } | null;
+  /** Those that are installed and have no entry for the bridge. */
+  clients: Target[];
+  /** The shell does not find this copy, and a link could mend that. */
+  needsLink: boolean;
+};
+
+const VERSION_TIMEOUT_MS = 60_000;
+
+export async function survey(bridge: Bridge, hermesHome?: string): Promise<Survey> {
+  const { home } = bridge;
+  const wanted = [...agentPlaces(bridge), ...(hermesHome === undefined ? [] : [chosenHermes(hermesHome)])];
+  const { config } = parseConfig(previewConfig(home, wanted), home.configFile);
+  const files = hermesFiles(home, config);
+  const hermesEnv = { ...basicEnvironment(['AWS_EC2_METADATA_DISABLED']), HERMES_HOME: dirname(files.env) };
+  const [hermes, codex, opencode] = await Promise.all([
+    prove(home, 'Hermes', 'hermes', hermesEnv),
+    prove(home, 'Codex', config.codex.binary, basicEnvironment(['CODEX_HOME'])),
+    prove(home, 'OpenCode', config.opencode.binary ?? 'opencode', inheritedEnvironment()),
+  ]);
+  const places = wanted.filter(({ key }) => key[0] !== 'codex' || codex.version);
+  if (opencode.version && !config.opencode.binary) places.push({ key: ['opencode', 'binary'], value: opencode.binary });
+  return {
+    agents: [hermes, codex, opencode],
+    places,
+    hermes: config.hermes.enabled && existsSync(dirname(files.env)) ? hermesNeeds(files) : null,
+    clients: (await usualTargets()).filter(isWaiting),
+    needsLink: needsLink(),
+  };
+}
+
+function chosenHermes(folder: string): Change {
+  const path = resolve(expandTilde(folder));
+  if (existsSync(path)) return { key: ['hermes_env'], value: join(path, '.env') };
+  throw new BridgeError('not_found', `There is no folder ${path}.`, "Name the one that holds Hermes's config.yaml.");
+}
+
+/** A file of the right name may be a dead link or a broken install, so it is run. */
+async function prove(home: Home, name: string, program: string, env: Environment): Promise<FoundAgent> {
+  let binary: string | null = null;
+  try {
+    binary = findProgram(home, program) ?? null;
+    if (!binary) return { name, binary, version: null };
+    const { exitCode, stdout } = await runProgram(binary, ['--version'], {
+      env,
+      cwd: tmpdir(),
+      timeoutMs: VERSION_TIMEOUT_MS,
+    });
+    const [firstLine = ''] = stdout.toString().trim().split('\n');
+    if (exitCode === 0 && /\d/.test(firstLine)) return { name, binary, version: clip(firstLine, 80) };
+    return { name, binary, version: null, problem: `It printed no version, and ended with code ${exitCode}.` };
+  } catch (cause) {
+    return { name, binary, version: null, problem: toBridgeError(cause).message };
+  }
+}
+
+function hermesNeeds(files: HermesFiles): Survey['hermes'] {
+  const { mode, timeoutSeconds } = approvalSettings(files);
+  return {
+    files,
+    needsApi: !isApiServerOn(files) || String(apiSetting(files, 'key')).length < MIN_KEY_CHARS,
+    needsApprovals: mode !== 'manual' || timeoutSeconds < SHORTEST_USEFUL_APPROVAL_SECONDS,
+  };
+}
+
+function isWaiting(target: Target): boolean {
+  const client = CLIENTS[target.client];
+  try {
+    return client.isInstalled(target) && client.read(target) === undefined;
+  } catch {
+    // The closing `doctor` reports settings that cannot be read.
+    return false;
+  }
+}

@@ -1,0 +1,121 @@
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, join } from 'node:path';
+import type { Bridge } from '../../../core/base/bridge/bridge.js';
+import { ownerCommand } from '../../../core/base/config/owner-command.js';
+import { BridgeError, toBridgeError } from '../../../core/base/errors.js';
+import type { Home } from '../../../core/base/home.js';
+import { isWithin, realPath } from '../../../core/base/paths.js';
+import { databaseFile } from '../../../core/base/store/database.js';
+import { pendingApproval } from '../../../core/jobs/approvals.js';
+import { liveJobs } from '../../../core/jobs/queries.js';
+import { Service } from '../../../core/os/service/service.js';
+import type { Target } from '../client.js';
+import { CLIENTS, disconnectClient, knownTargets, registeredLaunch } from '../clients/connect.js';
+import { unlinkCommand } from '../command-link.js';
+import { type HermesEdit, readRecord } from '../installed.js';
+import { keyFile } from '../tunnel/key.js';
+import { tunnelProfile } from '../tunnel/profile.js';
+import { removeTunnel } from '../tunnel/tunnel.js';
+import { undoHermesEdit } from './hermes-edits.js';
+
+/** `apply` returns a note if it had to leave something. */
+export type Removal = { summary: string; deletesRecord?: true; apply(): Promise<string | undefined> };
+
+/** Beside the config, the state and the tunnel's key. The owner may keep other things in the home. */
+const OWN_ENTRIES = ['service.env', 'release-signers.json', 'backups', 'versions'];
+
+/** What `uninstall` would do, in order. */
+export async function planUninstall(bridge: Bridge, purge: boolean): Promise<Removal[]> {
+  const { home } = bridge;
+  const { tunnel, hermesEdits, link } = readRecord(home);
+  const clients = (await knownTargets(home)).filter((target) => mayBeConnected(home, target));
+  return [
+    ...clients.map((target) =>
+      step(`Disconnect ${CLIENTS[target.client].title} in ${target.file}.`, () => disconnectClient(home, target)),
+    ),
+    ...Service.installedFor(home).map((service) => step(`Stop and remove ${service.unit}.`, () => service.uninstall())),
+    ...(tunnel ? [step(`Remove ${tunnelProfile(home).file}.`, () => removeTunnel(home))] : []),
+    ...hermesEdits.toReversed().map((edit) => planUndo(home, edit)),
+    ...(link ? [step(`Remove ${link}.`, async () => unlinkCommand(home, link))] : []),
+    ...(purge ? planPurge(bridge) : []),
+  ];
+}
+
+/** A step that fails does not hold up the others. The record of it stays, for a second try. */
+export async function applyRemovals(plan: Removal[]): Promise<{ ok: boolean; notes: string[] }> {
+  const notes: string[] = [];
+  let ok = true;
+  for (const { summary, deletesRecord, apply } of plan) {
+    try {
+      const note = deletesRecord && !ok ? `Skipped: ${summary}` : await apply();
+      if (note) notes.push(note);
+    } catch (cause) {
+      const { message, action } = toBridgeError(cause);
+      notes.push(`Failed: ${summary} ${message} ${action}`);
+      ok = false;
+    }
+  }
+  return { ok, notes };
+}
+
+function step(summary: string, work: () => Promise<unknown>): Removal {
+  return { summary, apply: () => work().then(() => undefined) };
+}
+
+/** Settings that cannot be read matter only where `connect` wrote an entry. */
+function mayBeConnected(home: Home, target: Target): boolean {
+  try {
+    return registeredLaunch(home, target) !== undefined;
+  } catch (error) {
+    if (readRecord(home).connections.some(({ file }) => file === target.file)) throw error;
+    return false;
+  }
+}
+
+function planUndo(home: Home, edit: HermesEdit): Removal {
+  return {
+    summary: `Take back ${edit.summary} in ${edit.file}. It counts once Hermes restarts.`,
+    async apply() {
+      if (undoHermesEdit(home, edit)) return undefined;
+      return `${edit.summary}: left, since those settings in ${edit.file} have changed.`;
+    },
+  };
+}
+
+/** A mistyped `--home` must not cost anybody a folder that happens to be named `backups`. */
+function planPurge(bridge: Bridge): Removal[] {
+  const { home } = bridge;
+  if (!existsSync(home.configFile) && !existsSync(databaseFile(home))) return [];
+  if (isWithin(realPath(home.root), realPath(homedir()))) {
+    const message = `${home.root} holds your own files too, so nothing in it is deleted.`;
+    throw new BridgeError(
+      'policy_denied',
+      message,
+      'Leave --purge out, and delete bridge-config.json and state by hand.',
+    );
+  }
+  refuseWhileJobsRun(bridge);
+  const own = [home.configFile, home.state, keyFile(home), ...OWN_ENTRIES.map((name) => join(home.root, name))];
+  const paths = own.filter((path) => existsSync(path));
+  const summary = `Delete from ${home.root}: ${paths.map((path) => basename(path)).join(', ')}.`;
+  return [{ summary, deletesRecord: true, apply: async () => purgeHome(bridge, paths) }];
+}
+
+function refuseWhileJobsRun(bridge: Bridge): void {
+  if (!existsSync(databaseFile(bridge.home))) return;
+  // A request that has run out counts as waiting until somebody looks at it.
+  if (liveJobs(bridge).every(({ id, state }) => state === 'awaiting_approval' && !pendingApproval(bridge, id))) return;
+  const action = `Wait for them, or cancel them. See: ${ownerCommand(bridge.home, 'jobs', 'list')}`;
+  throw new BridgeError('busy', 'Jobs are under way, and their records would be deleted.', action);
+}
+
+function purgeHome(bridge: Bridge, paths: string[]): string | undefined {
+  const { root } = bridge.home;
+  refuseWhileJobsRun(bridge);
+  for (const path of paths) rmSync(path, { recursive: true, force: true });
+  const left = readdirSync(root);
+  if (left.length > 0) return `${root} stays, since it also holds ${left.slice(0, 5).join(', ')}.`;
+  rmSync(root, { recursive: true });
+  return undefined;
+}

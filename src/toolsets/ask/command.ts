@@ -1,0 +1,67 @@
+// An ask that the owner's own command answers: the prompt goes in a file, and stdout is the reply.
+import { rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { PROMPT_FILE } from '../../core/base/config/sections/ask.js';
+import { stateFolder } from '../../core/base/home.js';
+import type { ChildAgent } from '../../core/jobs/child/agent.js';
+import { childDriver } from '../../core/jobs/child/driver.js';
+import { removeSpools } from '../../core/jobs/child/output-reader.js';
+import type { Ending } from '../../core/jobs/job.js';
+import type { Driver } from '../../core/jobs/supervision.js';
+import { removeTempFolder } from '../../core/jobs/temp-folder.js';
+import { readText, replaceText } from '../../core/jobs/texts.js';
+import { inheritedEnvironment } from '../../core/os/environment.js';
+import { terminate } from '../../core/os/terminate.js';
+import type { CommandAsk } from './job.js';
+
+const UNSEEN: Ending = {
+  state: 'unknown',
+  actor: 'worker_recovery',
+  reason: 'worker_ended_without_terminal_record',
+  cause: 'The command lost its supervisor, so nobody saw how it ended.',
+};
+
+export const driver: Driver<CommandAsk> = {
+  async drive(run) {
+    const { runtime, job } = run;
+    const promptFile = join(stateFolder(runtime.home, 'spool'), `${job.id}.prompt`);
+    if (job.state === 'queued' && job.report.launched) {
+      // Unlike an agent that waits for stdin, this one had its prompt from the start, and may have acted on it.
+      await terminate({ root: null, mark: job.id }, 'SIGKILL');
+      rmSync(promptFile, { force: true });
+      removeSpools(runtime.home, job.id);
+      removeTempFolder(runtime.home, job.id);
+      return UNSEEN;
+    }
+    if (job.state === 'queued') writeFileSync(promptFile, readText(runtime, job.id, 'prompt'), { mode: 0o600 });
+    job.report.launched = true;
+    run.save();
+    try {
+      const ending = await childDriver(commandAgent(promptFile)).drive(run);
+      replaceText(runtime, job.id, 'answer', readText(runtime, job.id, 'log').trim());
+      return ending;
+    } finally {
+      rmSync(promptFile, { force: true });
+    }
+  },
+};
+
+function commandAgent(promptFile: string): ChildAgent<CommandAsk> {
+  return {
+    launch({ spec }, tempFolder) {
+      const [file, ...words] = spec.argv;
+      const args = words.map((word) => word.replaceAll(PROMPT_FILE, () => promptFile));
+      return { file, args, env: { ...inheritedEnvironment(), TMPDIR: tempFolder }, cwd: homedir() };
+    },
+    stopSignal: 'SIGTERM',
+    stderrKind: 'stderr',
+    observe: () => undefined,
+    judge(_job, exitCode) {
+      if (exitCode === null) return UNSEEN;
+      const observed = { actor: 'worker', reason: 'process_exit_observed' };
+      if (exitCode === 0) return { state: 'completed', ...observed };
+      return { state: 'failed', ...observed, cause: `The command exited with code ${exitCode}.` };
+    },
+  };
+}

@@ -1,0 +1,16 @@
+import { awaitTurn } from '../../core/jobs/queue.js';
+import type { Driver } from '../../core/jobs/supervision.js';
+import { type AskJob, isCommandAsk } from './job.js';
+
+export const driver: Driver<AskJob> = {
+  async drive(run) {
+    // A command that a lost supervisor launched may be running, so a cancel must not end its job as if it were waiting.
+    const launched = isCommandAsk(run.job) && run.job.report.launched;
+    const cancelled = launched ? undefined : await awaitTurn(run, run.job.spec.concurrency);
+    if (cancelled) return cancelled;
+    const backend: { driver: Driver } = await (isCommandAsk(run.job)
+      ? import('./command.js')
+      : import('../../core/agents/hermes/driver.js'));
+    return backend.driver.drive(run);
+  },
+};

@@ -1,0 +1,17 @@
+// A reply is prose and code, which the mask for logs would spoil: it takes `key=len` and "Basic arithmetic" for secrets.
+import { redactSecrets } from '../../core/base/text/redact.js';
+
+const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*/g;
+const WORD = /(?:\bBearer )?\S+/g;
+const LONG_RUN = /[\w-]{12,}/g;
+
+/** Masks private keys, and those words shaped like a credential that also look generated. */
+export function maskReply(reply: string): string {
+  return reply
+    .replace(PRIVATE_KEY, redactSecrets)
+    .replace(WORD, (word) => (looksGenerated(word) ? redactSecrets(word) : word));
+}
+
+function looksGenerated(word: string): boolean {
+  return word.match(LONG_RUN)?.some((run) => /\d/.test(run)) ?? false;
+}

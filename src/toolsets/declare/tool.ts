@@ -1,0 +1,62 @@
+import type * as z from 'zod';
+import type { Bridge } from '../../core/base/bridge/bridge.js';
+import type { Config } from '../../core/base/config/schema.js';
+import type { BridgeError } from '../../core/base/errors.js';
+import type { JsonObject } from '../../core/base/text/json.js';
+import type { Warning } from '../../core/jobs/job.js';
+import type { Wait } from '../../core/jobs/waiting.js';
+
+export type Annotations = {
+  readOnlyHint: boolean;
+  destructiveHint: boolean;
+  idempotentHint?: boolean;
+  openWorldHint: boolean;
+};
+
+export const READS: Annotations = { readOnlyHint: true, destructiveHint: false, openWorldHint: false };
+export const WRITES: Annotations = {
+  readOnlyHint: false,
+  destructiveHint: true,
+  idempotentHint: false,
+  openWorldHint: true,
+};
+
+/** What a handler knows of the call that it serves. */
+export type Call = {
+  bridge: Bridge;
+  /** The name that the client gave itself. */
+  caller: string;
+  /** The tools that this client was offered. */
+  tools: Tool[];
+  /** The request's `_meta`. It can hold the user's location, so it is never stored or logged. */
+  meta: JsonObject;
+  /** A wait that ends `seconds` after the call began, or sooner if the server caps waits or the client gives up. */
+  wait(seconds: number): Wait;
+};
+
+/** Every transport, the manifests and the tool reference come from these values. */
+export type Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> = {
+  name: string;
+  /** For a model that has read nothing else. */
+  description: string;
+  annotations: Annotations;
+  input: Input;
+  /** A function, since only the reference and the tests need it built. */
+  output: () => Output;
+  handler(args: z.output<Input>, call: Call): z.input<Output> | Promise<z.input<Output>>;
+  /** Left out for a tool that is listed whatever the settings are. */
+  listed?(config: Config): boolean;
+  /** The reply's text, where a toolset's contract wants another than the result as JSON. */
+  toText?(result: z.input<Output>): string;
+  /** Marks a result that reports a failure. */
+  isError?(result: z.input<Output>): boolean;
+  /** A member of `warnings`, where a toolset's contract wants another than `{code, message}`. */
+  toWarning?(warning: Warning): unknown;
+  /** A failure in the shape that a toolset's contract wants. Default: `{ok: false, error: {code, message, ...}}`. */
+  toFailure?(error: BridgeError): JsonObject;
+};
+
+/** Checks the handler against both schemas. */
+export function defineTool<Input extends z.ZodObject, Output extends z.ZodType>(tool: Tool<Input, Output>): Tool {
+  return tool;
+}

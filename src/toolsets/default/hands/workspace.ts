@@ -1,0 +1,89 @@
+// Workspaces are looked up and opened anew for each call, so an edited config or a replaced folder counts at once.
+import { readFile } from 'node:fs/promises';
+import { posix } from 'node:path';
+import type { Bridge } from '../../../core/base/bridge/bridge.js';
+import { configuredPath } from '../../../core/base/config/load.js';
+import { WORKSPACE_NAME } from '../../../core/base/config/sections/hands.js';
+import { BridgeError } from '../../../core/base/errors.js';
+import { asStored } from '../../../core/base/paths.js';
+import {
+  type Held,
+  protectedPath,
+  type Root,
+  rethrowAccessError,
+  withBeneath,
+  withRoot,
+} from '../../../core/os/files/beneath.js';
+import { filesystemOf } from '../../../core/os/files/filesystem.js';
+import { protectionOf } from '../../../core/workspace/owner-protection.js';
+import { compileProtection } from '../../../core/workspace/protection.js';
+
+export type WorkspaceHealth =
+  | { name: string; status: 'available'; filesystem: string }
+  | { name: string; status: 'unavailable'; reason: 'policy_denied' | 'strict_resolver_unavailable' };
+
+/** Whether a path, relative to some folder, is protected. */
+export type Hides = (relative: string) => boolean;
+
+export function checkWorkspaces(bridge: Bridge): Promise<WorkspaceHealth[]> {
+  const byName = bridge.config.hands.workspaces.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  return Promise.all(byName.map(({ name, path }) => checkWorkspace(bridge, name, path)));
+}
+
+/** Holds the path `asked` of the named workspace while `use` runs. `use` can ask what is protected below that path. */
+export async function withWorkspacePath<T>(
+  bridge: Bridge,
+  name: string,
+  asked: string,
+  use: (held: Held, hides: Hides) => Promise<T>,
+): Promise<T> {
+  return withWorkspace(bridge, findWorkspace(bridge, name), (root, hides) => {
+    const path = posix.relative(root.realPath, asStored(posix.join(root.realPath, asked)));
+    // Before it is opened, so that the answer does not tell whether a protected file exists.
+    if (hides(path)) throw protectedPath();
+    return withBeneath(root, path, (held) =>
+      use(held, (below) => hides(posix.join(path, below))).catch(rethrowAccessError),
+    );
+  });
+}
+
+async function checkWorkspace(bridge: Bridge, name: string, path: string): Promise<WorkspaceHealth> {
+  try {
+    const realPath = await withWorkspace(bridge, path, (root) => withBeneath(root, '', async () => root.realPath));
+    const mounts = await readFile('/proc/self/mountinfo', 'utf8');
+    return { name, status: 'available', filesystem: filesystemOf(realPath, mounts) };
+  } catch (error) {
+    if (!(error instanceof BridgeError)) throw error;
+    const reason = error.code === 'policy_denied' ? 'policy_denied' : 'strict_resolver_unavailable';
+    return { name, status: 'unavailable', reason };
+  }
+}
+
+function findWorkspace(bridge: Bridge, name: string): string {
+  const action = 'Use a name from hands_health, in the same letter case.';
+  if (!WORKSPACE_NAME.test(name)) {
+    throw new BridgeError('invalid_argument', "workspace must be a workspace's name, not a path.", action);
+  }
+  const found = bridge.config.hands.workspaces.find((workspace) => workspace.name === name);
+  if (!found) throw new BridgeError('not_found', `There is no workspace named ${name}.`, action);
+  return found.path;
+}
+
+async function withWorkspace<T>(
+  bridge: Bridge,
+  path: string,
+  use: (root: Root, hides: Hides) => Promise<T>,
+): Promise<T> {
+  const isProtected = compileProtection(protectionOf(bridge));
+  const refuseIfProtected = (folder: string): void => {
+    if (!isProtected('/', folder.slice(1))) return;
+    const message = 'The workspace is a protected folder, or lies in one.';
+    throw new BridgeError('policy_denied', message, 'The owner must choose another folder in hands.workspaces.');
+  };
+  const folder = configuredPath(bridge.home, path);
+  refuseIfProtected(folder);
+  return withRoot(folder, (root) => {
+    refuseIfProtected(root.realPath);
+    return use(root, (relative) => isProtected(root.realPath, relative));
+  });
+}

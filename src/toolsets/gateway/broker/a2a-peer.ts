@@ -1,0 +1,134 @@
+// Hermes's A2A platform, or any other A2A 1.0 agent on loopback.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SendMessageRequest } from '@a2a-js/sdk';
+import { type Client, ClientFactory, DefaultAgentCardResolver, JsonRpcTransportFactory } from '@a2a-js/sdk/client';
+import type { Bridge } from '../../../core/base/bridge/bridge.js';
+import { now } from '../../../core/base/clock.js';
+import { LOOPBACK_NAMES } from '../../../core/base/config/sections/http.js';
+import { readSettingsFile } from '../../../core/base/config/settings-file.js';
+import { BridgeError } from '../../../core/base/errors.js';
+import { digNumber } from '../../../core/base/text/json.js';
+import { gatewayFile } from '../common/files.js';
+import type { Verdict } from '../ledger/transitions.js';
+import { A2aTask } from './a2a-task.js';
+import { conversationOf, failed, type Message, type Peer, type Turn, unknown } from './peer.js';
+
+const CALL_TIMEOUT_MS = 8000;
+const POLL_MS = 500;
+
+/** Hermes's codes for a caller that it turns away at the door: unauthorised, too fast, untrusted. */
+const TURNED_AWAY = [-32_050, -32_051, -32_052];
+
+export class A2aPeer implements Peer {
+  /** The broker's window applies, but so does a cap on turns that the agent card does not state. */
+  readonly policy = { status: 'unknown', policy: 'unknown', context_limit: null, window_seconds: null };
+
+  constructor(
+    private readonly bridge: Bridge,
+    private readonly url: string,
+  ) {}
+
+  async check(): Promise<string> {
+    await this.connect();
+    return 'Hermes answers through A2A';
+  }
+
+  async send(turn: Turn, { texts }: Message): Promise<Verdict | 'not_sent'> {
+    const client = await this.connect().catch(() => undefined);
+    if (!client || !(await turn.claim())) return 'not_sent';
+    const { operation } = turn;
+    const parts = texts.map((text) => ({ text }));
+    const message = { messageId: operation.id, role: 'ROLE_USER', contextId: conversationOf(operation), parts };
+    const task = new A2aTask();
+    const passOnCancel = cancelOnce(client, turn, task);
+    try {
+      // Hermes may stop a task whose stream closes, so it stays open to the end.
+      const signal = AbortSignal.timeout(this.msLeft(turn));
+      for await (const event of client.sendMessageStream(SendMessageRequest.fromJSON({ message }), { signal })) {
+        task.take(event);
+        if (task.id) turn.report({ remote_id: task.id });
+        if (task.verdict) return task.verdict;
+        passOnCancel();
+      }
+    } catch (error) {
+      if (!task.id && TURNED_AWAY.includes(digNumber(error, 'envelopeCode') ?? 0)) {
+        const details = { reason: 'peer_rejected', execution_started: false, recommended_action: 'contact_operator' };
+        return failed('peer_rejected', "Hermes refused the broker's A2A token, or its rate of requests.", details);
+      }
+    }
+    if (!task.id) return unknown('submission_unknown', 'The task was sent, but Hermes did not acknowledge it.');
+    return this.poll(client, turn, task, passOnCancel).catch(() => LOST);
+  }
+
+  async resume(turn: Turn, taskId: string): Promise<Verdict | undefined> {
+    const task = new A2aTask(taskId);
+    try {
+      const client = await this.connect();
+      return await this.poll(client, turn, task, cancelOnce(client, turn, task));
+    } catch {
+      return LOST;
+    }
+  }
+
+  private async poll(client: Client, turn: Turn, task: A2aTask, passOnCancel: () => void): Promise<Verdict> {
+    for (; ; await sleep(POLL_MS)) {
+      const signal = AbortSignal.timeout(CALL_TIMEOUT_MS);
+      const value = await client.getTask({ tenant: '', id: task.id ?? '', historyLength: 0 }, { signal });
+      task.take({ payload: { $case: 'task', value } });
+      if (task.verdict) return task.verdict;
+      if (this.msLeft(turn) === 0) return unknown('submission_unknown', 'The task has passed its time limit.');
+      turn.report({ remote_id: task.id });
+      passOnCancel();
+    }
+  }
+
+  private msLeft({ operation }: Turn): number {
+    const deadline = (operation.claimed ?? now()) + this.bridge.config.hermes.max_runtime_seconds;
+    return Math.max(0, Math.round((deadline - now()) * 1000));
+  }
+
+  private async connect(): Promise<Client> {
+    const fetchImpl = loopbackFetch(readSettingsFile(gatewayFile(this.bridge.home, 'a2a.token'))?.trim());
+    const resolver = new DefaultAgentCardResolver({
+      fetchImpl: (url, init) => fetchImpl(url, { ...init, signal: AbortSignal.timeout(CALL_TIMEOUT_MS) }),
+    });
+    try {
+      const card = await resolver.resolve(this.url).catch(() => resolver.resolve(this.url, '/.well-known/agent.json'));
+      const supportedInterfaces = card.supportedInterfaces.filter(({ url }) => isLoopback(url));
+      const factory = new ClientFactory({ transports: [new JsonRpcTransportFactory({ fetchImpl })] });
+      return await factory.createFromAgentCard({ ...card, supportedInterfaces });
+    } catch (cause) {
+      const message = `${this.url} serves no agent card with a JSON-RPC address on loopback.`;
+      throw new BridgeError('unavailable', message, "Switch on Hermes's A2A platform.", { cause });
+    }
+  }
+}
+
+const LOST = unknown('submission_unknown', 'Hermes does not answer for this task, or no longer knows it.');
+
+/** A request to cancel can come before the task has an id, so the function that is returned checks again. */
+function cancelOnce(client: Client, { canceled }: Turn, task: A2aTask): () => void {
+  let sent = false;
+  const passOn = (): void => {
+    if (sent || !canceled.aborted || !task.id) return;
+    sent = true;
+    const signal = AbortSignal.timeout(CALL_TIMEOUT_MS);
+    // Best effort: the task's own state tells whether it worked.
+    client.cancelTask({ tenant: '', id: task.id, metadata: undefined }, { signal }).catch(() => {});
+  };
+  canceled.addEventListener('abort', passOn);
+  return passOn;
+}
+
+/** A redirect could lead the token off this machine. */
+function loopbackFetch(token: string | undefined): typeof fetch {
+  return (url, init) => {
+    const headers = new Headers(init?.headers);
+    if (token) headers.set('authorization', `Bearer ${token}`);
+    return fetch(url, { ...init, headers, redirect: 'error' });
+  };
+}
+
+function isLoopback(url: string): boolean {
+  return URL.canParse(url) && LOOPBACK_NAMES.includes(new URL(url).hostname);
+}

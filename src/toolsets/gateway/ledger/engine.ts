@@ -1,0 +1,45 @@
+// All that differs between the two databases.
+import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
+import { BridgeError } from '../../../core/base/errors.js';
+import type { Home } from '../../../core/base/home.js';
+import { Database } from '../../../core/base/store/database.js';
+import { gatewayFile } from '../common/files.js';
+import { tryLock } from '../common/lock.js';
+import { createTables, type Queries, type Tables } from './schema.js';
+
+/** The right to dispatch. `lost` resolves if it is taken away. */
+export type Lead = { lost: Promise<BridgeError>; release(): Promise<void> };
+
+export type Engine = {
+  name: 'SQLite' | 'PostgreSQL';
+  db: Queries;
+  /** `onStandby` is called if another broker leads and this one will wait its turn. */
+  lead(onStandby: () => void): Promise<Lead>;
+};
+
+export async function openSqlite(home: Home): Promise<Engine> {
+  const { sqlite } = Database.openFile(gatewayFile(home, 'ledger.sqlite3'), []);
+  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: compilingOnce(sqlite) }) });
+  await createTables(db, 'blob');
+  return { name: 'SQLite', db, lead: async () => leadAlone(home) };
+}
+
+/** Kysely would compile each query anew every time it runs. */
+function compilingOnce(sqlite: SqliteDatabase): SqliteDatabase {
+  const statements = new Map<string, SqliteStatement>();
+  return {
+    close: () => sqlite.close(),
+    prepare(sql) {
+      const statement = statements.get(sql) ?? sqlite.prepare(sql);
+      statements.set(sql, statement);
+      return statement;
+    },
+  };
+}
+
+function leadAlone(home: Home): Lead {
+  const lock = tryLock(gatewayFile(home, 'broker.lock'));
+  if (lock) return { lost: new Promise(() => {}), release: async () => lock.release() };
+  const action = 'Stop it first. A standby needs PostgreSQL.';
+  throw new BridgeError('conflict', 'Another broker is running on this ledger.', action);
+}

@@ -1,0 +1,71 @@
+// After a kill, Hermes's files still claim a running gateway, so the process itself is looked up.
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { HermesClient } from '../../../core/agents/hermes/client.js';
+import { apiSetting, connectionTo, isMultiplexing } from '../../../core/agents/hermes/settings.js';
+import { readSettingsFile } from '../../../core/base/config/settings-file.js';
+import { dig, digNumber, digString, isObject, parseJson } from '../../../core/base/text/json.js';
+import { inspectProcess, type ProcessId } from '../../../core/os/identity.js';
+import type { Operator } from '../operator.js';
+import type { Profile } from '../profiles.js';
+
+/** `pid` is what the files say. `id` is set only while that very process runs. */
+export type Gateway = { pid: number | null; id: ProcessId | null; state: unknown };
+
+type GatewayStatus = {
+  gateway_pid: number | null;
+  gateway_running: boolean;
+  ticker_heartbeat_mtime: number | null;
+  adapters: { name: string; connected: boolean }[];
+};
+
+const ADAPTERS = ['telegram', 'discord', 'slack', 'signal', 'whatsapp', 'api_server'];
+
+export function gatewayStatus(operator: Operator, profile: Profile): GatewayStatus {
+  const { pid, id, state } = findGateway(sharedGatewayFolder(operator, profile) ?? profile.folder);
+  const platforms = dig(state, 'platforms');
+  const names = new Set([...ADAPTERS, ...Object.keys(isObject(platforms) ? platforms : {})]);
+  const isConnected = (name: string): boolean => id !== null && digString(platforms, name, 'state') === 'connected';
+  return {
+    gateway_pid: pid,
+    gateway_running: id !== null,
+    ticker_heartbeat_mtime: heartbeatOf(profile),
+    adapters: [...names].map((name) => ({ name, connected: isConnected(name) })),
+  };
+}
+
+export function findGateway(folder: string): Gateway {
+  const read = (name: string): unknown => parseJson(readSettingsFile(join(folder, name)) ?? '');
+  const [record, state] = [read('gateway.pid'), read('gateway_state.json')];
+  // Hermes's own commands remove the pid file of a dead gateway, and leave the other.
+  const claim = isObject(record) || digString(state, 'gateway_state') !== 'running' ? record : state;
+  const pid = digNumber(claim, 'pid') ?? null;
+  const found = pid === null ? undefined : inspectProcess(pid);
+  const running = found && !found.zombie && found.startTicks === digNumber(claim, 'start_time');
+  return { pid, id: running ? found.id : null, state: digNumber(state, 'pid') === pid ? state : undefined };
+}
+
+/** The default profile's folder, if its gateway serves this profile too. */
+export function sharedGatewayFolder({ root }: Operator, { name }: Profile): string | undefined {
+  if (name === 'default') return undefined;
+  return isMultiplexing({ env: join(root, '.env'), config: join(root, 'config.yaml') }) ? root : undefined;
+}
+
+/** When the scheduler last looked for due jobs, in Unix seconds. */
+export function heartbeatOf({ folder }: Profile): number | null {
+  const stats = statSync(join(folder, 'cron/ticker_heartbeat'), { throwIfNoEntry: false });
+  return stats ? stats.mtimeMs / 1000 : null;
+}
+
+export function hasApi({ files }: Profile): boolean {
+  return Boolean(apiSetting(files, 'key'));
+}
+
+/** The API of this profile's own gateway, if that answers. A cloned profile has the port and key of another. */
+export async function ownApi(profile: Profile): Promise<HermesClient | undefined> {
+  const { id, pid } = findGateway(profile.folder);
+  if (id === null || !hasApi(profile)) return undefined;
+  const client = new HermesClient(connectionTo({ apiUrl: null, files: profile.files }));
+  const health = await client.get('/health/detailed').catch(() => undefined);
+  return health?.pid === pid ? client : undefined;
+}

@@ -1,0 +1,122 @@
+import { readBuildStamp } from '../../../release/provenance.js';
+import { flag, optionalText } from '../../declare/arguments.js';
+import { anyObject, boolean, number, numberOrNull, string, stringOrNull } from '../../declare/results.js';
+import { planReleaseTests, releaseDoctor } from '../health/release.js';
+import { doctor, planRecovery, recover, snapshot } from '../health/reports.js';
+import { planRestart } from '../hermes-daemon/restart.js';
+import { gatewayStatus } from '../hermes-daemon/status.js';
+import { profile, timeout } from './arguments.js';
+import { type OperatorTool, operatorTool } from './declare.js';
+import { objects, outcome, strings } from './results.js';
+
+const reading = { level: 'read_only', mutates: 'never', input: { profile } } as const;
+
+export const healthTools: OperatorTool[] = [
+  operatorTool({
+    ...reading,
+    layer: 'gateway',
+    name: 'hermes_gateway_status',
+    description: "Whether Hermes's gateway, the process that runs its scheduler and chat platforms, is alive.",
+    output: {
+      gateway_pid: numberOrNull,
+      gateway_running: boolean,
+      ticker_heartbeat_mtime: numberOrNull,
+      adapters: objects,
+    },
+    read: (operator, args) => gatewayStatus(operator, operator.profile(args.profile)),
+  }),
+  operatorTool({
+    name: 'hermes_gateway_restart',
+    description: "Restarts or starts Hermes's gateway, which cuts off whatever it is running. May take 120 s.",
+    level: 'workspace',
+    mutates: 'always',
+    layer: 'gateway',
+    input: { profile },
+    output: { ...outcome, gateway_pid: numberOrNull },
+    plan: (operator, args) => planRestart(operator, operator.profile(args.profile)),
+  }),
+  operatorTool({
+    ...reading,
+    layer: 'operator',
+    name: 'hermes_operator_doctor',
+    description:
+      "Checks a profile's gateway, config, env, scheduled jobs and skills, and says what to do about a fault.",
+    output: {
+      ok: boolean,
+      overall_status: string,
+      checks: anyObject,
+      failed_checks: strings,
+      warnings: strings,
+      unsupported: strings,
+      recommended_action: string,
+      trace_id: string,
+    },
+    read: (operator, args) => doctor(operator, operator.profile(args.profile)),
+  }),
+  operatorTool({
+    ...reading,
+    layer: 'operator',
+    name: 'hermes_operator_snapshot',
+    description:
+      'A one-page overview of a profile: its gateway, counts of jobs, variables and skills, and known issues.',
+    output: {
+      version: string,
+      profile_exists: boolean,
+      gateway: anyObject,
+      cron: anyObject,
+      env: anyObject,
+      skills: anyObject,
+      last_audit_timestamp: stringOrNull,
+      repo_status: anyObject,
+      known_issues: strings,
+      recommended_next_action: string,
+    },
+    read: async (operator, args) => ({
+      version: readBuildStamp().version,
+      ...(await snapshot(operator, operator.profile(args.profile))),
+    }),
+  }),
+  operatorTool({
+    name: 'hermes_operator_recover',
+    description: 'Checks a profile layer by layer. With apply, also restarts a gateway that is unwell. May take 120 s.',
+    level: 'workspace',
+    mutates: 'sometimes',
+    when: ({ apply }) => apply,
+    layer: 'operator',
+    input: { profile, apply: flag(false, 'Make the repair. It needs the workspace level and direct mode.') },
+    output: {
+      ok: boolean,
+      apply: boolean,
+      steps: objects,
+      failed_steps: strings,
+      mutations_attempted: number,
+      mutations_performed: number,
+    },
+    read: (operator, args) => recover(operator, operator.profile(args.profile), false),
+    plan: (operator, args) => planRecovery(operator, operator.profile(args.profile)),
+  }),
+  operatorTool({
+    name: 'hermes_release_doctor',
+    description:
+      'Whether a project looks ready for release: secrets, version, tag, changelog. Its tests may take 600 s.',
+    level: 'workspace',
+    mutates: 'sometimes',
+    when: ({ full_tests }) => full_tests,
+    layer: 'release',
+    input: {
+      workdir: optionalText("The project, within the allowed folders. Default: the bridge's own installation."),
+      full_tests: flag(false, "Also run the project's tests. It needs the workspace level and dry_run=false."),
+      timeout: timeout(180, 600),
+    },
+    output: {
+      status: string,
+      blocking_issues: strings,
+      non_blocking_issues: strings,
+      version: stringOrNull,
+      repo_status: anyObject,
+      test_result: anyObject.nullable(),
+    },
+    read: (operator, { workdir }) => releaseDoctor(operator, workdir),
+    plan: (operator, args) => planReleaseTests(operator, args.workdir, args.timeout),
+  }),
+];

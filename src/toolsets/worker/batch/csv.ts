@@ -1,0 +1,113 @@
+import { pipeline, type Readable } from 'node:stream';
+import { type CsvError, type Options, parse } from 'csv-parse';
+import { parse as parseWhole } from 'csv-parse/sync';
+import { BridgeError } from '../../../core/base/errors.js';
+import { MIB } from '../../../core/base/text/sizes.js';
+import { badLine, type InputRecord, lineRecord, MAX_RECORD_BYTES } from './input-item.js';
+
+/** `line` is where the row starts. A row with a `problem` has no cells. */
+type Row = { line: number; cells: string[]; problem?: string };
+
+type Parsed = { record: string[]; raw: string };
+
+const DELIMITERS = [',', ';', '\t', '|'];
+const LINE_ENDS = ['\r\n', '\n', '\r'];
+const NOT_UTF8 = /[\uFFFD\0]/;
+const MAX_TITLE_LINES = 20;
+const MAX_ROW_BYTES = MIB;
+
+/** Each row under the header is a record, and every value stays the text that it was. `head` is the file's start. */
+export async function* readCsv(file: string, head: string, bytes: Readable): AsyncGenerator<InputRecord> {
+  let names: string[] | undefined;
+  for await (const row of readRows(head, bytes)) {
+    if (names?.length === 1) refuseTitle(row);
+    if (names) yield toRecord(file, names, row);
+    else names = toNames(row);
+  }
+}
+
+async function* readRows(head: string, bytes: Readable): AsyncGenerator<Row> {
+  // Excel reads and writes this hint on a first line of its own.
+  const hint = /^\uFEFF?sep=(.)[\r\n]/.exec(head)?.[1];
+  const dialect = { delimiter: hint ?? delimiterOf(head), record_delimiter: LINE_ENDS, bom: true, ltrim: true };
+  let broken: CsvError | undefined;
+  const parser = parse({
+    ...dialect,
+    raw: true,
+    relax_column_count: true,
+    relax_quotes: true,
+    max_record_size: MAX_ROW_BYTES,
+    // A thrown error would also discard the good rows that are still buffered.
+    skip_records_with_error: true,
+    on_skip: (error) => {
+      broken ??= error;
+      return undefined;
+    },
+    on_record: (row: string[]) => (broken ? null : row),
+  });
+  let next = 1;
+  for await (const { record: cells, raw } of pipeline(bytes, parser, () => {}) as AsyncIterable<Parsed>) {
+    const line = next;
+    next += cells.join(',').split(/\r\n|\n|\r/).length;
+    if (cells.every((cell) => cell.trim() === '') || (hint && line === 1)) continue;
+    // A stray quote does no harm within a line. Across lines, it may have swallowed other rows.
+    if (next === line + 1 || isWellQuoted(raw, dialect)) yield { line, cells };
+    else yield { line, cells: [], problem: `has a stray quote, so all up to line ${next - 1} is unread` };
+  }
+  const problem = 'has an unclosed quote or an endless row, so the rest of the file is unread';
+  if (broken) yield { line: next, cells: [], problem };
+}
+
+function isWellQuoted(row: string, dialect: Options): boolean {
+  try {
+    return parseWhole(row, dialect).length === 1;
+  } catch {
+    return false;
+  }
+}
+
+/** Whichever occurs most, outside quotes, in the first line that has any. */
+function delimiterOf(head: string): string {
+  const lines = head.replace(/"[^"]*"/g, '_').split(/\r\n|\n|\r/, MAX_TITLE_LINES);
+  const header = lines.find((line) => DELIMITERS.some((delimiter) => line.includes(delimiter))) ?? '';
+  const uses = (delimiter: string): number => header.split(delimiter).length;
+  return DELIMITERS.reduce((best, other) => (uses(other) > uses(best) ? other : best));
+}
+
+function toNames({ line, cells }: Row): string[] {
+  const refuse = (problem: string, action: string): BridgeError =>
+    new BridgeError('invalid_argument', `The header on line ${line} ${problem}.`, action);
+  if (NOT_UTF8.test(cells.join())) throw refuse('is not UTF-8 text', 'Save the file as CSV UTF-8.');
+  const written = cells.map((cell) => cell.trim());
+  const names = written.slice(0, written.findLastIndex(Boolean) + 1);
+  const action = 'Start the file with one row that gives each column a name of its own.';
+  if (names.length === 0) throw refuse('has a quote that is never closed', action);
+  // One name before empty cells is what a spreadsheet makes of a title.
+  const unnamed = names.length === 1 && written.length > 1 ? 1 : names.indexOf('');
+  if (unnamed >= 0) throw refuse(`has no name for column ${unnamed + 1}`, action);
+  if (new Set(names).size < names.length) throw refuse('names a column twice', action);
+  return names;
+}
+
+/** Under a title, the notes would pass for records and the real rows would all fail. */
+function refuseTitle({ line, cells }: Row): void {
+  if (line > MAX_TITLE_LINES || cells.length <= 1) return;
+  const message = `The header names one column, but line ${line} has ${cells.length} values.`;
+  throw new BridgeError('invalid_argument', message, 'Delete the lines above the real header, or quote that value.');
+}
+
+function toRecord(file: string, names: string[], { line, cells, problem }: Row): InputRecord {
+  if (problem) return badLine(file, line, problem);
+  if (cells.length < names.length || cells.slice(names.length).some((cell) => cell.trim() !== '')) {
+    return badLine(file, line, `has a column count of ${cells.length}, and the header has ${names.length}`);
+  }
+  const fields = Object.fromEntries(names.map((name, column) => [name, cells[column]]));
+  const input = JSON.stringify(fields);
+  if (NOT_UTF8.test(cells.join())) {
+    return badLine(file, line, 'holds a NUL or is not UTF-8; save the file as CSV UTF-8');
+  }
+  if (Buffer.byteLength(input) > MAX_RECORD_BYTES) {
+    return badLine(file, line, `has more than ${MAX_RECORD_BYTES} bytes`);
+  }
+  return lineRecord(file, line, input, fields);
+}

@@ -1,0 +1,100 @@
+import { steadyNow } from '../../../core/base/clock.js';
+import { BridgeError } from '../../../core/base/errors.js';
+import type { Supervision } from '../../../core/jobs/supervision.js';
+import { readText } from '../../../core/jobs/texts.js';
+import type { Ask, Question, Reply } from '../hermes/conversation.js';
+import type { BatchJob } from '../job.js';
+import { SELF_TEST } from '../tasks.js';
+import { type Outcome, readAnswers } from './answers.js';
+import { type PendingRecord, pendingRecords, settleRecord } from './items.js';
+import { waitOutOutage } from './outage.js';
+import { batchInstructions, groupInput } from './prompt.js';
+import { compileSchema, type Validator } from './schema.js';
+
+type Attempt = { record: PendingRecord; outcome: Outcome };
+
+/** So many in a row mean that the model is down, and going on would fail every record that is left. */
+const MAX_FAILED_CALLS = 10;
+const SELF_TEST_TOOLS = 2;
+
+/** Puts a batch's pending records to one Hermes, a group to a conversation. */
+export class Groups {
+  private readonly instructions: string;
+  private readonly validate: Validator;
+  private pace = { since: steadyNow(), settled: 0 };
+  private failedCalls = 0;
+
+  constructor(
+    private readonly run: Supervision<BatchJob>,
+    private readonly ask: Ask,
+    private readonly stop: AbortSignal,
+  ) {
+    const { spec, id } = run.job;
+    this.instructions = batchInstructions(spec, readText(run.runtime, id, 'prompt'));
+    this.validate = compileSchema(spec.task.schemaName, spec.task.schema);
+  }
+
+  async answerAll(): Promise<void> {
+    for (let afterId = 0; ; ) {
+      const group = pendingRecords(this.run.runtime, this.run.job, afterId);
+      const last = group.at(-1);
+      if (!last) return;
+      const attempts = await this.attempt(group);
+      this.settle(attempts.filter(({ outcome }) => outcome.answer));
+      for (const { record, outcome } of attempts) {
+        if (outcome.error) this.settle(await this.attempt([record], outcome.error));
+      }
+      afterId = last.id;
+    }
+  }
+
+  private async attempt(records: PendingRecord[], earlierProblem?: string): Promise<Attempt[]> {
+    const outcomes = await this.askAbout(records, earlierProblem);
+    return records.map((record, index) => ({ record, outcome: outcomes[index] as Outcome }));
+  }
+
+  private async askAbout(records: PendingRecord[], earlierProblem?: string): Promise<Outcome[]> {
+    const { task, callTimeoutSeconds } = this.run.job.spec;
+    const toolsUsed = new Set<unknown>();
+    const { output, error } = await this.askPatiently({
+      input: groupInput(records, earlierProblem),
+      instructions: this.instructions,
+      timeoutMs: callTimeoutSeconds * 1000,
+      onEvent: (event) => event.event === 'tool.completed' && !event.error && toolsUsed.add(event.tool),
+    });
+    this.failedCalls = error === undefined ? 0 : this.failedCalls + 1;
+    if (this.failedCalls === MAX_FAILED_CALLS) {
+      const message = `${MAX_FAILED_CALLS} model calls in a row failed. ${error}`;
+      throw new BridgeError('unavailable', message, 'The owner can run `bridge doctor`.');
+    }
+    if (error !== undefined) return records.map(() => ({ error }));
+    // The self-test goes by the calls that Hermes saw, not by those that the model claims.
+    if (task.type === SELF_TEST && toolsUsed.size < SELF_TEST_TOOLS) {
+      return records.map(() => ({ error: `The model used ${toolsUsed.size} tools, and the test needs two.` }));
+    }
+    return readAnswers(output, records.length, this.validate);
+  }
+
+  /** An outage is no fault of the records. They are sent again only once, in case they are what caused it. */
+  private async askPatiently(question: Question): Promise<Reply> {
+    const reply = await this.ask(question);
+    if (reply.error === undefined || !(await waitOutOutage(this.run, this.stop))) return reply;
+    this.pace = { since: steadyNow(), settled: 0 };
+    return this.ask(question);
+  }
+
+  /** Records and counts are stored together, so they agree wherever a crash falls. */
+  private settle(attempts: Attempt[]): void {
+    if (attempts.length === 0) return;
+    const { runtime, job } = this.run;
+    this.pace.settled += attempts.length;
+    runtime.db.transaction(() => {
+      for (const { record, outcome } of attempts) {
+        const count = outcome.answer ? 'processed' : 'failed';
+        if (settleRecord(runtime, job, record, outcome)) job.report[count] = (job.report[count] ?? 0) + 1;
+      }
+      job.report.secondsPerRecord = (steadyNow() - this.pace.since) / this.pace.settled;
+      this.run.save();
+    });
+  }
+}

@@ -1,0 +1,86 @@
+// From an input path to its records.
+import { createReadStream } from 'node:fs';
+import { extname, join } from 'node:path';
+import { BridgeError } from '../../../core/base/errors.js';
+import { clip } from '../../../core/base/text/code-points.js';
+import { rethrowAccessError } from '../../../core/os/files/beneath.js';
+import { readMetadata, readSlice } from '../inspect/content.js';
+import {
+  type Allowed,
+  filesBelow,
+  requirePlainFile,
+  type Scope,
+  withReadable,
+  withReadableFile,
+} from '../inspect/scope.js';
+import type { BatchSpec } from '../job.js';
+import { SELF_TEST } from '../tasks.js';
+import { readCsv } from './csv.js';
+import type { InputRecord } from './input-item.js';
+import { readJsonl } from './jsonl.js';
+
+const HEAD_BYTES = 16_384;
+const SAMPLE_RECORDS = 20;
+
+export function readInput(
+  { scope, task }: BatchSpec,
+  path: string,
+  stop: AbortSignal,
+  take: (record: InputRecord) => void,
+): Promise<void> {
+  return withInput(scope, path, async (input) => {
+    if (task.type === SELF_TEST) return take(wholeFile(input.name, { path: input.name }));
+    if (input.stats.isDirectory()) {
+      for (const { relative } of filesBelow(input)) take(await describeFile(scope, join(input.name, relative), stop));
+      return;
+    }
+    const lines = await readLines(requirePlainFile(input));
+    for await (const record of lines ?? [await describeFile(scope, input.name, stop)]) take(record);
+  });
+}
+
+/** Returns the input's absolute path. A file that starts with nothing but bad lines is the wrong file. */
+export function checkInput(scope: Scope, path: string): Promise<string> {
+  return withInput(scope, path, async (input) => {
+    if (input.stats.isDirectory()) return input.name;
+    const errors: (string | undefined)[] = [];
+    for await (const { error } of (await readLines(requirePlainFile(input))) ?? []) {
+      if (errors.push(error) === SAMPLE_RECORDS) break;
+    }
+    if (errors.length === 0 || errors.includes(undefined)) return input.name;
+    const action = 'JSONL needs one object on each line, and CSV needs its header on the first.';
+    throw new BridgeError('invalid_argument', `It starts with no readable record. ${errors[0]}`, action);
+  });
+}
+
+/** A batch can have many inputs, so an error says which one it is about. */
+async function withInput<T>(scope: Scope, path: string, use: (input: Allowed) => Promise<T>): Promise<T> {
+  try {
+    return await withReadable(scope, path, use);
+  } catch (cause) {
+    if (!(cause instanceof BridgeError)) throw cause;
+    throw new BridgeError(cause.code, `Input ${clip(path, 300)}: ${cause.message}`, cause.action, { cause });
+  }
+}
+
+/** Undefined for a file that is one record as a whole. */
+async function readLines(file: Allowed): Promise<AsyncGenerator<InputRecord> | undefined> {
+  const extension = extname(file.name).toLowerCase();
+  const head = await readSlice(file, 0, HEAD_BYTES).catch(rethrowAccessError);
+  if (['.jsonl', '.ndjson'].includes(extension)) return readJsonl(file.name, createReadStream(file.path));
+  if (['.csv', '.tsv'].includes(extension)) return readCsv(file.name, head.toString(), createReadStream(file.path));
+  return undefined;
+}
+
+async function describeFile(scope: Scope, path: string, stop: AbortSignal): Promise<InputRecord> {
+  try {
+    return wholeFile(path, await withReadableFile(scope, path, (file) => readMetadata(file, stop)));
+  } catch (error) {
+    if (!(error instanceof BridgeError)) throw error;
+    return { sourcePath: path, file: path, line: null, error: error.message };
+  }
+}
+
+function wholeFile(path: string, facts: object): InputRecord {
+  return { sourcePath: path, file: path, line: null, input: JSON.stringify(facts) };
+}

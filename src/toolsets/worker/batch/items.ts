@@ -1,0 +1,92 @@
+// A batch's records in the database. Each is stored as `pending` before any is sent, and is settled once.
+import { createHash } from 'node:crypto';
+import type { Runtime } from '../../../core/base/bridge/runtime.js';
+import { now } from '../../../core/base/clock.js';
+import { digNumber, type JsonObject } from '../../../core/base/text/json.js';
+import type { BatchJob } from '../job.js';
+import { VERIFICATION } from '../tasks.js';
+import type { Outcome } from './answers.js';
+import type { InputRecord } from './input-item.js';
+
+export const LOW_CONFIDENCE = 0.7;
+export const HIGH_CONFIDENCE = 0.85;
+
+/** `earlier` is the answer of the record that this one `verifies`. */
+export type PendingRecord = { id: number; input: string; verifies: number | null; earlier: string | null };
+
+/** Call it inside a transaction. A record that could not be read is failed from the start. */
+export function addRecord(runtime: Runtime, job: BatchJob, record: InputRecord): void {
+  const { sourcePath, file, line, input = null, error = null } = record;
+  const digest = createHash('sha256').update(`${sourcePath}\0${input}`).digest();
+  runtime.db.run(
+    `INSERT INTO worker_records
+       (job_id, state, source_path, file, line, input, input_digest, error, needs_review, verifies, created)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    job.id,
+    error ? 'failed' : 'pending',
+    sourcePath,
+    file,
+    line,
+    input,
+    digest,
+    error,
+    error ? 1 : 0,
+    job.spec.task.type === VERIFICATION ? findEarlier(runtime, job, digest, sourcePath) : null,
+    now(),
+  );
+}
+
+export function deleteRecords(runtime: Runtime, jobId: string): void {
+  runtime.db.run('DELETE FROM worker_records WHERE job_id = ?', jobId);
+}
+
+export function pendingRecords(runtime: Runtime, job: BatchJob, afterId: number): PendingRecord[] {
+  return runtime.db.all(
+    `SELECT id, input, verifies, (SELECT answer FROM worker_records WHERE id = own.verifies) AS earlier
+     FROM worker_records AS own WHERE job_id = ? AND id > ? AND state = 'pending' ORDER BY id LIMIT ?`,
+    job.id,
+    afterId,
+    job.spec.groupSize,
+  );
+}
+
+/** Call it inside a transaction. Says whether the record was still pending. */
+export function settleRecord(runtime: Runtime, job: BatchJob, record: PendingRecord, outcome: Outcome): boolean {
+  const { answer, error = null } = outcome;
+  const confidence = digNumber(answer, 'confidence') ?? null;
+  const doubtful = !answer || answer.needs_review === true || (confidence ?? 1) < LOW_CONFIDENCE;
+  const changed = runtime.db.run(
+    `UPDATE worker_records SET state = ?, answer = ?, error = ?, category = ?, confidence = ?, needs_review = ?, created = ?
+     WHERE id = ? AND state = 'pending'`,
+    answer ? 'answered' : 'failed',
+    answer ? JSON.stringify(answer) : null,
+    error,
+    categoryOf(answer),
+    confidence,
+    doubtful ? 1 : 0,
+    now(),
+    record.id,
+  );
+  if (job.spec.task.type === VERIFICATION && answer?.verdict === 'disagree') {
+    const sql = 'UPDATE worker_records SET conflict = 1, needs_review = 1 WHERE id IN (?, ?)';
+    runtime.db.run(sql, record.id, record.verifies);
+  }
+  return changed > 0;
+}
+
+function categoryOf(answer: JsonObject = {}): string | null {
+  return [answer.category, answer.subsystem, answer.verdict].find((label) => typeof label === 'string') ?? null;
+}
+
+/**
+ * The same client's newest answer, other than a verification, for the very same record, or else for its source.
+ * Many records can have one source, such as the functions of a program.
+ */
+function findEarlier(runtime: Runtime, job: BatchJob, digest: Buffer, sourcePath: string): number | null {
+  const newest = (column: string, value: Buffer | string): number | undefined => {
+    const sql = `SELECT id FROM worker_results WHERE ${column} = ? AND state = 'answered' AND verifies IS NULL
+      AND +client IS ? AND task_type != ? ORDER BY id DESC LIMIT 1`;
+    return runtime.db.get<{ id: number }>(sql, value, job.client, VERIFICATION)?.id;
+  };
+  return newest('input_digest', digest) ?? newest('source_path', sourcePath) ?? null;
+}

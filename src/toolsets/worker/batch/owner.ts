@@ -1,0 +1,20 @@
+import { rmSync } from 'node:fs';
+import type { OwnerSide } from '../../../core/agents/owner-side.js';
+import { type BatchJob, jobFolder } from '../job.js';
+import { deleteRecords } from './items.js';
+
+export const owner: OwnerSide<BatchJob> = {
+  describe: ({ spec, report }) => ({
+    task_type: spec.task.type,
+    model: spec.server.model,
+    inputs: spec.inputs.join(', '),
+    records:
+      report.total === undefined
+        ? null
+        : `${report.processed} answered and ${report.failed} failed, of ${report.total}`,
+  }),
+  prune(bridge, { id }) {
+    deleteRecords(bridge, id);
+    rmSync(jobFolder(bridge.home, id), { recursive: true, force: true });
+  },
+};

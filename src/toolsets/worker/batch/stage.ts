@@ -1,0 +1,42 @@
+import { BridgeError } from '../../../core/base/errors.js';
+import type { Supervision } from '../../../core/jobs/supervision.js';
+import type { BatchJob } from '../job.js';
+import type { InputRecord } from './input-item.js';
+import { readInput } from './inputs.js';
+import { addRecord, deleteRecords } from './items.js';
+
+const RECORDS_PER_WRITE = 500;
+
+/** Streams the inputs into the database. From then on the batch no longer depends on files that may change. */
+export async function stageInputs(run: Supervision<BatchJob>, stop: AbortSignal): Promise<void> {
+  const { runtime, job } = run;
+  const counts = { total: 0, processed: 0, failed: 0 };
+  const unwritten: InputRecord[] = [];
+  const write = (): void =>
+    runtime.db.transaction(() => {
+      for (const record of unwritten.splice(0)) addRecord(runtime, job, record);
+    });
+  const take = (record: InputRecord): void => {
+    stop.throwIfAborted();
+    if (++counts.total > job.spec.maxRecords) throw tooMany(job.spec.maxRecords);
+    if (record.error) counts.failed++;
+    if (unwritten.push(record) === RECORDS_PER_WRITE) write();
+  };
+
+  // A lost supervisor may have read a part.
+  deleteRecords(runtime, job.id);
+  try {
+    for (const path of job.spec.inputs) await readInput(job.spec, path, stop, take);
+    write();
+  } catch (error) {
+    deleteRecords(runtime, job.id);
+    throw error;
+  }
+  Object.assign(job.report, counts);
+  run.announce();
+}
+
+function tooMany(limit: number): BridgeError {
+  const action = 'Split them into several batches, or have the owner raise worker.max_records.';
+  return new BridgeError('limit_exceeded', `The inputs hold more than ${limit} records.`, action);
+}

@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { HermesClient } from '../../../core/agents/hermes/client.js';
+import { digString, type JsonObject } from '../../../core/base/text/json.js';
+import { plainCause } from '../../../core/jobs/cause.js';
+
+export type Question = {
+  input: string;
+  /** Added to the system prompt. */
+  instructions?: string;
+  timeoutMs?: number;
+  onEvent?(event: JsonObject): void;
+};
+
+export type Reply = { output: string; error?: undefined } | { output?: undefined; error: string };
+
+/** Holds one fresh conversation. A failure of the model is a reply; a failure of Hermes is thrown. */
+export type Ask = (question: Question) => Promise<Reply>;
+
+const LIVE = ['queued', 'running', 'waiting_for_approval', 'stopping'];
+const POLL_MS = 200;
+
+/** Hermes builds each agent on its event loop, and answers nothing meanwhile. */
+const PATIENT = { timeoutMs: 120_000 };
+
+export async function converse(client: HermesClient, question: Question, stop: AbortSignal): Promise<Reply> {
+  const { input, instructions, timeoutMs, onEvent = () => {} } = question;
+  stop.throwIfAborted();
+  const started = await client.call('POST', '/v1/runs', { ...PATIENT, body: JSON.stringify({ input, instructions }) });
+  const id = String(started.run_id);
+
+  // AbortSignal.any would leave a trace of every conversation on `stop`.
+  const giveUp = new AbortController();
+  const abort = (): void => giveUp.abort();
+  const timer = timeoutMs && setTimeout(abort, timeoutMs);
+  stop.addEventListener('abort', abort);
+  try {
+    // The stream only saves waiting. The status decides.
+    if (!stop.aborted) await client.stream(`/v1/runs/${id}/events`, giveUp.signal, onEvent).catch(() => {});
+    for (; ; await sleep(POLL_MS)) {
+      stop.throwIfAborted();
+      const status = await client.get(`/v1/runs/${id}`, PATIENT);
+      if (!LIVE.includes(String(status.status))) return await finish(client, id, status);
+      if (!giveUp.signal.aborted) continue;
+      await client.post(`/v1/runs/${id}/stop`, {}).catch(() => {});
+      return { error: `The model did not answer within ${Number(timeoutMs) / 1000} s.` };
+    }
+  } finally {
+    clearTimeout(timer);
+    stop.removeEventListener('abort', abort);
+  }
+}
+
+async function finish(client: HermesClient, id: string, status: JsonObject): Promise<Reply> {
+  // Hermes would keep every conversation of a long batch on disk.
+  await client.call('DELETE', `/api/sessions/${id}`, PATIENT).catch(() => {});
+  const output = digString(status, 'output') ?? '';
+  if (status.status === 'completed') return { output };
+  return { error: `The model call failed: ${plainCause(digString(status, 'error') ?? output)}` };
+}

@@ -1,0 +1,113 @@
+// A Hermes gateway that belongs to one job: started for it, proven, and ended with it.
+
+import { randomBytes } from 'node:crypto';
+import { closeSync, existsSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { HermesClient } from '../../../core/agents/hermes/client.js';
+import { steadyMs } from '../../../core/base/clock.js';
+import { BridgeError } from '../../../core/base/errors.js';
+import { digString, parseJson } from '../../../core/base/text/json.js';
+import { plainCause } from '../../../core/jobs/cause.js';
+import type { Supervision } from '../../../core/jobs/supervision.js';
+import { makeTempFolder, removeTempFolder } from '../../../core/jobs/temp-folder.js';
+import { freePort } from '../../../core/os/http/ports.js';
+import { identify, isAlive } from '../../../core/os/identity.js';
+import { type Launch, startProgram } from '../../../core/os/start.js';
+import { terminate } from '../../../core/os/terminate.js';
+import { jobFolder, type WorkerJob } from '../job.js';
+import { listModels } from '../model-server.js';
+import { type Ask, converse } from './conversation.js';
+import { ModelGate } from './gate.js';
+import { type Powers, prepareLaunch } from './launch.js';
+
+type Run = Supervision<WorkerJob>;
+
+const START_TIMEOUT_MS = 180_000;
+const LOOK_EVERY_MS = 100;
+const LOG_TAIL_UNITS = 300;
+
+/** Keeps a Hermes running while `use` does. When `stop` fires, whatever waits on Hermes throws. */
+export async function withPrivateHermes<T>(
+  run: Run,
+  powers: Powers,
+  stop: AbortSignal,
+  use: (ask: Ask) => Promise<T>,
+): Promise<T> {
+  const { server } = run.job.spec;
+  stop.throwIfAborted();
+  await listModels(server);
+  const gate = new ModelGate(server, powers.exactTools);
+  try {
+    const gateOrigin = await gate.open();
+    const [port, key] = [await freePort(), randomBytes(24).toString('hex')];
+    start(run, prepareLaunch(run, powers, { folder: folderOf(run), port, key, gateOrigin, gateToken: gate.token }));
+    const client = new HermesClient({ url: `http://127.0.0.1:${port}`, key });
+    await awaitReady(run, client, stop);
+    const ask: Ask = async (question) => {
+      const reply = await converse(client, question, stop);
+      if (gate.breach) throw gate.breach;
+      return reply;
+    };
+    await proveTools(gate, ask);
+    return await use(ask);
+  } finally {
+    gate.close();
+    await endPrivateHermes(run);
+  }
+}
+
+/** Ends the job's Hermes with all that it started, and deletes its home. It may be a lost supervisor's. */
+export async function endPrivateHermes(run: Run): Promise<void> {
+  const root = run.job.report.hermes;
+  // Nothing in the home is worth a clean shutdown, and on SIGTERM Hermes would wait for the model.
+  while (root && !(await terminate({ root, mark: run.job.id }, 'SIGKILL'))) await sleep(LOOK_EVERY_MS);
+  rmSync(folderOf(run), { recursive: true, force: true });
+  removeTempFolder(run.runtime.home, run.job.id);
+}
+
+function start(run: Run, launch: Launch): void {
+  const log = openSync(logOf(run), 'w', 0o600);
+  const env = { ...launch.env, TMPDIR: makeTempFolder(run.runtime.home, run.job.id) };
+  // A failure to start shows as a process that is not alive.
+  const child = startProgram({ ...launch, env }, { stdio: ['ignore', log, log], detached: true }).on('error', () => {});
+  closeSync(log);
+  run.job.report.hermes = identify(child.pid);
+  run.save();
+}
+
+async function awaitReady(run: Run, client: HermesClient, stop: AbortSignal): Promise<void> {
+  const giveUpAt = steadyMs() + START_TIMEOUT_MS;
+  while (isAlive(run.job.report.hermes ?? null) && steadyMs() < giveUpAt) {
+    // Without aiohttp, or without its port, the gateway calls itself running and serves nothing.
+    const lastChance = gatewayState(run) === 'running';
+    if (await client.get('/health', { withoutKey: true }).catch(() => undefined)) return;
+    if (lastChance) break;
+    await sleep(LOOK_EVERY_MS, undefined, { signal: stop });
+  }
+  const said = plainCause(readFileSync(logOf(run), 'utf8').slice(-LOG_TAIL_UNITS));
+  const action = "Check worker.hermes_binary, and that Hermes has aiohttp: `pip install 'hermes-agent[mcp]' aiohttp`.";
+  throw new BridgeError('unavailable', `Hermes did not start its API server. It said: "${said}"`, action);
+}
+
+/** One conversation that holds no record, and that the gate answers itself. */
+async function proveTools(gate: ModelGate, ask: Ask): Promise<void> {
+  if (gate.proven) return;
+  const { error } = await ask({ input: 'Say that you are ready.', timeoutMs: START_TIMEOUT_MS });
+  if (gate.proven) return;
+  const message = `Hermes made no model call, so its tools could not be checked. ${error ?? ''}`;
+  throw new BridgeError('agent_error', message.trim(), 'Check which Hermes worker.hermes_binary names.');
+}
+
+function gatewayState(run: Run): string | undefined {
+  const file = join(folderOf(run), 'home/gateway_state.json');
+  return existsSync(file) ? digString(parseJson(readFileSync(file, 'utf8')), 'gateway_state') : undefined;
+}
+
+function folderOf({ runtime, job }: Run): string {
+  return join(jobFolder(runtime.home, job.id), 'hermes');
+}
+
+function logOf(run: Run): string {
+  return join(folderOf(run), 'output.log');
+}

@@ -1,0 +1,22 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { BridgeError } from '../../../core/base/errors.js';
+import { type Home, stateFolder } from '../../../core/base/home.js';
+import { runProgram } from '../../../core/os/run.js';
+import { writeHermesHome } from './home.js';
+
+const TIMEOUT_MS = 20_000;
+
+/** Asked of the `acp` command, since plain `--version` also asks PyPI for updates. */
+export async function hermesVersion(home: Home, binary: string): Promise<string> {
+  const folder = mkdtempSync(join(stateFolder(home, 'worker'), 'version-'));
+  try {
+    const env = writeHermesHome(folder, {});
+    const { stdout } = await runProgram(binary, ['acp', '--version'], { env, cwd: folder, timeoutMs: TIMEOUT_MS });
+    const version = /\d+\.\d+\.\d+/.exec(stdout.toString())?.[0];
+    if (version) return version;
+    throw new BridgeError('unavailable', `${binary} did not tell its version.`, 'Check worker.hermes_binary.');
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,72 @@
+import { join } from 'node:path';
+import type { Runtime } from '../../core/base/bridge/runtime.js';
+import { BridgeError } from '../../core/base/errors.js';
+import type { Home } from '../../core/base/home.js';
+import type { Job } from '../../core/jobs/job.js';
+import type { RecordedReport, RecordedSpec } from '../../core/jobs/job-changes.js';
+import { findNamedJob } from '../../core/jobs/short-ids.js';
+import type { ProcessId } from '../../core/os/identity.js';
+import type { Scope } from './inspect/scope.js';
+import type { ModelServer } from './model-server.js';
+import type { Task } from './tasks.js';
+
+/** What a job needs to start a Hermes of its own. */
+export type WorkerSpec = { binary: string; server: ModelServer; scope: Scope; maxSteps: number };
+
+export type WorkerReport = {
+  /** The newest private Hermes, for a supervisor that takes over and must end it. */
+  hermes: ProcessId;
+};
+
+export type BatchSpec = WorkerSpec & {
+  task: Task;
+  /** Absolute paths. */
+  inputs: string[];
+  concurrency: number;
+  groupSize: number;
+  maxRecords: number;
+  callTimeoutSeconds: number;
+};
+
+export type BatchReport = WorkerReport & {
+  /** Set once every input has been read into the database. */
+  total: number;
+  processed: number;
+  failed: number;
+  /** Measured since the newest Hermes became ready, or the model server came back. */
+  secondsPerRecord: number;
+  /** True while the batch waits for its model server to come back. */
+  modelDown: boolean;
+  exported: true;
+};
+
+export type TrustedSpec = WorkerSpec & RecordedSpec & { toolsets: string[]; allowNetwork: boolean };
+export type TrustedReport = WorkerReport & RecordedReport & { answerTruncated: boolean };
+
+export type WorkerJob = Job<WorkerSpec, WorkerReport>;
+export type BatchJob = Job<BatchSpec, BatchReport>;
+export type TrustedJob = Job<TrustedSpec, TrustedReport>;
+
+export function isBatch(job: BatchJob | TrustedJob): job is BatchJob {
+  return job.agent === 'worker';
+}
+
+export function readWorkerJob(runtime: Runtime, id: string): BatchJob | TrustedJob {
+  const job = findNamedJob<BatchJob>(runtime, 'worker', id) ?? findNamedJob<TrustedJob>(runtime, 'worker_trusted', id);
+  if (job) return job;
+  const action = 'hermes_health and `bridge jobs list` show the recent ones.';
+  throw new BridgeError('not_found', 'There is no worker job with that id.', action);
+}
+
+/** The batch of that id, or an error that says why it has no results to read. */
+export function requireResults(runtime: Runtime, id: string): BatchJob {
+  const job = readWorkerJob(runtime, id);
+  if (!isBatch(job)) throw new BridgeError('invalid_argument', 'That job is not a batch.', 'Read its summary instead.');
+  if (!job.outcome?.pruned) return job;
+  throw new BridgeError('not_found', 'The results of that batch have been pruned.', 'Run it again if you need them.');
+}
+
+/** Holds a batch's exports and, while a job runs, the home of its Hermes. */
+export function jobFolder(home: Home, id: string): string {
+  return join(home.state, 'worker', id);
+}

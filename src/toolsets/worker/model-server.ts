@@ -1,0 +1,60 @@
+// The owner's OpenAI-compatible server. Only the bridge ever talks to it, so only the bridge holds its key.
+import { readFileSync } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { BridgeError, systemCode } from '../../core/base/errors.js';
+import { dig, digString, parseJson } from '../../core/base/text/json.js';
+
+/** It says where the key is kept, and never holds the key. */
+export type ModelServer = {
+  url: string;
+  model: string;
+  contextLength: number;
+  keyFile: string | null;
+  keyVariable: string;
+};
+
+const LIST_TIMEOUT_MS = 10_000;
+
+export function readKey({ keyFile, keyVariable }: ModelServer): string | undefined {
+  try {
+    return (keyFile ? readFileSync(keyFile, 'utf8') : process.env[keyVariable])?.trim() || undefined;
+  } catch (cause) {
+    const message = `The model's key cannot be read from ${keyFile} (${systemCode(cause)}).`;
+    throw new BridgeError('config_invalid', message, 'Correct worker.api_key_file.', { cause });
+  }
+}
+
+/** A POST if there is a body, else a GET. Node's own client follows no redirect, so the key goes nowhere else. */
+export async function callModelServer(
+  server: ModelServer,
+  route: string,
+  signal: AbortSignal,
+  body?: string,
+): Promise<IncomingMessage> {
+  const { request } = await (server.url.startsWith('https:') ? import('node:https') : import('node:http'));
+  const key = readKey(server);
+  const headers = { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) };
+  return new Promise((resolve, reject) => {
+    request(server.url + route, { method: body ? 'POST' : 'GET', headers, signal, agent: false }, resolve)
+      .on('error', reject)
+      .end(body);
+  });
+}
+
+/** The ids of the models on offer. Empty if the server answers, but keeps no such list. */
+export async function listModels(server: ModelServer): Promise<string[]> {
+  try {
+    const response = await callModelServer(server, '/models', AbortSignal.timeout(LIST_TIMEOUT_MS));
+    const models = dig(parseJson(await text(response)), 'data');
+    if (response.statusCode === 401 || response.statusCode === 403) {
+      const message = `The model server at ${server.url} refused the key (${response.statusCode}).`;
+      throw new BridgeError('agent_error', message, 'Put its key in a file, and name that in worker.api_key_file.');
+    }
+    return Array.isArray(models) ? models.flatMap((model) => digString(model, 'id') ?? []) : [];
+  } catch (cause) {
+    if (cause instanceof BridgeError) throw cause;
+    const message = `The model server at ${server.url} does not answer (${systemCode(cause)}).`;
+    throw new BridgeError('unavailable', message, 'Start it, or correct worker.base_url.', { cause });
+  }
+}

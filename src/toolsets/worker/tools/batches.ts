@@ -1,0 +1,120 @@
+import * as z from 'zod';
+import type { Admitted } from '../../../core/jobs/admission.js';
+import { awaitJob } from '../../../core/jobs/waiting.js';
+import { integer, optionalFlag, optionalText, text, textList } from '../../declare/arguments.js';
+import { largestReply } from '../../declare/reply-size.js';
+import { anyObject, boolean, number, numberOrNull, string, stringOrNull, UNTRUSTED } from '../../declare/results.js';
+import { type Annotations, type Call, defineTool, READS, type Tool } from '../../declare/tool.js';
+import { queryResults, toPage } from '../batch/results.js';
+import { type BatchJob, requireResults } from '../job.js';
+import { blockingWait, requestId } from './arguments.js';
+import { jobView, summaryFields, summaryView } from './views.js';
+
+const STARTS_BATCH: Annotations = { ...READS, readOnlyHint: false, idempotentHint: false };
+
+const batchArguments = z.object({
+  task_type: text(
+    'asset_classification, audio_asset_classification, disassembly_triage, verification (checks earlier results for the same inputs), qwen_tool_test (a self-test on a folder), or one that hermes_health lists.',
+  ),
+  instructions: text('What to decide about each record, in up to 8000 characters. The model cannot see this chat.'),
+  input_paths: textList().describe(
+    '1 to 200 paths in the readable roots of hermes_health. Each line of a .jsonl or .csv file is a record; so is any other file, and each file below a folder.',
+  ),
+  profile: optionalText("A preset prompt that hermes_health lists. Default: the task type's own."),
+  output_schema: optionalText("The name of an answer schema that hermes_health lists. Default: the task type's own."),
+  max_steps: integer([1, 12], 8, 'Model turns for each group of records, 1 to 12.'),
+  request_id: requestId,
+});
+
+const submit = defineTool({
+  name: 'submit_local_job',
+  description:
+    "Starts a batch: the owner's local model answers for each record of the inputs, with read-only tools. Use it for repetitive work that would fill your context. Returns a job_id at once; follow with get_local_job_summary.",
+  annotations: STARTS_BATCH,
+  input: batchArguments,
+  output: () => z.object({ job_id: string, status: string, accepted: boolean, replayed: boolean, next: string }),
+  async handler(args, call) {
+    const { job, replayed } = await submitFor(args, call);
+    const { job_id, status, next } = jobView(call.bridge, job);
+    return { job_id, status, accepted: true, replayed, next };
+  },
+});
+
+const delegate = defineTool({
+  name: 'delegate_local_task',
+  description:
+    'Like submit_local_job, but waits and returns the summary. For a small batch. If the wait runs out, the batch goes on: follow with get_local_job_summary.',
+  annotations: STARTS_BATCH,
+  input: batchArguments.extend({ wait_seconds: blockingWait }),
+  output: () => z.object({ job_id: string, status: string, replayed: boolean, summary: z.object(summaryFields) }),
+  async handler(args, call) {
+    const { job, replayed } = await submitFor(args, call);
+    const summary = summaryView(call.bridge, await awaitJob(call.bridge, job, call.wait(args.wait_seconds)));
+    return { job_id: job.id, status: summary.status, replayed, summary };
+  },
+});
+
+const query = defineTool({
+  name: 'query_local_results',
+  description:
+    'A page of batch results, also while a batch runs: review items first, then by rising confidence. Filters combine with AND. Read the summary first, and ask only for what you need.',
+  annotations: READS,
+  input: z.object({
+    job_id: optionalText('From submit_local_job. Default: all your batches.'),
+    low_confidence: optionalFlag('Whether the confidence is below 0.7.'),
+    label: optionalText('The exact category, subsystem or verdict.'),
+    path_contains: optionalText('A part of source_path, in any case.'),
+    function_address: optionalText("The exact source_path, which for a function is the record's address."),
+    needs_review: optionalFlag('Whether the record failed, is in conflict, or left the model unsure.'),
+    conflict: optionalFlag('Whether a verification disagreed.'),
+    limit: integer([1, 100], 20, 'Most results to return, 1 to 100. Long results make a page shorter.'),
+    offset: integer([0, Number.MAX_SAFE_INTEGER], 0, 'Results to skip: 0, or next_offset of the page before.'),
+  }),
+  output: () => {
+    const result = z.object({
+      record_id: number,
+      job_id: string,
+      status: z.enum(['answered', 'failed']),
+      error: stringOrNull,
+      source_path: string,
+      input_file: string,
+      line: numberOrNull,
+      category: stringOrNull,
+      summary: stringOrNull,
+      confidence: numberOrNull,
+      evidence: z.array(z.unknown()),
+      fields: anyObject,
+      needs_review: boolean,
+      conflict: boolean,
+      verifies: numberOrNull,
+      worker_profile: string,
+      model: string,
+      created_at: string,
+    });
+    const page = { count: number, limit: number, total: number, next_offset: numberOrNull };
+    return z.object({ ...page, results: z.array(result), note: string });
+  },
+  handler({ limit, offset, ...filters }, { bridge }) {
+    const job_id = filters.job_id === null ? null : requireResults(bridge, filters.job_id).id;
+    const { results, total } = queryResults(bridge, { ...filters, job_id }, { offset, limit });
+    return largestReply(limit, (count) => ({
+      limit,
+      ...toPage(results.slice(0, count), offset, total),
+      note: UNTRUSTED,
+    }));
+  },
+});
+
+export const batchTools: Tool[] = [submit, delegate, query];
+
+async function submitFor(args: z.output<typeof batchArguments>, { bridge, caller }: Call): Promise<Admitted<BatchJob>> {
+  const { submitBatch } = await import('../batch/submit.js');
+  return submitBatch(bridge, {
+    caller,
+    requestId: args.request_id,
+    instructions: args.instructions,
+    maxSteps: args.max_steps,
+    task: { type: args.task_type, profile: args.profile, schemaName: args.output_schema },
+    inputs: args.input_paths,
+  });
+}

@@ -1,0 +1,92 @@
+import { resolve } from 'node:path';
+import type { Bridge } from '../../../core/base/bridge/bridge.js';
+import { BridgeError } from '../../../core/base/errors.js';
+import { expandTilde } from '../../../core/base/home.js';
+import { isWithin } from '../../../core/base/paths.js';
+import { sha256 } from '../../../core/base/text/sha256.js';
+import { type Admitted, admit, admitApproved, countInSlot, findReplay } from '../../../core/jobs/admission.js';
+import { mintId } from '../../../core/jobs/job.js';
+import { checkWritable, resolveWorkspace } from '../../../core/workspace/workspace.js';
+import type { TrustedJob } from '../job.js';
+import { checkRequest, type Request } from '../request.js';
+import { scopeOf, workerSpec, workingRootsOf } from '../settings.js';
+import { chooseToolsets, type ToolsetChoice } from './toolsets.js';
+
+export type TrustedRequest = Request &
+  ToolsetChoice & { authorization: string; directory: string; timeoutSeconds: number };
+
+const AUTHORIZATION = 'explicit_user_authorized';
+const MAX_INSTRUCTION_CHARS = 16_000;
+const MAX_LIVE_TASKS = 20;
+const AGENT = 'worker_trusted';
+
+export function submitTrusted(bridge: Bridge, request: TrustedRequest): Admitted<TrustedJob> {
+  const { caller, requestId, instructions, maxSteps, allowNetwork, timeoutSeconds } = request;
+  const fingerprint = checkRequest(request, MAX_INSTRUCTION_CHARS);
+  const replay = findReplay<TrustedJob>(bridge, AGENT, requestId, [fingerprint]);
+  if (replay) return { job: replay, replayed: true };
+
+  const workspace = permit(bridge, request.directory);
+  if (request.authorization !== AUTHORIZATION) {
+    const action = `Ask the user whether a local model may use their terminal. If so, pass "${AUTHORIZATION}".`;
+    throw new BridgeError('policy_denied', 'The authorization is missing.', action);
+  }
+  const toolsets = chooseToolsets(request);
+  const common = workerSpec(bridge, maxSteps);
+  const { require_approval, approval_ttl_seconds } = bridge.config.worker.trusted_full;
+  return admit<TrustedJob>(bridge, {
+    id: mintId('trusted_', 32),
+    agent: AGENT,
+    caller,
+    prompt: instructions,
+    requestId,
+    fingerprint,
+    workspace,
+    slot: AGENT,
+    maxRuntimeSeconds: timeoutSeconds,
+    spec: { ...common, toolsets, allowNetwork, recordChanges: common.scope.protection },
+    approvalTtlSeconds: require_approval ? approval_ttl_seconds : undefined,
+    checkRoom: () => checkRoom(bridge),
+    auditDetails: {
+      working_directory: workspace,
+      toolsets: toolsets.join(),
+      allow_network: allowNetwork,
+      max_steps: String(maxSteps),
+      timeout_seconds: String(timeoutSeconds),
+      instructions_sha256: sha256(instructions),
+    },
+  });
+}
+
+/** The settings may have changed while the task waited, and the folder may have been swapped for a link. */
+export function approveTrusted(bridge: Bridge, job: TrustedJob, approvalId: number): void {
+  if (permit(bridge, String(job.workspace)) !== job.workspace) {
+    const message = 'The working directory is no longer the one that was asked for.';
+    throw new BridgeError('policy_denied', message, 'Deny this task, and have it sent again.');
+  }
+  const scope = scopeOf(bridge);
+  const spec = { ...job.spec, scope, recordChanges: scope.protection };
+  admitApproved(bridge, { ...job, spec }, approvalId);
+}
+
+/** Returns the real path of the directory. A relative one starts in the first working root. */
+function permit(bridge: Bridge, directory: string): string {
+  const roots = workingRootsOf(bridge);
+  if (!bridge.config.worker.trusted_full.enabled || !roots[0]) {
+    const action = 'The owner can set worker.trusted_full.enabled and worker.trusted_full.working_roots.';
+    throw new BridgeError('not_configured', 'Tasks with a terminal are switched off.', action);
+  }
+  const workspace = resolveWorkspace(resolve(roots[0], expandTilde(directory)));
+  if (!workspace || !roots.some((root) => isWithin(root, workspace))) {
+    const message = 'working_directory is not an existing folder in the working roots.';
+    throw new BridgeError('policy_denied', message, `Use one in ${roots.join(' or ')}.`);
+  }
+  checkWritable(bridge.home, workspace);
+  return workspace;
+}
+
+function checkRoom(bridge: Bridge): void {
+  if (countInSlot(bridge, AGENT, ['awaiting_approval', 'queued', 'running']) < MAX_LIVE_TASKS) return;
+  const message = `${MAX_LIVE_TASKS} trusted tasks are waiting or running already.`;
+  throw new BridgeError('busy', message, 'Ask the owner to run `bridge approvals`, or cancel some.');
+}
