@@ -15,7 +15,7 @@ export function formatTable(rows: string[][]): string {
 }
 
 /** One row a record, under a heading. */
-export function formatRecords(records: JsonObject[], columns: string[]): string {
+export function formatRows(records: JsonObject[], columns: string[]): string {
   if (records.length === 0) return 'None yet.';
   const cell = (record: JsonObject, column: string): string => {
     const value = record[column] ?? '-';

@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { BridgeError } from '../core/base/errors.js';
 import { locateHome } from '../core/base/home.js';
-import { formatRecord } from '../release/verify/report-text.js';
+import { formatReport } from '../release/verify/report-text.js';
 import type { ReleaseReport, VerifyOptions } from '../release/verify/verify.js';
 import { printError, printJson, printText } from './output.js';
 
@@ -27,7 +27,7 @@ export async function reportRelease(tag: string, flags: VerifyFlags): Promise<Re
   const { home, key: keyFiles, fingerprint: fingerprints, json, ...rest } = flags;
   const { verifyRelease } = await import('../release/verify/verify.js');
   const report = await verifyRelease({ ...rest, tag, home: locateHome(home), keyFiles, fingerprints });
-  if (!json) printText(formatRecord(report));
+  if (!json) printText(formatReport(report));
   if (report.error) printError(new BridgeError(report.error.code, report.error.message, report.error.action), false);
   return report;
 }

@@ -3,7 +3,7 @@ import type { JsonObject } from '../core/base/text/json.js';
 import { runTool } from '../mcp/call.js';
 import type { Tool } from '../toolsets/declare/tool.js';
 import { BridgeCommand } from './command.js';
-import { formatFields, formatRecords } from './format.js';
+import { formatFields, formatRows } from './format.js';
 
 /** A command that gives the owner what one tool gives a client. */
 export abstract class ToolCommand extends BridgeCommand {
@@ -21,6 +21,6 @@ export abstract class ToolCommand extends BridgeCommand {
 
   /** The same for a result that is a list under `key`, shown as a table of `columns`. */
   protected mirrorList(tool: Tool, bridge: Bridge, key: string, columns: string[]): Promise<JsonObject> {
-    return this.mirror(tool, bridge, {}, (result) => formatRecords(result[key] as JsonObject[], columns));
+    return this.mirror(tool, bridge, {}, (result) => formatRows(result[key] as JsonObject[], columns));
   }
 }

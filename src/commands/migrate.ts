@@ -4,7 +4,7 @@ import { consentFlags, requiredArg } from '../cli/flags.js';
 import { formatTable } from '../cli/format.js';
 import { printWarning } from '../cli/output.js';
 import { ownerCommand } from '../core/base/config/owner-command.js';
-import { hasNothingNew, type Migration, migrate, previewMigration } from '../owner/legacy/import.js';
+import { hasNothingNew, importLegacy, type LegacyImport, previewImport } from '../owner/legacy/import.js';
 
 export default class Migrate extends BridgeCommand {
   static override summary = 'Import the config, jobs, contexts and audit history of hermes-mcp-bridge 1.2.';
@@ -17,23 +17,23 @@ export default class Migrate extends BridgeCommand {
 
   static override flags = consentFlags;
 
-  async run(): Promise<Migration> {
+  async run(): Promise<LegacyImport> {
     const { args, flags } = await this.parse(Migrate);
     const bridge = this.open(flags);
-    const preview = previewMigration(bridge, args.folder);
+    const preview = previewImport(bridge, args.folder);
     this.show(`${formatPreview(preview)}\n`);
     if (!flags.yes && (hasNothingNew(preview) || flags['dry-run'] || !(await agrees('Import this?', flags)))) {
       this.show(hasNothingNew(preview) ? 'Everything is here already.' : 'Nothing was imported. --yes imports it.');
       return preview;
     }
-    const result = migrate(bridge, args.folder);
+    const result = importLegacy(bridge, args.folder);
     for (const warning of result.warnings.slice(preview.warnings.length)) printWarning(warning);
     this.show(`Imported. Next, run \`${ownerCommand(bridge.home, 'doctor')}\`.`);
     return result;
   }
 }
 
-function formatPreview({ source, home, settings, counts, warnings }: Migration): string {
+function formatPreview({ source, home, settings, counts, warnings }: LegacyImport): string {
   const rows = Object.entries(counts).map(([kind, count]) => [
     kind.replace('_', ' '),
     `${count.found}`,

@@ -5,7 +5,7 @@ import { verifyFlags } from '../cli/verify-flags.js';
 import { BridgeError } from '../core/base/errors.js';
 import { locateHome } from '../core/base/home.js';
 import type { Switch } from '../release/upgrade/upgrade.js';
-import { formatRecord } from '../release/verify/report-text.js';
+import { formatReport } from '../release/verify/report-text.js';
 
 export default class Upgrade extends BridgeCommand {
   static override summary = 'Verify a downloaded release and switch to it, or switch back.';
@@ -42,7 +42,7 @@ export default class Upgrade extends BridgeCommand {
     const pins = { keyFiles: flags.key, fingerprints: flags.fingerprint };
     const release = { tag: args.tag, assets: flags.assets, allowOlder: flags['allow-older'] };
     const result = await upgrade({ ...flags, ...pins, ...release, home, onProgress: printNotice });
-    this.show(`${formatRecord(result.verification)}\n`);
+    this.show(`${formatReport(result.verification)}\n`);
     return this.showSwitch(result);
   }
 

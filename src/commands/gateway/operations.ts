@@ -1,6 +1,6 @@
 import { BridgeCommand } from '../../cli/command.js';
 import { optionalArg } from '../../cli/flags.js';
-import { formatFields, formatQuote, formatRecords } from '../../cli/format.js';
+import { formatFields, formatQuote, formatRows } from '../../cli/format.js';
 import { whoseFlag } from '../../cli/gateway.js';
 import {
   describeOperation,
@@ -21,7 +21,7 @@ export default class GatewayOperations extends BridgeCommand {
     const { args, flags } = await this.parse(GatewayOperations);
     if (args.id === undefined) {
       const operations = await listOperations(this.open(flags));
-      this.show(formatRecords(operations, ['operation_id', 'device', 'state', 'error', 'created']));
+      this.show(formatRows(operations, ['operation_id', 'device', 'state', 'error', 'created']));
       return { operations };
     }
     const detail = await describeOperation(this.open(flags), args.id, flags.device);

@@ -13,10 +13,10 @@ import { liveJobs } from './queries.js';
 import { readText } from './texts.js';
 
 /** A job of any kind is recorded when it has a workspace and this in its spec. The patch leaves out what it protects. */
-export type RecordedSpec = { recordChanges?: Protection };
+export type TrackedSpec = { recordChanges?: Protection };
 
 /** Present from the start of the first snapshot. */
-export type RecordedReport = {
+export type TrackedReport = {
   recording: {
     /** Why there is no second snapshot. */
     failure?: string;
@@ -25,12 +25,12 @@ export type RecordedReport = {
   };
 };
 
-export type RecordedJob = Job<RecordedSpec, RecordedReport>;
+export type TrackedJob = Job<TrackedSpec, TrackedReport>;
 
 export type JobChanges = ChangeSummary & { overlapped: boolean };
 
 /** Throws an error that says why, if the job has no record of changes. */
-export function requireChanges(runtime: Runtime, job: RecordedJob): JobChanges {
+export function requireChanges(runtime: Runtime, job: TrackedJob): JobChanges {
   const { recording } = job.report;
   if (job.spec.recordChanges && isLive(job)) {
     throw new BridgeError(
@@ -48,7 +48,7 @@ export function requireChanges(runtime: Runtime, job: RecordedJob): JobChanges {
 }
 
 /** The same for a result, where it is null and `changeWarnings` tells what went wrong. */
-export function changesOf(runtime: Runtime, job: RecordedJob): JobChanges | null {
+export function changesOf(runtime: Runtime, job: TrackedJob): JobChanges | null {
   try {
     return requireChanges(runtime, job);
   } catch (error) {
@@ -57,7 +57,7 @@ export function changesOf(runtime: Runtime, job: RecordedJob): JobChanges | null
   }
 }
 
-export function changeWarnings(runtime: Runtime, job: RecordedJob): Warning[] {
+export function changeWarnings(runtime: Runtime, job: TrackedJob): Warning[] {
   const { recording } = job.report;
   if (!recording || job.outcome?.pruned) return [];
   if (recording.failure) return [{ code: 'changes_not_recorded', message: recording.failure }];
@@ -92,7 +92,7 @@ function coverageWarnings({ not_covered: { touched, unchecked } }: ChangeSummary
 /** How far the owner has taken a job's changes back. */
 export type UndoState = 'whole' | 'partial' | 'unfinished';
 
-export function undoStateOf(runtime: Runtime, job: RecordedJob): UndoState | null {
+export function undoStateOf(runtime: Runtime, job: TrackedJob): UndoState | null {
   if (!job.report.recording || !job.outcome) return null;
   if (existsSync(undoMarker(runtime.home, job.id))) return 'unfinished';
   const { undone, undonePartly } = job.outcome;
@@ -103,7 +103,7 @@ export function undoStateOf(runtime: Runtime, job: RecordedJob): UndoState | nul
   return uncovered?.touched || uncovered?.unchecked ? 'partial' : 'whole';
 }
 
-function undoWarnings(runtime: Runtime, job: RecordedJob): Warning[] {
+function undoWarnings(runtime: Runtime, job: TrackedJob): Warning[] {
   const state = undoStateOf(runtime, job);
   if (state === null) return [];
   if (state === 'whole') return [{ code: 'undone', message: 'The owner has taken these changes back.' }];
@@ -129,7 +129,7 @@ export function overlapsOf(runtime: Runtime, job: Job): string[] {
 
 /** The jobs that are being recorded now in `workspace`, or in a folder above or below it. */
 export function writersIn(runtime: Runtime, workspace: string): Job[] {
-  const jobs: RecordedJob[] = liveJobs(runtime);
+  const jobs: TrackedJob[] = liveJobs(runtime);
   return jobs.filter(
     ({ report, workspace: other }) =>
       report.recording && other !== null && (isWithin(other, workspace) || isWithin(workspace, other)),

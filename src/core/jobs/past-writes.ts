@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import type { Runtime } from '../base/bridge/runtime.js';
 import { databaseFile } from '../base/store/database.js';
-import { recordFile, recordWritten } from '../os/written-folders.js';
+import { recordWritten, writtenFoldersFile } from '../os/written-folders.js';
 
 /** Call it with real paths, before a job or a client can write there. */
 export function noteWriting(runtime: Runtime, folders: string[]): void {
@@ -12,7 +12,8 @@ export function noteWriting(runtime: Runtime, folders: string[]): void {
 
 /** A home that has jobs and no record yet gets one from those jobs. */
 export function startRecord(runtime: Runtime): void {
-  if (!existsSync(recordFile(runtime.home)) && existsSync(databaseFile(runtime.home))) recordStoredJobs(runtime);
+  if (!existsSync(writtenFoldersFile(runtime.home)) && existsSync(databaseFile(runtime.home)))
+    recordStoredJobs(runtime);
 }
 
 export function recordStoredJobs({ db, home }: Runtime): void {

@@ -5,7 +5,7 @@ import { isAlive } from '../os/identity.js';
 import { terminate } from '../os/terminate.js';
 import { Listener, ringBell } from './bell.js';
 import { deadlineOf, type Ending, type Job, type StopCause, stoppedBy } from './job.js';
-import type { RecordedJob } from './job-changes.js';
+import type { TrackedJob } from './job-changes.js';
 import { finishJob, requestStop, saveProgress } from './lifecycle.js';
 import { readJob } from './queries.js';
 import { awaitApprovedTurn } from './queue.js';
@@ -66,13 +66,13 @@ async function endStrays({ id, state, supervisions, child }: Job): Promise<void>
   if (tookOver && !child) await terminate({ root: null, mark: id }, 'SIGKILL');
 }
 
-async function work(run: Supervision<RecordedJob>, driver: Driver): Promise<Ending> {
+async function work(run: Supervision<TrackedJob>, driver: Driver): Promise<Ending> {
   const refusal = await awaitApprovedTurn(run);
   if (refusal) return refusal;
   const protection = run.job.spec.recordChanges;
   if (!protection) return drive(run, driver);
-  const { driveRecorded } = await import('./track-changes.js');
-  return driveRecorded(run, protection, () => drive(run, driver));
+  const { driveTracked } = await import('./track-changes.js');
+  return driveTracked(run, protection, () => drive(run, driver));
 }
 
 async function drive(run: Supervision, driver: Driver): Promise<Ending> {

@@ -7,15 +7,15 @@ import { forgetRecord, recordAfter, recordBefore } from '../workspace/changes/re
 import { readPatch } from '../workspace/changes/saved.js';
 import type { Protection } from '../workspace/protection.js';
 import type { Ending } from './job.js';
-import { type RecordedJob, writersIn } from './job-changes.js';
+import { type TrackedJob, writersIn } from './job-changes.js';
 import { noteWriting } from './past-writes.js';
 import type { Supervision } from './supervision.js';
 import { appendText, replaceText } from './texts.js';
 
-type Run = Supervision<RecordedJob>;
+type Run = Supervision<TrackedJob>;
 
 /** Runs `drive` between two snapshots. Without the first the job does not start; without the second it still ends. */
-export async function driveRecorded(run: Run, protection: Protection, drive: () => Promise<Ending>): Promise<Ending> {
+export async function driveTracked(run: Run, protection: Protection, drive: () => Promise<Ending>): Promise<Ending> {
   const { runtime, job } = run;
   if (job.state === 'queued') {
     const refusal = await recordStart(run);

@@ -12,12 +12,12 @@ export type Entry = { verdict: 'written' | 'trusted'; folder: string };
 /** Each line is a verdict and a JSON string. bin/bridge.sh reads them too. */
 const LINE = /^(written|trusted) (".*")$/s;
 
-export function recordFile(home: Home): string {
+export function writtenFoldersFile(home: Home): string {
   return join(home.state, 'written-folders');
 }
 
 export function readEntries(home: Home): Entry[] {
-  const file = recordFile(home);
+  const file = writtenFoldersFile(home);
   const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n') : [];
   return lines.flatMap((line) => {
     const [, verdict, quoted = ''] = LINE.exec(line) ?? [];
@@ -58,5 +58,5 @@ export function recordTrusted(home: Home, folder: string): void {
 function append(home: Home, verdict: Entry['verdict'], folders: string[]): void {
   stateFolder(home);
   const text = folders.map((folder) => `\n${verdict} ${JSON.stringify(folder)}\n`).join('');
-  appendFileSync(recordFile(home), text, { mode: 0o600 });
+  appendFileSync(writtenFoldersFile(home), text, { mode: 0o600 });
 }

@@ -7,7 +7,7 @@ import { now } from '../../core/base/clock.js';
 import { digest } from '../../owner/auth/digest.js';
 import type { TokenCheck, Visitor } from '../../owner/auth/gate.js';
 import type { OAuthSettings } from '../../owner/auth/settings.js';
-import { deleteRecord, findRecord, saveRecord } from '../../owner/auth/stored-items.js';
+import { deleteItem, findItem, saveItem } from '../../owner/auth/stored-items.js';
 import { renewGrant } from './grants.js';
 
 type Holder = { client: string; name: string; toolsets: string };
@@ -24,12 +24,12 @@ export function refreshSeconds({ refresh_token_days }: OAuthSettings): number {
 }
 
 export function recordAccessToken(runtime: Runtime, settings: OAuthSettings, token: string, grantId: string): void {
-  saveRecord(runtime, { kind: KIND, id: token, payload: {}, seconds: settings.access_token_seconds, grantId });
+  saveItem(runtime, { kind: KIND, id: token, payload: {}, seconds: settings.access_token_seconds, grantId });
   renewGrant(runtime, grantId, refreshSeconds(settings));
 }
 
 export function revokeAccessToken(runtime: Runtime, token: string): void {
-  deleteRecord(runtime, KIND, token);
+  deleteItem(runtime, KIND, token);
 }
 
 /** The record is read at every call. All else about a token stays as it is, so that is worked out once. */
@@ -57,5 +57,5 @@ export function checkAccessTokens(runtime: Runtime, settings: OAuthSettings, sig
 /** The owner may have switched off a toolset, or a way to sign in, since the grant was made. */
 function allowedNow(runtime: Runtime, settings: OAuthSettings, client: string): OAuthSettings['toolsets'] {
   if (client === settings.preset?.id) return settings.preset.toolsets;
-  return settings.public_clients && findRecord(runtime, 'Client', client) ? settings.toolsets : [];
+  return settings.public_clients && findItem(runtime, 'Client', client) ? settings.toolsets : [];
 }

@@ -2,12 +2,12 @@ import { type Adapter, type AdapterPayload, errors } from 'oidc-provider';
 import type { Runtime } from '../../core/base/bridge/runtime.js';
 import { now } from '../../core/base/clock.js';
 import type { OAuthSettings } from '../../owner/auth/settings.js';
-import { consumeRecord, deleteRecord, findRecord, saveRecord } from '../../owner/auth/stored-items.js';
+import { consumeItem, deleteItem, findItem, saveItem } from '../../owner/auth/stored-items.js';
 import { endGrant } from './grants.js';
-import { migrateNamelessRecords } from './nameless.js';
+import { sortNamelessItems } from './nameless.js';
 
 /** How oidc-provider stores one kind of record. */
-export class RecordAdapter implements Adapter {
+export class ItemAdapter implements Adapter {
   constructor(
     private readonly runtime: Runtime,
     private readonly settings: OAuthSettings,
@@ -18,13 +18,13 @@ export class RecordAdapter implements Adapter {
     // With no browser session, every consent needs the password.
     if (this.kind === 'Session') return;
     const grantId = this.kind === 'Grant' ? id : payload.grantId;
-    saveRecord(this.runtime, { kind: this.kind, id, payload, seconds, grantId });
+    saveItem(this.runtime, { kind: this.kind, id, payload, seconds, grantId });
   }
 
   async find(id: string): Promise<AdapterPayload | undefined> {
     if (this.kind === 'Client' && !this.settings.public_clients) return undefined;
-    migrateNamelessRecords(this.runtime);
-    const stored = findRecord(this.runtime, this.kind, id);
+    sortNamelessItems(this.runtime);
+    const stored = findItem(this.runtime, this.kind, id);
     if (!stored || this.kind === 'Client') return stored?.payload;
     const grace = this.kind === 'RefreshToken' ? this.settings.refresh_grace_seconds : 0;
     const spent = stored.consumed !== null && (grace === 0 || stored.consumed + grace <= now());
@@ -33,12 +33,12 @@ export class RecordAdapter implements Adapter {
 
   /** Two servers of one home may both have found a code unused. Only one gets past this. */
   async consume(id: string): Promise<void> {
-    const first = consumeRecord(this.runtime, this.kind, id);
+    const first = consumeItem(this.runtime, this.kind, id);
     if (!first && this.kind === 'AuthorizationCode') throw new errors.InvalidGrant('the code was already used');
   }
 
   async destroy(id: string): Promise<void> {
-    deleteRecord(this.runtime, this.kind, id);
+    deleteItem(this.runtime, this.kind, id);
   }
 
   async revokeByGrantId(grantId: string): Promise<void> {

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { Runtime } from '../../core/base/bridge/runtime.js';
 import { now } from '../../core/base/clock.js';
 import type { ToolsetName } from '../../core/base/config/schema.js';
-import { keepRecord } from '../../owner/auth/stored-items.js';
+import { keepItem } from '../../owner/auth/stored-items.js';
 
 export type NewGrant = { client: string; name: string; redirectHost: string; toolsets: ToolsetName[] };
 
@@ -23,7 +23,7 @@ export function openGrant(runtime: Runtime, { client, name, redirectHost, toolse
     now() + UNUSED_SECONDS,
   );
   // Clients keep their registration, and come back with it long after they were signed out.
-  keepRecord(runtime, 'Client', client);
+  keepItem(runtime, 'Client', client);
   return id;
 }
 

@@ -24,21 +24,21 @@ const GRANTS = 'SELECT id, expires - coalesce(renewed, created) AS refreshSecond
 const UNPROVEN_GRANTS = `SELECT DISTINCT grant_id AS id FROM auth_records
   WHERE kind = 'RefreshToken' AND payload ->> 'gty' IS NULL`;
 
-export function migrateNamelessRecords(runtime: Runtime): void {
+export function sortNamelessItems(runtime: Runtime): void {
   const { db } = runtime;
   if (!db.get(NAMELESS)) return;
   db.transaction(() => {
     const grants = new Map(db.all<Grant>(GRANTS).map((grant) => [digest(grant.id), grant]));
     for (const row of db.all<Row>(NAMELESS)) {
       // The provider's record of a grant was not linked to ours, but its id is the same.
-      migrateRecord(db, row, grants.get(row.grant_id ? digest(row.grant_id) : row.hash));
+      sortItem(db, row, grants.get(row.grant_id ? digest(row.grant_id) : row.hash));
     }
     db.run("DELETE FROM auth_records WHERE kind = ''");
     for (const { id } of db.all<{ id: string }>(UNPROVEN_GRANTS)) endGrant(runtime, id);
   });
 }
 
-function migrateRecord(db: Runtime['db'], row: Row, grant: Grant | undefined): void {
+function sortItem(db: Runtime['db'], row: Row, grant: Grant | undefined): void {
   const payload: Payload = JSON.parse(row.payload);
   const identity = identify(payload, grant);
   if (!identity) return;

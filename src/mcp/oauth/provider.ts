@@ -16,7 +16,7 @@ import { matchesRedirect } from '../../owner/auth/redirects.js';
 import { EVERY_TOOLSET, scopeOf } from '../../owner/auth/scopes.js';
 import type { OAuthSettings, PresetClient } from '../../owner/auth/settings.js';
 import { recordAccessToken, refreshSeconds } from './access-tokens.js';
-import { RecordAdapter } from './adapter.js';
+import { ItemAdapter } from './adapter.js';
 import { describeFailure } from './consent-page.js';
 import { CODE_SECONDS, CONSENT_SECONDS, GRANT_SECONDS } from './lifetimes.js';
 import { PATHS } from './paths.js';
@@ -44,7 +44,7 @@ function configure(runtime: Runtime, settings: OAuthSettings, key: KeyObject): C
   const jwk = key.export({ format: 'jwk' });
   const off = { enabled: false };
   return {
-    adapter: (kind) => new RecordAdapter(runtime, settings, kind),
+    adapter: (kind) => new ItemAdapter(runtime, settings, kind),
     jwks: { keys: [{ ...jwk, alg: 'RS256', use: 'sig' }] },
     cookies: { keys: [digest(`cookies ${jwk.d}`)] },
     routes: { authorization: PATHS.authorization, token: PATHS.token, revocation: PATHS.revocation, jwks: PATHS.jwks },

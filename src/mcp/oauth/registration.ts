@@ -8,7 +8,7 @@ import { dig, digNumber, digString, isObject, parseJson } from '../../core/base/
 import { oneLine } from '../../core/base/text/terminal.js';
 import { isUsableRedirect, MAX_REDIRECTS, REDIRECT_RULE } from '../../owner/auth/redirects.js';
 import type { OAuthSettings } from '../../owner/auth/settings.js';
-import { findRecord, saveRecord } from '../../owner/auth/stored-items.js';
+import { findItem, saveItem } from '../../owner/auth/stored-items.js';
 import { fetchPublic } from './public-fetch.js';
 import { OAuthRefusal } from './refusal.js';
 
@@ -23,7 +23,7 @@ export function registerClient(runtime: Runtime, settings: OAuthSettings, reques
 
 /** Documents are read only when a sign-in begins, so that an outage at the client's host signs nobody out. */
 export async function loadClientDocument(runtime: Runtime, settings: OAuthSettings, id: string): Promise<void> {
-  const fetched = digNumber(findRecord(runtime, 'Client', id)?.payload, 'client_id_issued_at');
+  const fetched = digNumber(findItem(runtime, 'Client', id)?.payload, 'client_id_issued_at');
   if (fetched !== undefined && now() - fetched < DOCUMENT_FRESH_SECONDS) return;
   const document = parseJson(await fetchPublic(documentUrl(id)));
   if (dig(document, 'client_id') !== id) {
@@ -65,6 +65,6 @@ function saveClient(runtime: Runtime, settings: OAuthSettings, id: string, descr
     grant_types: ['authorization_code', 'refresh_token'],
     response_types: ['code'],
   };
-  saveRecord(runtime, { kind: 'Client', id, payload: client, seconds: UNAPPROVED_SECONDS });
+  saveItem(runtime, { kind: 'Client', id, payload: client, seconds: UNAPPROVED_SECONDS });
   return client;
 }

@@ -7,12 +7,12 @@ import { digest } from './digest.js';
 
 export type Stored = { payload: JsonObject; consumed: number | null };
 
-type NewRecord = { kind: string; id: string; payload: object; seconds: number; grantId?: string };
+type NewItem = { kind: string; id: string; payload: object; seconds: number; grantId?: string };
 
 /** Strangers can make records that belong to no grant. Past this number of a kind, the oldest go. */
 export const MAX_UNAPPROVED = 2000;
 
-export function saveRecord({ db }: Runtime, { kind, id, payload, seconds, grantId }: NewRecord): void {
+export function saveItem({ db }: Runtime, { kind, id, payload, seconds, grantId }: NewItem): void {
   db.transaction(() => {
     db.run('DELETE FROM auth_records WHERE expires < ?', now());
     db.run('DELETE FROM auth_grants WHERE expires < ?', now());
@@ -35,7 +35,7 @@ export function saveRecord({ db }: Runtime, { kind, id, payload, seconds, grantI
   });
 }
 
-export function findRecord({ db }: Runtime, kind: string, id: string): Stored | undefined {
+export function findItem({ db }: Runtime, kind: string, id: string): Stored | undefined {
   const row = db.get<{ payload: string; consumed: number | null }>(
     'SELECT payload, consumed FROM auth_records WHERE kind = ? AND hash = ? AND (expires IS NULL OR expires > ?)',
     kind,
@@ -46,15 +46,15 @@ export function findRecord({ db }: Runtime, kind: string, id: string): Stored | 
 }
 
 /** Says whether this was the first use. Only that one counts, so using a token again cannot stretch its grace period. */
-export function consumeRecord({ db }: Runtime, kind: string, id: string): boolean {
+export function consumeItem({ db }: Runtime, kind: string, id: string): boolean {
   const sql = 'UPDATE auth_records SET consumed = ? WHERE kind = ? AND hash = ? AND consumed IS NULL';
   return db.run(sql, now(), kind, digest(id)) > 0;
 }
 
-export function keepRecord({ db }: Runtime, kind: string, id: string): void {
+export function keepItem({ db }: Runtime, kind: string, id: string): void {
   db.run('UPDATE auth_records SET expires = NULL WHERE kind = ? AND hash = ?', kind, digest(id));
 }
 
-export function deleteRecord({ db }: Runtime, kind: string, id: string): void {
+export function deleteItem({ db }: Runtime, kind: string, id: string): void {
   db.run('DELETE FROM auth_records WHERE kind = ? AND hash = ?', kind, digest(id));
 }

@@ -9,12 +9,12 @@ import { CLIENT_NAMES, type Target } from '../setup/client.js';
 import { CLIENTS, connectClient, knownTargets, PROJECT_CONSENT, registeredLaunch } from '../setup/clients/connect.js';
 import { insideLinux } from '../setup/clients/wsl.js';
 import { tryLaunchLine } from '../setup/handshake.js';
-import { fingerprint, readRecord } from '../setup/installed.js';
+import { fingerprint, readInstalled } from '../setup/installed.js';
 
 const NOT_CONNECTED = 'Not connected';
 
 export async function clientChecks({ home }: Bridge): Promise<Check[]> {
-  const { connections, tunnel } = readRecord(home);
+  const { connections, tunnel } = readInstalled(home);
   const all = await Promise.all(
     (await knownTargets(home)).map(async (target) => {
       const found = await check(`${CLIENTS[target.client].title} client`, () => tryClient(home, target));
@@ -39,7 +39,7 @@ async function tryClient(home: Home, target: Target): Promise<Finding> {
   const fix = target.project ? `cd ${shellQuote(target.project)} && ${connect}` : connect;
 
   // A job, or a pull, may have rewritten a project's file, and what it names would run here with no sandbox.
-  const recorded = readRecord(home).connections.find(({ file }) => file === target.file);
+  const recorded = readInstalled(home).connections.find(({ file }) => file === target.file);
   if (target.project && recorded?.launch !== fingerprint(launch)) {
     const detail = `The entry in ${target.file} has changed since it was written, so it was not run.`;
     return { status: 'WARN', detail, fix: `Read it, then: ${fix}` };

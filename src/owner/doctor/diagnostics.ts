@@ -10,7 +10,7 @@ import { INSTALL_ROOT, LAUNCH_ROOT } from '../../core/base/installation.js';
 import { escapeRegExp } from '../../core/base/text/escape-regexp.js';
 import { redactSecrets } from '../../core/base/text/redact.js';
 import { type Diagnostics, diagnose } from '../../toolsets/default/status.js';
-import { readRecord } from '../setup/installed.js';
+import { readInstalled } from '../setup/installed.js';
 import { listWorkspaces } from '../setup/workspaces.js';
 import { runDoctor } from './doctor.js';
 
@@ -56,7 +56,7 @@ function privateNames(bridge: Bridge): [string, string][] {
     for (const [index, { path, hands }] of listWorkspaces(bridge).entries()) {
       names.push([path, `<workspace-${index + 1}>`], [hands, `<workspace-${index + 1}>`]);
     }
-    const { connections, tunnel } = readRecord(bridge.home);
+    const { connections, tunnel } = readInstalled(bridge.home);
     for (const { project } of connections) names.push([project, '<project>']);
     names.push([tunnel?.id, '<tunnel-id>']);
   } catch {

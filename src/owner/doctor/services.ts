@@ -3,12 +3,12 @@ import { type Check, check, type Finding } from '../../core/base/check.js';
 import { findOnPath } from '../../core/os/search-path.js';
 import { Service } from '../../core/os/service/service.js';
 import { hasUserManager, NO_SYSTEMD_ADVICE } from '../../core/os/service/systemd.js';
-import { readRecord } from '../setup/installed.js';
+import { readInstalled } from '../setup/installed.js';
 
 /** systemd is asked only where something needs it. */
 export async function serviceChecks({ home }: Bridge): Promise<Check[]> {
   const services = Service.installedFor(home);
-  const isNeeded = services.length > 0 || readRecord(home).tunnel !== undefined;
+  const isNeeded = services.length > 0 || readInstalled(home).tunnel !== undefined;
   if (!(isNeeded ? await hasUserManager() : findOnPath('systemctl'))) {
     const detail = 'No user manager is running, so nothing can run as a service. Local clients need none.';
     return [{ name: 'systemd', status: 'UNSUPPORTED', detail, fix: NO_SYSTEMD_ADVICE }];

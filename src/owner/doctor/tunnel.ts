@@ -4,7 +4,7 @@ import { ownerCommand } from '../../core/base/config/owner-command.js';
 import type { Home } from '../../core/base/home.js';
 import { formatTime } from '../../core/base/text/units.js';
 import { tryLaunchLine } from '../setup/handshake.js';
-import { readRecord } from '../setup/installed.js';
+import { readInstalled } from '../setup/installed.js';
 import { requireTunnelClient } from '../setup/tunnel/client.js';
 import { readKey } from '../setup/tunnel/key.js';
 import { lastTunnelCall } from '../setup/tunnel/last-call.js';
@@ -14,7 +14,7 @@ import { startCommand, tunnelWarnings } from '../setup/tunnel/warnings.js';
 
 /** It asks nothing of OpenAI. `bridge tunnel status` runs tunnel-client's own checks. */
 export async function tunnelChecks({ home }: Bridge): Promise<Check[]> {
-  const { tunnel } = readRecord(home);
+  const { tunnel } = readInstalled(home);
   if (!tunnel) return [];
   const checks = await Promise.all([
     check('Tunnel', () => tunnelState(home)),

@@ -16,7 +16,7 @@ import { locateLegacy } from './source.js';
 /** `new` counts those that the home lacks, or holds in an earlier state. */
 export type Count = { found: number; new: number };
 
-export type Migration = {
+export type LegacyImport = {
   ok: true;
   source: string;
   home: string;
@@ -34,7 +34,7 @@ type JobKind = keyof typeof JOB_KINDS;
 const BATCH_MS = 200;
 
 /** Reads every row, so that whatever would stop the import stops this. It leaves a new home uncreated. */
-export function previewMigration(bridge: Bridge, folder: string): Migration {
+export function previewImport(bridge: Bridge, folder: string): LegacyImport {
   const { home } = bridge;
   const legacy = locateLegacy(folder, home);
   const { changes, kept, warnings } = planSettings(home, legacy);
@@ -62,8 +62,8 @@ export function previewMigration(bridge: Bridge, folder: string): Migration {
 }
 
 /** Each step can be repeated and stores only whole things, so a run that was killed is finished by the next. */
-export function migrate(bridge: Bridge, folder: string): Migration {
-  const preview = previewMigration(bridge, folder);
+export function importLegacy(bridge: Bridge, folder: string): LegacyImport {
+  const preview = previewImport(bridge, folder);
   const { home } = bridge;
   const legacy = locateLegacy(folder, home);
   // The settings come first, since an imported run records where its Hermes is.
@@ -79,7 +79,7 @@ export function migrate(bridge: Bridge, folder: string): Migration {
   return { ...preview, imported: true, warnings };
 }
 
-export function hasNothingNew({ settings, counts }: Migration): boolean {
+export function hasNothingNew({ settings, counts }: LegacyImport): boolean {
   return settings.added.length === 0 && Object.values(counts).every((count) => count.new === 0);
 }
 

@@ -9,7 +9,7 @@ import type { Home } from '../../core/base/home.js';
 import { realPath } from '../../core/base/paths.js';
 import { shellQuote } from '../../core/base/text/terminal.js';
 import { LAUNCHER } from '../../core/os/launch-line.js';
-import { updateRecord } from './installed.js';
+import { updateInstalled } from './installed.js';
 
 export function commandLink(): string {
   return join(homedir(), '.local/bin/bridge');
@@ -47,11 +47,11 @@ export function linkCommand(home: Home): boolean {
     const message = `${link} cannot be made (${systemCode(cause)}).`;
     throw new BridgeError('storage_error', message, "Check its folder's owner and mode, or add --no-link.", { cause });
   }
-  updateRecord(home, () => ({ link }));
+  updateInstalled(home, () => ({ link }));
   return true;
 }
 
 export function unlinkCommand(home: Home, link: string): void {
   if (isThisCopy(link)) rmSync(link);
-  updateRecord(home, () => ({ link: undefined }));
+  updateInstalled(home, () => ({ link: undefined }));
 }

@@ -14,7 +14,7 @@ export type SettingEdit = { name: string; before?: unknown; written: string };
 
 export type HermesEdit = { file: string; format: 'env' | 'yaml'; summary: string; settings: SettingEdit[] };
 
-export type SetupRecord = {
+export type Installed = {
   /** `launch` is a fingerprint. */
   connections: (Target & { launch: string })[];
   /** Oldest first. */
@@ -29,19 +29,19 @@ export function fingerprint(value: unknown): string {
   return sha256(JSON.stringify(sortKeys(value ?? null)));
 }
 
-export function readRecord(home: Home): SetupRecord {
-  const file = recordFile(home);
+export function readInstalled(home: Home): Installed {
+  const file = installedFile(home);
   return { connections: [], hermesEdits: [], ...parseJsonSettings(readSettingsFile(file) ?? '', file) };
 }
 
-export function updateRecord(home: Home, change: (record: SetupRecord) => Partial<SetupRecord>): void {
-  whileEditingNow(recordFile(home), () => {
-    const before = readRecord(home);
+export function updateInstalled(home: Home, change: (record: Installed) => Partial<Installed>): void {
+  whileEditingNow(installedFile(home), () => {
+    const before = readInstalled(home);
     const text = JSON.stringify({ ...before, ...change(before) }, null, 2);
-    if (text !== JSON.stringify(before, null, 2)) writeSettingsFile(recordFile(home), `${text}\n`);
+    if (text !== JSON.stringify(before, null, 2)) writeSettingsFile(installedFile(home), `${text}\n`);
   });
 }
 
-function recordFile(home: Home): string {
+function installedFile(home: Home): string {
   return join(home.state, 'setup.json');
 }

@@ -4,7 +4,7 @@ import { formatCount } from '../refusals.js';
 import type { ReleaseReport } from './verify.js';
 
 /** The report as text that can be pasted into release notes. */
-export function formatRecord(report: ReleaseReport): string {
+export function formatReport(report: ReleaseReport): string {
   const sums = report.assets.map(({ sha256, name }) => `${sha256}  ${name}`);
   const sections = [
     [`Release ${report.tag}, tag object ${report.tag_object}`],

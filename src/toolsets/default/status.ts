@@ -4,7 +4,7 @@ import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { toBridgeError } from '../../core/base/errors.js';
 import type { JsonObject } from '../../core/base/text/json.js';
 import { countJobs } from '../../core/jobs/queries.js';
-import { observeRegistry, type Registry } from './contexts/capacity.js';
+import { type Capacity, observeCapacity } from './contexts/capacity.js';
 import { handsHealth } from './hands/hands.js';
 
 export type BridgeStatus = {
@@ -12,7 +12,7 @@ export type BridgeStatus = {
   hermes: JsonObject;
   codex: JsonObject;
   local_hands: JsonObject;
-  contexts: { explicit_only: true; registry: Registry };
+  contexts: { explicit_only: true; registry: Capacity };
 };
 
 export type Diagnostics = { hermes: JsonObject; codex: JsonObject; local_hands: JsonObject };
@@ -20,7 +20,7 @@ export type Diagnostics = { hermes: JsonObject; codex: JsonObject; local_hands: 
 /** From local records alone. No agent is contacted. */
 export async function bridgeStatus(bridge: Bridge): Promise<BridgeStatus> {
   const { hermes, codex } = bridge.config;
-  const registry = observeRegistry(bridge);
+  const registry = observeCapacity(bridge);
   const ok = registry.state === 'ok';
   const local = { ok: true, upstream_checked: false, ...storage(bridge) };
   return {

@@ -29,7 +29,7 @@ export function recordAttempt(operator: Operator, { tool, args, dryRun, result, 
 }
 
 /** The newest last. A signed-in remote client's `bridge` shows only its own. */
-export function recentRecords(bridge: Bridge, limit: number): JsonObject[] {
+export function recentEvents(bridge: Bridge, limit: number): JsonObject[] {
   const events = bridge.audit.recent(SEARCHED_EVENTS).events.filter(({ component }) => component === 'operator');
   return events.slice(-limit).map(({ time, subject, outcome, client, details }) => ({
     timestamp: time,

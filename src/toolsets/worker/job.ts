@@ -3,7 +3,7 @@ import type { Runtime } from '../../core/base/bridge/runtime.js';
 import { BridgeError } from '../../core/base/errors.js';
 import type { Home } from '../../core/base/home.js';
 import type { Job } from '../../core/jobs/job.js';
-import type { RecordedReport, RecordedSpec } from '../../core/jobs/job-changes.js';
+import type { TrackedReport, TrackedSpec } from '../../core/jobs/job-changes.js';
 import { findNamedJob } from '../../core/jobs/short-ids.js';
 import type { ProcessId } from '../../core/os/identity.js';
 import type { Scope } from './inspect/scope.js';
@@ -40,8 +40,8 @@ export type BatchReport = WorkerReport & {
   exported: true;
 };
 
-export type TrustedSpec = WorkerSpec & RecordedSpec & { toolsets: string[]; allowNetwork: boolean };
-export type TrustedReport = WorkerReport & RecordedReport & { answerTruncated: boolean };
+export type TrustedSpec = WorkerSpec & TrackedSpec & { toolsets: string[]; allowNetwork: boolean };
+export type TrustedReport = WorkerReport & TrackedReport & { answerTruncated: boolean };
 
 export type WorkerJob = Job<WorkerSpec, WorkerReport>;
 export type BatchJob = Job<BatchSpec, BatchReport>;

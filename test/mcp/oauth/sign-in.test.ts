@@ -1,7 +1,7 @@
 import { decodeJwt, decodeProtectedHeader, UnsecuredJWT } from 'jose';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { listClients } from '../../../src/owner/auth/clients.js';
-import { findRecord, MAX_UNAPPROVED } from '../../../src/owner/auth/stored-items.js';
+import { findItem, MAX_UNAPPROVED } from '../../../src/owner/auth/stored-items.js';
 import { httpClient, rpc, send } from '../../support/http.js';
 import { freePort } from '../../support/loopback.js';
 import { ISSUER, offeredOn, REDIRECT } from '../../support/oauth.js';
@@ -223,7 +223,7 @@ describe('registration', () => {
        INSERT INTO auth_records (kind, hash, payload, expires) SELECT 'Client', n, '{}', 4e9 FROM flood`,
       MAX_UNAPPROVED - 1,
     );
-    const known = ({ id }) => Boolean(findRecord(own.bridge, 'Client', id));
+    const known = ({ id }) => Boolean(findItem(own.bridge, 'Client', id));
     expect(known(unapproved)).toBe(true);
     expect([approved, unapproved, await registered(own)].map(known)).toEqual([true, false, true]);
   });

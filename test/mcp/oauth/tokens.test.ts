@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodeJwt, decodeProtectedHeader, SignJWT, UnsecuredJWT } from 'jose';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { RecordAdapter } from '../../../src/mcp/oauth/adapter.js';
+import { ItemAdapter } from '../../../src/mcp/oauth/adapter.js';
 import { listClients } from '../../../src/owner/auth/clients.js';
 import { readSignIn } from '../../../src/owner/auth/settings.js';
 import { loadSigningKey } from '../../../src/owner/auth/signing-key.js';
@@ -104,7 +104,7 @@ describe('a code', () => {
 
   it('goes to only one of two servers that both found it unused', async () => {
     const code = await server.visitor().obtainCode(server.password);
-    const codes = new RecordAdapter(server.bridge, readSignIn(server.bridge, ['core']).oauth, 'AuthorizationCode');
+    const codes = new ItemAdapter(server.bridge, readSignIn(server.bridge, ['core']).oauth, 'AuthorizationCode');
     await codes.consume(code);
     await expect(codes.consume(code)).rejects.toThrow('invalid_grant');
   });

@@ -9,7 +9,7 @@ import { locateHome } from '../../../src/core/base/home.js';
 import { readJob } from '../../../src/core/jobs/queries.js';
 import { textLength } from '../../../src/core/jobs/texts.js';
 import { inspectProcess } from '../../../src/core/os/identity.js';
-import { migrate, previewMigration } from '../../../src/owner/legacy/import.js';
+import { importLegacy, previewImport } from '../../../src/owner/legacy/import.js';
 import { LAUNCHER, runCli } from '../../support/cli.js';
 import { query } from '../../support/processes.js';
 import { runOnTerminal } from '../../support/pty.js';
@@ -59,7 +59,7 @@ describe('bridge migrate', () => {
       stderr: expect.stringContaining('has neither'),
     });
     for (const home of [legacy.root, join(legacy.root, 'home')]) {
-      expect(() => migrate(new Bridge(locateHome(home)), legacy.root)).toThrow('must stay as it is');
+      expect(() => importLegacy(new Bridge(locateHome(home)), legacy.root)).toThrow('must stay as it is');
     }
   });
 
@@ -96,18 +96,18 @@ describe('bridge migrate', () => {
 
   it('logs an event once, though a kill came between the live log and the archive', () => {
     const [bridge, legacy] = [newBridge(), new Legacy().write({ 'state/audit.jsonl': auditLines('a') })];
-    migrate(bridge, legacy.root);
+    importLegacy(bridge, legacy.root);
     rmSync(join(bridge.home.state, 'legacy/audit.jsonl'));
-    migrate(bridge, legacy.root);
+    importLegacy(bridge, legacy.root);
     expect(bridge.audit.recent(10).events.map(({ action }) => action)).toEqual(['submit', 'migrate', 'migrate']);
   });
 
   it('brings over what the old bridge has done since', () => {
     const [bridge, legacy] = [newBridge(), new Legacy().store('runs', run('one')).store('contexts', context())];
-    migrate(bridge, legacy.write({ 'state/audit.jsonl': auditLines('a') }).root);
+    importLegacy(bridge, legacy.write({ 'state/audit.jsonl': auditLines('a') }).root);
     legacy.store('runs', run('one', { status: 'completed', output: 'late' }), run('two'));
     legacy.store('contexts', context({ updated: THEN + 5, closed: THEN + 5 }));
-    migrate(
+    importLegacy(
       bridge,
       legacy.write({ 'state/audit.jsonl.1': auditLines('a'), 'state/audit.jsonl': auditLines('b') }).root,
     );
@@ -143,7 +143,7 @@ describe('a job that the old bridge calls unfinished', () => {
     ],
   ])('stops the import while %s', (_why, database, row) => {
     const bridge = newBridge();
-    expect(() => migrate(bridge, new Legacy().store(database, row).root)).toThrow(
+    expect(() => importLegacy(bridge, new Legacy().store(database, row).root)).toThrow(
       `${row.job_id} of the old bridge is alive`,
     );
     expect(existsSync(bridge.home.root)).toBe(false);
@@ -154,7 +154,7 @@ describe('a job that the old bridge calls unfinished', () => {
     ['start time', {}],
   ])('is unknown if its pid now has another %s', (_how, fields) => {
     const bridge = newBridge();
-    migrate(bridge, new Legacy().store('codex', codexJob(1, { ...running, pid, ...fields })).root);
+    importLegacy(bridge, new Legacy().store('codex', codexJob(1, { ...running, pid, ...fields })).root);
     expect(readJob(bridge, codexId(1))).toMatchObject({ state: 'unknown', outcome: { reason: 'no_terminal_record' } });
   });
 });
@@ -170,13 +170,13 @@ describe('a damaged source', () => {
     ['codex.max_runtime_seconds must', () => new Legacy({ codex: { max_runtime_seconds: 0 } })],
   ])('is refused before anything is written: %s', (words, make) => {
     const bridge = newBridge();
-    expect(() => migrate(bridge, make().root)).toThrow(new RegExp(words));
+    expect(() => importLegacy(bridge, make().root)).toThrow(new RegExp(words));
     expect(existsSync(bridge.home.root)).toBe(false);
   });
 
   it('keeps a run whose cached result is garbled, since its request must not be sent again', () => {
     const legacy = new Legacy().store('runs', run('one', undefined, { result: '{"sta' }));
-    expect(previewMigration(newBridge(), legacy.root).counts.hermes_runs).toEqual({ found: 1, new: 1 });
+    expect(previewImport(newBridge(), legacy.root).counts.hermes_runs).toEqual({ found: 1, new: 1 });
   });
 
   it('has no file read through a link, or under a name that is not the log', () => {
@@ -184,14 +184,16 @@ describe('a damaged source', () => {
     const [bridge, legacy] = [newBridge(), new Legacy().store('codex', codexJob(1), codexJob(2, { log_path: secret }))];
     mkdirSync(join(legacy.root, 'state/codex-logs'));
     symlinkSync(secret, join(legacy.root, `state/codex-logs/${codexId(1)}.jsonl`));
-    expect(migrate(bridge, legacy.root).warnings).toEqual([1, 2].map((n) => `The log of ${codexId(n)} was not found.`));
+    expect(importLegacy(bridge, legacy.root).warnings).toEqual(
+      [1, 2].map((n) => `The log of ${codexId(n)} was not found.`),
+    );
   });
 
   it('has a log cut at 64 MiB, and the job says so', () => {
     const [bridge, log] = [newBridge(), `state/codex-logs/${codexId(1)}.jsonl`];
     const legacy = new Legacy().store('codex', codexJob(1)).write({ [log]: '' });
     truncateSync(join(legacy.root, log), 2 ** 32);
-    migrate(bridge, legacy.root);
+    importLegacy(bridge, legacy.root);
     expect(textLength(bridge, codexId(1), 'log')).toBe(2 ** 26);
     expect(readJob(bridge, codexId(1)).report).toMatchObject({ outputTruncated: true });
   });

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { Bridge } from '../../../src/core/base/bridge/bridge.js';
 import { locateHome } from '../../../src/core/base/home.js';
 import { editConfig, writtenConfig } from '../../../src/core/os/edit-config.js';
-import { migrate } from '../../../src/owner/legacy/import.js';
+import { importLegacy } from '../../../src/owner/legacy/import.js';
 import { Legacy } from '../../support/release-legacy.js';
 import { scratch } from '../../support/scratch.js';
 
@@ -19,14 +19,14 @@ describe('the old config', () => {
       misspelt: 1,
     });
     const bridge = bridgeWith();
-    expect(migrate(bridge, legacy.root).warnings).toEqual(['Unknown key misspelt is ignored.']);
+    expect(importLegacy(bridge, legacy.root).warnings).toEqual(['Unknown key misspelt is ignored.']);
     expect(writtenConfig(bridge.home)).toEqual(writtenConfig(locateHome(legacy.root)));
   });
 
   it('has its relative paths anchored in the old folder', () => {
     const legacy = new Legacy({ hermes_env: '.env', codex: { binary: 'bin/codex', allowed_workspaces: ['../p'] } });
     const bridge = bridgeWith();
-    migrate(bridge, legacy.root);
+    importLegacy(bridge, legacy.root);
     expect(bridge.config).toMatchObject({
       hermes_env: join(legacy.root, '.env'),
       codex: { binary: join(legacy.root, 'bin/codex'), workspaces: [{ path: join(legacy.root, '../p') }] },
@@ -35,7 +35,7 @@ describe('the old config', () => {
 
   it('grants no folder that the old bridge ignored', () => {
     const bridge = bridgeWith();
-    migrate(bridge, new Legacy({ codex: { workspaces: [], allowed_workspaces: ['/ignored'] } }).root);
+    importLegacy(bridge, new Legacy({ codex: { workspaces: [], allowed_workspaces: ['/ignored'] } }).root);
     expect(bridge.config.codex).toMatchObject({ workspaces: [], allowed_workspaces: [] });
   });
 
@@ -50,7 +50,7 @@ describe('the old config', () => {
       codex: { workspaces: [{ path: '/both/', max_concurrency: 2 }, { path: '/old' }] },
       hands: { workspaces: [{ name: 'p', path: '/old' }], protected_name_patterns: ['*.old'] },
     });
-    const { settings } = migrate(bridge, legacy.root);
+    const { settings } = importLegacy(bridge, legacy.root);
     expect(settings.kept).toEqual(['api_url', 'codex.workspaces (/both)', 'hands.workspaces (/old)']);
     expect(bridge.config).toMatchObject({
       api_url: 'http://127.0.0.1:2',
@@ -62,9 +62,9 @@ describe('the old config', () => {
 
   it('does not bring back a workspace that the owner has removed since', () => {
     const [bridge, legacy] = [bridgeWith(), new Legacy({ codex: { workspaces: [{ path: '/old' }] } })];
-    migrate(bridge, legacy.root);
+    importLegacy(bridge, legacy.root);
     editConfig(bridge.home, [{ key: ['codex', 'workspaces'], value: [] }]);
-    migrate(bridge, legacy.root);
+    importLegacy(bridge, legacy.root);
     expect(bridge.config.codex.workspaces).toEqual([]);
   });
 });

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { inspectProcess, isAlive, signalProcess } from '../../../src/core/os/identity.js';
-import { findGateway } from '../../../src/toolsets/operator/hermes-daemon/status.js';
+import { findDaemon } from '../../../src/toolsets/operator/hermes-daemon/status.js';
 import { connect, writeHome } from '../../support/bridge.js';
 import { HERMES, hermesMissing, startHermes } from '../../support/hermes.js';
 import { describeUnless } from '../../support/needs.js';
@@ -53,7 +53,7 @@ describeUnless(hermesMissing, 'the operator tools on a real Hermes', () => {
 
   afterAll(async () => {
     await server?.close();
-    const { id } = findGateway(hermes.home);
+    const { id } = findDaemon(hermes.home);
     if (id) signalProcess(id, 'SIGKILL');
     await hermes.stop();
     await model.close();
@@ -167,7 +167,7 @@ print(count)`;
       ok: true,
       mutations_performed: 1,
     });
-    const { id, pid } = findGateway(hermes.home);
+    const { id, pid } = findDaemon(hermes.home);
     expect(inspectProcess(Number(pid))?.group).toBe(pid);
 
     await server.kill();
@@ -181,7 +181,7 @@ print(count)`;
     await ask();
     const { note } = await apply('hermes_skill_create', { name: 'knots', content: skill('knots') });
     expect(note).toContain('only after a restart');
-    const { id } = findGateway(hermes.home);
+    const { id } = findDaemon(hermes.home);
     await apply('hermes_gateway_restart', {});
     expect(isAlive(id)).toBe(false);
     expect((await ask()).text).toContain('About knots');

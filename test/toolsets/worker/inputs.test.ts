@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { readAnswers } from '../../../src/toolsets/worker/batch/answers.js';
 import { readCsv } from '../../../src/toolsets/worker/batch/csv.js';
-import { lineRecord } from '../../../src/toolsets/worker/batch/input-item.js';
+import { lineItem } from '../../../src/toolsets/worker/batch/input-item.js';
 import { readJsonl } from '../../../src/toolsets/worker/batch/jsonl.js';
 
 /** Each record as `[line, its input or its error]`. The bytes arrive in pieces of `size`. */
@@ -110,7 +110,7 @@ describe("a record's source", () => {
     [{ Path: 'a', address: 'b' }, 'a'],
     [{ path: '', address: 16 }, '16'],
     [{ path: 'x'.repeat(1025) }, 'f:3'],
-  ])('is found in case %#', (fields, source) => expect(lineRecord('f', 3, '', fields).sourcePath).toBe(source));
+  ])('is found in case %#', (fields, source) => expect(lineItem('f', 3, '', fields).sourcePath).toBe(source));
 });
 
 describe("a model's reply", () => {

@@ -1,5 +1,5 @@
 import { BridgeCommand } from '../../../cli/command.js';
-import { formatRecords } from '../../../cli/format.js';
+import { formatRows } from '../../../cli/format.js';
 import { type DeviceRow, describeDevices } from '../../../toolsets/gateway/broker/owner.js';
 
 export default class GatewayDevices extends BridgeCommand {
@@ -10,7 +10,7 @@ export default class GatewayDevices extends BridgeCommand {
   async run(): Promise<{ devices: DeviceRow[] }> {
     const { flags } = await this.parse(GatewayDevices);
     const devices = await describeDevices(this.open(flags));
-    this.show(formatRecords(devices, ['name', 'status', 'paired_at', 'unfinished']));
+    this.show(formatRows(devices, ['name', 'status', 'paired_at', 'unfinished']));
     return { devices };
   }
 }

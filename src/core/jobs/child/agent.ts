@@ -1,12 +1,12 @@
 import type { JsonObject } from '../../base/text/json.js';
 import type { Launch } from '../../os/start.js';
 import type { Ending, Job } from '../job.js';
-import type { RecordedReport, RecordedSpec } from '../job-changes.js';
+import type { TrackedReport, TrackedSpec } from '../job-changes.js';
 import type { TextKind } from '../texts.js';
 
-export type ChildSpec = RecordedSpec & { maxOutputBytes: number };
+export type ChildSpec = TrackedSpec & { maxOutputBytes: number };
 
-export type ChildReport = RecordedReport & {
+export type ChildReport = TrackedReport & {
   /** For each stream: how far its spool has been read, and how many of those bytes were kept. */
   stdout: { offset: number; kept: number };
   stderr: { offset: number; kept: number };

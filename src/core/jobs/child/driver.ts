@@ -13,7 +13,7 @@ import type { Driver, Supervision } from '../supervision.js';
 import { makeTempFolder, removeTempFolder } from '../temp-folder.js';
 import { readText } from '../texts.js';
 import type { ChildAgent, ChildJob, Exit } from './agent.js';
-import { Recorder, removeSpools, spoolFile } from './output-reader.js';
+import { OutputReader, removeSpools, spoolFile } from './output-reader.js';
 
 type Child = { id: ProcessId; exitCode: Promise<number | null> };
 
@@ -132,14 +132,14 @@ async function follow<Kind extends ChildJob>(
   // Before the output is touched, which may be what the last supervisor died of.
   if (stopped || mayHavePartOfPrompt(run.job)) await endFamily();
 
-  const recorder = new Recorder(run, agent);
+  const reader = new OutputReader(run, agent);
   while (isAlive(child.id) && !stopped && !agent.mustEnd?.(run.job)) {
-    await run.listener.pause(recorder.record(false) ? 0 : READ_EVERY_MS);
+    await run.listener.pause(reader.read(false) ? 0 : READ_EVERY_MS);
     stopped = run.stopCause() !== null && isAlive(child.id);
   }
   // Also after a clean exit: the job is not over while something it started can still write.
-  while (!(await endFamily())) recorder.record(false);
-  while (recorder.record(true)) await setImmediate();
-  recorder.close();
+  while (!(await endFamily())) reader.read(false);
+  while (reader.read(true)) await setImmediate();
+  reader.close();
   return { code: await child.exitCode, stopped };
 }

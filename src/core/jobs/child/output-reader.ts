@@ -24,7 +24,7 @@ export function removeSpools(home: Home, jobId: string): void {
 }
 
 /** Moves a child's output into the database. Text, report and position are stored together, so nothing is read twice. */
-export class Recorder<Kind extends ChildJob> {
+export class OutputReader<Kind extends ChildJob> {
   private readonly spools: Record<Stream, Spool>;
   private heldAfterCollection = heldBytes();
 
@@ -38,7 +38,7 @@ export class Recorder<Kind extends ChildJob> {
   }
 
   /** Records one batch of each stream, and says whether there was any. */
-  record(ended: boolean): boolean {
+  read(ended: boolean): boolean {
     const printed = this.recordBatch('stdout', ended);
     // The streams may share one log, where stderr must not land inside a long line.
     if (printed && this.spools.stdout.midLine) return true;

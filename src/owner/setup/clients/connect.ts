@@ -7,7 +7,7 @@ import { type LaunchLine, launchLine } from '../../../core/os/launch-line.js';
 import { FULL_PATH_VARIABLE } from '../../../core/os/search-path.js';
 import { backUp } from '../backup.js';
 import { CLIENT_NAMES, type Client, type ClientName, SERVER_NAME, type Target } from '../client.js';
-import { fingerprint, readRecord, updateRecord } from '../installed.js';
+import { fingerprint, readInstalled, updateInstalled } from '../installed.js';
 import { codex } from './codex.js';
 import { claudeCode, claudeDesktop, cursor } from './json-clients.js';
 import { fromWindows } from './wsl.js';
@@ -79,7 +79,7 @@ export function registeredLaunch(home: Home, target: Target): LaunchLine | undef
 
 /** Every file that may hold an entry for this home: those that `connect` wrote, and each client's usual one. */
 export async function knownTargets(home: Home): Promise<Target[]> {
-  const recorded = readRecord(home).connections.map(({ launch: _launch, ...target }) => target);
+  const recorded = readInstalled(home).connections.map(({ launch: _launch, ...target }) => target);
   const usual = await usualTargets();
   return [...recorded, ...usual.filter(({ file }) => !recorded.some((known) => known.file === file))];
 }
@@ -97,7 +97,7 @@ async function write(home: Home, target: Target, entry: JsonObject | undefined):
 }
 
 function remember(home: Home, target: Target, launch: LaunchLine | undefined): void {
-  updateRecord(home, ({ connections }) => {
+  updateInstalled(home, ({ connections }) => {
     const others = connections.filter(({ file }) => file !== target.file);
     return { connections: (launch ? [...others, { ...target, launch: fingerprint(launch) }] : others).sort(byFile) };
   });

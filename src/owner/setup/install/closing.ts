@@ -4,7 +4,7 @@ import { noneFailed } from '../../../core/base/check.js';
 import { type DoctorReport, runDoctor } from '../../doctor/doctor.js';
 import { CLIENTS } from '../clients/connect.js';
 import { workingCommand } from '../command-link.js';
-import { readRecord } from '../installed.js';
+import { readInstalled } from '../installed.js';
 import type { Choices } from './install.js';
 
 export type Closing = { doctor: DoctorReport; next: string[] };
@@ -16,7 +16,7 @@ export async function closeInstall(bridge: Bridge, { clients }: Choices): Promis
   const doctor = { ...found, ok: noneFailed(checks), checks };
 
   const command = (...words: string[]): string => workingCommand(bridge.home, ...words);
-  const { connections, tunnel } = readRecord(bridge.home);
+  const { connections, tunnel } = readInstalled(bridge.home);
   const titles = clients.map(({ client }) => CLIENTS[client].title);
   const next = [
     ...checks.filter((check) => check.awaits_start).map(({ name, fix }) => `Start ${name}: ${fix}`),

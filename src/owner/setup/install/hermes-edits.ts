@@ -8,7 +8,7 @@ import { writeSettingsFile } from '../../../core/base/config/write-file.js';
 import type { Home } from '../../../core/base/home.js';
 import { whileEditingNow } from '../../../core/os/flock.js';
 import { backUp } from '../backup.js';
-import { fingerprint, type HermesEdit, updateRecord } from '../installed.js';
+import { fingerprint, type HermesEdit, updateInstalled } from '../installed.js';
 import { HERMES_FORMATS } from './hermes-formats.js';
 
 const APPROVAL_SECONDS = 900;
@@ -46,7 +46,7 @@ export function undoHermesEdit(home: Home, edit: HermesEdit): boolean {
       backUp(home, edit.file);
       writeSettingsFile(edit.file, text);
     }
-    updateRecord(home, ({ hermesEdits }) => ({
+    updateInstalled(home, ({ hermesEdits }) => ({
       hermesEdits: hermesEdits.filter((other) => !isDeepStrictEqual(other, edit)),
     }));
     return isAsWritten;
@@ -68,7 +68,7 @@ function editFile(home: Home, edit: Omit<HermesEdit, 'settings'>, values: () => 
       before: get(text, name),
       written: fingerprint(get(edited, name)),
     }));
-    updateRecord(home, ({ hermesEdits }) => ({ hermesEdits: [...hermesEdits, { ...edit, settings }] }));
+    updateInstalled(home, ({ hermesEdits }) => ({ hermesEdits: [...hermesEdits, { ...edit, settings }] }));
     return true;
   });
 }

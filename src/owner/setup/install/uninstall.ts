@@ -13,7 +13,7 @@ import { Service } from '../../../core/os/service/service.js';
 import type { Target } from '../client.js';
 import { CLIENTS, disconnectClient, knownTargets, registeredLaunch } from '../clients/connect.js';
 import { unlinkCommand } from '../command-link.js';
-import { type HermesEdit, readRecord } from '../installed.js';
+import { type HermesEdit, readInstalled } from '../installed.js';
 import { keyFile } from '../tunnel/key.js';
 import { tunnelProfile } from '../tunnel/profile.js';
 import { removeTunnel } from '../tunnel/tunnel.js';
@@ -28,7 +28,7 @@ const OWN_ENTRIES = ['service.env', 'release-signers.json', 'backups', 'versions
 /** What `uninstall` would do, in order. */
 export async function planUninstall(bridge: Bridge, purge: boolean): Promise<Removal[]> {
   const { home } = bridge;
-  const { tunnel, hermesEdits, link } = readRecord(home);
+  const { tunnel, hermesEdits, link } = readInstalled(home);
   const clients = (await knownTargets(home)).filter((target) => mayBeConnected(home, target));
   return [
     ...clients.map((target) =>
@@ -68,7 +68,7 @@ function mayBeConnected(home: Home, target: Target): boolean {
   try {
     return registeredLaunch(home, target) !== undefined;
   } catch (error) {
-    if (readRecord(home).connections.some(({ file }) => file === target.file)) throw error;
+    if (readInstalled(home).connections.some(({ file }) => file === target.file)) throw error;
     return false;
   }
 }

@@ -7,7 +7,7 @@ import type { Home } from '../../../core/base/home.js';
 import { formatLaunchLine, type LaunchLine, launchLine } from '../../../core/os/launch-line.js';
 import { userConfigFolder } from '../../../core/os/places.js';
 import { homeSuffix } from '../../../core/os/service/service.js';
-import { readRecord, updateRecord } from '../installed.js';
+import { readInstalled, updateInstalled } from '../installed.js';
 import { askTunnelClient, TUNNELS_PAGE } from './client.js';
 
 /** The tunnel may carry one call at a time, so a long wait would stall every chat. */
@@ -69,13 +69,13 @@ export async function initTunnel(
   ];
   const { ok, output } = await askTunnelClient(args, key);
   if (!ok) throw new BridgeError('agent_error', `tunnel-client init failed: ${output}`, 'Mend that, and try again.');
-  updateRecord(home, () => ({ tunnel: { id, launch } }));
+  updateInstalled(home, () => ({ tunnel: { id, launch } }));
   return profile;
 }
 
 /** The command that writes the profile again, keeping the owner's choice of protocol. */
 export function renewProfileCommand(home: Home): string {
-  const { tunnel } = readRecord(home);
+  const { tunnel } = readInstalled(home);
   const protocol = tunnel?.launch.args.includes('legacy') ? ['--protocol', 'legacy'] : [];
   return ownerCommand(home, 'tunnel', 'init', tunnel?.id ?? 'TUNNEL_ID', '--force', '--no-run', ...protocol);
 }

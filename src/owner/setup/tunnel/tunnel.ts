@@ -8,7 +8,7 @@ import { launchLine } from '../../../core/os/launch-line.js';
 import { exclusively } from '../../../core/os/lock.js';
 import { Service, type ServiceDefinition } from '../../../core/os/service/service.js';
 import { tryLaunchLine } from '../handshake.js';
-import { readRecord, updateRecord } from '../installed.js';
+import { readInstalled, updateInstalled } from '../installed.js';
 import {
   askTunnelClient,
   attendTunnelClient,
@@ -73,6 +73,6 @@ export function defineTunnelService(home: Home): ServiceDefinition {
 /** Removes the service and the profile. The key stays. */
 export async function removeTunnel(home: Home): Promise<void> {
   await new Service(home, TUNNEL_SERVICE).uninstall();
-  if (readRecord(home).tunnel) rmSync(tunnelProfile(home).file, { force: true });
-  updateRecord(home, () => ({ tunnel: undefined }));
+  if (readInstalled(home).tunnel) rmSync(tunnelProfile(home).file, { force: true });
+  updateInstalled(home, () => ({ tunnel: undefined }));
 }

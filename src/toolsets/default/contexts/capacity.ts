@@ -1,6 +1,6 @@
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 
-export type Registry = {
+export type Capacity = {
   state: 'ok' | 'unavailable';
   soft_cap: number;
   rows_lower_bound: number | null;
@@ -10,7 +10,7 @@ export type Registry = {
 };
 
 /** How full the context table is. The cap only warns, and a failure to count is a result like any other. */
-export function observeRegistry(bridge: Bridge): Registry {
+export function observeCapacity(bridge: Bridge): Capacity {
   const { soft_cap } = bridge.config.contexts;
   try {
     const rows = bridge.db.count('SELECT count(*) FROM (SELECT 1 FROM contexts LIMIT ?)', soft_cap + 1);

@@ -3,7 +3,7 @@ import { closeContext, createContext, readContext, recentContexts } from '../../
 import { integer, text } from '../../declare/arguments.js';
 import { anyObject, number, numberOrNull, string, stringOrNull } from '../../declare/results.js';
 import { defineTool, READS, type Tool, WRITES } from '../../declare/tool.js';
-import { observeRegistry } from '../contexts/capacity.js';
+import { observeCapacity } from '../contexts/capacity.js';
 
 export const CONTEXTS_NOTE = 'Most recently updated first. No context is ever current: pass context_id each time.';
 
@@ -29,7 +29,7 @@ export const contextTools: Tool[] = [
     annotations: { ...WRITES, destructiveHint: false, openWorldHint: false },
     input: z.object({ label: text('A name for people: one line of at most 80 characters.') }),
     output: () => z.object({ ...contextFields, registry: anyObject }),
-    handler: ({ label }, { bridge }) => ({ ...createContext(bridge, label), registry: observeRegistry(bridge) }),
+    handler: ({ label }, { bridge }) => ({ ...createContext(bridge, label), registry: observeCapacity(bridge) }),
   }),
   defineTool({
     name: 'bridge_context_status',

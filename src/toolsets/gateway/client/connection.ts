@@ -35,7 +35,7 @@ export class Connection {
 
   async run(stop: AbortSignal): Promise<void> {
     // The tunnel of a daemon that was killed.
-    signalProcess(readSettingsFile(this.tunnelFile) ?? '', 'SIGTERM');
+    signalProcess(readSettingsFile(this.forwardFile) ?? '', 'SIGTERM');
     for (let failures = 1; !stop.aborted; failures++) {
       const began = steadyMs();
       await this.hold(stop).catch((cause: unknown) => {
@@ -48,7 +48,7 @@ export class Connection {
       this.outcomes.fire();
       await this.urgings.after(this.urgings.count, backoffMs(failures), stop);
     }
-    rmSync(this.tunnelFile, { force: true });
+    rmSync(this.forwardFile, { force: true });
   }
 
   /** Somebody is asking, so a link that is down is tried now. Undefined if it is not up within `ms`. */
@@ -68,7 +68,7 @@ export class Connection {
   private async hold(stop: AbortSignal): Promise<void> {
     const { route, pairing } = readPaired(this.bridge);
     this.inbox.usePairing(sha256(`${pairing.device} ${pairing.certificate ?? pairing.url}`));
-    const link = await Link.open(this.bridge, route, pairing, (child) => writeFileSync(this.tunnelFile, child));
+    const link = await Link.open(this.bridge, route, pairing, (child) => writeFileSync(this.forwardFile, child));
     const over = new AbortController();
     const end = (): void => {
       over.abort();
@@ -94,7 +94,7 @@ export class Connection {
     }
   }
 
-  private get tunnelFile(): string {
+  private get forwardFile(): string {
     return gatewayFile(this.bridge.home, 'tunnel.pid');
   }
 }

@@ -14,7 +14,7 @@ import { readAtMost } from '../../../core/os/files/read-at-most.js';
 import type { ProcessId } from '../../../core/os/identity.js';
 import { faultSchema, isRefusalCode, KEEPALIVE_MS, MAX_UPLOAD_BYTES, Refusal } from '../common/contract.js';
 import { BROKER_NAME, type Pairing, pinnedCertificate } from '../common/pairing.js';
-import { openTunnel, type Tunnel } from './ssh-forward.js';
+import { type Forward, openForward } from './ssh-forward.js';
 
 export type Route = Pick<Config['gateway']['client'], 'ca_file' | 'ssh'> & { url: string };
 
@@ -34,7 +34,7 @@ export class Link {
     private readonly url: URL,
     private readonly token: string,
     private readonly agent: Agent,
-    private readonly tunnel?: Tunnel,
+    private readonly tunnel?: Forward,
   ) {}
 
   static async open(bridge: Bridge, route: Route, pairing: Pairing, onSsh?: (child: ProcessId) => void): Promise<Link> {
@@ -48,7 +48,7 @@ export class Link {
       checkServerIdentity: (_host: string, certificate: PeerCertificate) => checkServerIdentity(name, certificate),
     });
     const target = `${url.hostname}:${url.port || 443}`;
-    const tunnel = route.ssh.host ? await openTunnel(bridge, route.ssh, target, onSsh) : undefined;
+    const tunnel = route.ssh.host ? await openForward(bridge, route.ssh, target, onSsh) : undefined;
     return new Link(url, pairing.token, agent, tunnel);
   }
 

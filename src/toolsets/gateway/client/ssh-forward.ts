@@ -16,7 +16,7 @@ import { type Launch, startProgram } from '../../../core/os/start.js';
 
 export type SshSettings = Config['gateway']['client']['ssh'];
 
-export type Tunnel = { port: number; close(): void };
+export type Forward = { port: number; close(): void };
 
 const READY_TIMEOUT_MS = 30_000;
 
@@ -36,17 +36,17 @@ const OPTIONS = [
   'RemoteCommand=none',
   'ForwardAgent=no',
   'ForwardX11=no',
-  'Tunnel=no',
+  'Forward=no',
   'PermitLocalCommand=no',
 ];
 
 /** `target` is host:port as the SSH host sees it. `onStart` learns of the child before it can outlive anybody. */
-export async function openTunnel(
+export async function openForward(
   { home }: Bridge,
   ssh: SshSettings,
   target: string,
   onStart?: (child: ProcessId) => void,
-): Promise<Tunnel> {
+): Promise<Forward> {
   const file = findProgram(home, ssh.binary);
   if (!file) throw new BridgeError('unavailable', `${ssh.binary} was not found.`, "Install OpenSSH's client.");
   const args = [

@@ -46,13 +46,13 @@ export function cronStatus(profile: Profile): CronStatus {
 }
 
 export function readJobs(profile: Profile): CronJob[] {
-  return readRegistry(profile).jobs;
+  return readCronFile(profile).jobs;
 }
 
 /** Rewrites the jobs under Hermes's lock, and returns the backup. */
 export function updateJobs(profile: Profile, update: (jobs: CronJob[]) => CronJob[]): Promise<string | null> {
   return withFileLock(join(profile.folder, 'cron/.jobs.lock'), () => {
-    const registry = readRegistry(profile);
+    const registry = readCronFile(profile);
     const updated = { ...registry, jobs: update(registry.jobs), updated_at: new Date().toISOString() };
     return replaceFile(join(profile.folder, 'cron/jobs.json'), JSON.stringify(updated, null, 2));
   });
@@ -89,7 +89,7 @@ export function viewOf(operator: Operator, job: CronJob): JsonObject {
   };
 }
 
-function readRegistry({ name, folder }: Profile): { jobs: CronJob[] } {
+function readCronFile({ name, folder }: Profile): { jobs: CronJob[] } {
   const parsed = parseJson(readSettingsFile(join(folder, 'cron/jobs.json')) ?? '[]');
   const registry = isObject(parsed) ? { jobs: [], ...parsed } : { jobs: parsed };
   const { jobs } = registry;

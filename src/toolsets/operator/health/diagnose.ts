@@ -5,10 +5,10 @@ import { readHermesConfig } from '../../../core/agents/hermes/settings.js';
 import { type Check, check, type Finding } from '../../../core/base/check.js';
 import { now } from '../../../core/base/clock.js';
 import { findUsableProgram } from '../../../core/os/find.js';
-import { recentRecords } from '../audit.js';
+import { recentEvents } from '../audit.js';
 import { cronStatus } from '../cron/jobs.js';
 import { ineffectiveSettings, reaches } from '../gate.js';
-import { gatewayStatus, hasApi, ownApi, sharedGatewayFolder } from '../hermes-daemon/status.js';
+import { daemonStatus, hasApi, ownApi, sharedDaemonFolder } from '../hermes-daemon/status.js';
 import type { Operator } from '../operator.js';
 import type { Profile } from '../profiles.js';
 import { readEnv } from '../settings/env.js';
@@ -43,7 +43,7 @@ const PROBES = {
   last_audit_record: {
     layer: 'audit',
     examine({ bridge }) {
-      const [last] = recentRecords(bridge, 1);
+      const [last] = recentEvents(bridge, 1);
       return last ? `Written at ${last.timestamp}.` : missing('audit record', 'A first preview or change');
     },
   },
@@ -75,11 +75,11 @@ function examineRuntime({ bridge, settings }: Operator): Found {
 }
 
 async function examineGateway(operator: Operator, profile: Profile): Promise<Found> {
-  const { gateway_pid: pid, gateway_running, ticker_heartbeat_mtime: beat } = gatewayStatus(operator, profile);
+  const { gateway_pid: pid, gateway_running, ticker_heartbeat_mtime: beat } = daemonStatus(operator, profile);
   const fail = (code: string, detail: string): Found => ({ status: 'FAIL', code, detail, fix: RECOVER });
   if (pid === null) return fail('GATEWAY_UNREACHABLE', 'No gateway runs.');
   if (!gateway_running) return fail('GATEWAY_DEAD_PID', `The gateway, process ${pid}, has died.`);
-  if (hasApi(profile) && !sharedGatewayFolder(operator, profile) && !(await ownApi(profile))) {
+  if (hasApi(profile) && !sharedDaemonFolder(operator, profile) && !(await ownApi(profile))) {
     return fail('GATEWAY_UNREACHABLE', `The gateway runs as process ${pid}, but its API does not answer.`);
   }
   const age = Math.round(now() - (beat ?? now()));

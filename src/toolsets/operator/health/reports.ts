@@ -2,11 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { toBridgeError } from '../../../core/base/errors.js';
 import { INSTALL_ROOT } from '../../../core/base/installation.js';
 import { digString, type JsonObject } from '../../../core/base/text/json.js';
-import { recentRecords } from '../audit.js';
+import { recentEvents } from '../audit.js';
 import type { Change } from '../change.js';
 import { cronStatus } from '../cron/jobs.js';
 import { planRestart } from '../hermes-daemon/restart.js';
-import { gatewayStatus } from '../hermes-daemon/status.js';
+import { daemonStatus } from '../hermes-daemon/status.js';
 import type { Operator } from '../operator.js';
 import type { Profile } from '../profiles.js';
 import { envStatus } from '../settings/env.js';
@@ -81,11 +81,11 @@ export async function snapshot(operator: Operator, profile: Profile): Promise<Sn
   };
   return {
     profile_exists: true,
-    gateway: await orError(() => gatewayStatus(operator, profile)),
+    gateway: await orError(() => daemonStatus(operator, profile)),
     cron: await orError(() => cronStatus(profile)),
     env: await orError(countEnv),
     skills: await orError(() => ({ count: skillsOf(operator, profile).length })),
-    last_audit_timestamp: digString(recentRecords(operator.bridge, 1)[0], 'timestamp') ?? null,
+    last_audit_timestamp: digString(recentEvents(operator.bridge, 1)[0], 'timestamp') ?? null,
     repo_status: await orError(async () => repoStatus(await gitIn(INSTALL_ROOT))),
     known_issues: [...failed_checks, ...warnings].map((name) => checks[name]?.message ?? name),
     recommended_next_action: recommended_action,

@@ -15,7 +15,7 @@ import { type Outcome, run } from '../commands/run.js';
 import { hermesCommand } from '../hermes-cli.js';
 import type { Operator } from '../operator.js';
 import type { Profile } from '../profiles.js';
-import { findGateway, sharedGatewayFolder } from './status.js';
+import { findDaemon, sharedDaemonFolder } from './status.js';
 
 type Child = ReturnType<typeof startProgram>;
 
@@ -25,7 +25,7 @@ const OUTPUT_LOG = 'logs/gateway-output.log';
 
 /** Without a service, `hermes gateway restart` would itself become the gateway, and end with this call. */
 export function planRestart(operator: Operator, profile: Profile): Change<Outcome & { gateway_pid: number | null }> {
-  if (sharedGatewayFolder(operator, profile)) {
+  if (sharedDaemonFolder(operator, profile)) {
     const message = `The default profile's gateway serves ${profile.name} too.`;
     throw new BridgeError('conflict', message, 'Restart that of the default profile.');
   }
@@ -34,11 +34,11 @@ export function planRestart(operator: Operator, profile: Profile): Change<Outcom
   const service = hasService(profile);
   const launch = hermesCommand(operator, profile, 'gateway', service ? 'restart' : 'run');
   const restart = async () => {
-    const old = findGateway(profile.folder).id;
+    const old = findDaemon(profile.folder).id;
     const outcome = service ? await run(operator, launch, START_SECONDS) : undefined;
     if (outcome && !outcome.success) return { ...outcome, gateway_pid: null };
     if (!service && old) await stop(old);
-    const gateway_pid = await awaitGateway(profile, old, service ? undefined : await start(profile, launch));
+    const gateway_pid = await awaitDaemon(profile, old, service ? undefined : await start(profile, launch));
     return { success: true, returncode: 0, stdout: `The gateway runs as ${gateway_pid}.`, stderr: '', gateway_pid };
   };
   return {
@@ -75,10 +75,10 @@ async function start({ folder }: Profile, launch: Launch): Promise<Child> {
   return child;
 }
 
-async function awaitGateway(profile: Profile, old: ProcessId | null, child?: Child): Promise<number | null> {
+async function awaitDaemon(profile: Profile, old: ProcessId | null, child?: Child): Promise<number | null> {
   const deadline = Date.now() + START_SECONDS * 1000;
   while (Date.now() < deadline) {
-    const { id, pid, state } = findGateway(profile.folder);
+    const { id, pid, state } = findDaemon(profile.folder);
     if (id && id !== old && digString(state, 'gateway_state') === 'running') return pid;
     if (child && (child.exitCode !== null || child.signalCode !== null)) break;
     await sleep(200);

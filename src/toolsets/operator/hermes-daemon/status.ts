@@ -10,9 +10,9 @@ import type { Operator } from '../operator.js';
 import type { Profile } from '../profiles.js';
 
 /** `pid` is what the files say. `id` is set only while that very process runs. */
-export type Gateway = { pid: number | null; id: ProcessId | null; state: unknown };
+export type Daemon = { pid: number | null; id: ProcessId | null; state: unknown };
 
-type GatewayStatus = {
+type DaemonStatus = {
   gateway_pid: number | null;
   gateway_running: boolean;
   ticker_heartbeat_mtime: number | null;
@@ -21,8 +21,8 @@ type GatewayStatus = {
 
 const ADAPTERS = ['telegram', 'discord', 'slack', 'signal', 'whatsapp', 'api_server'];
 
-export function gatewayStatus(operator: Operator, profile: Profile): GatewayStatus {
-  const { pid, id, state } = findGateway(sharedGatewayFolder(operator, profile) ?? profile.folder);
+export function daemonStatus(operator: Operator, profile: Profile): DaemonStatus {
+  const { pid, id, state } = findDaemon(sharedDaemonFolder(operator, profile) ?? profile.folder);
   const platforms = dig(state, 'platforms');
   const names = new Set([...ADAPTERS, ...Object.keys(isObject(platforms) ? platforms : {})]);
   const isConnected = (name: string): boolean => id !== null && digString(platforms, name, 'state') === 'connected';
@@ -34,7 +34,7 @@ export function gatewayStatus(operator: Operator, profile: Profile): GatewayStat
   };
 }
 
-export function findGateway(folder: string): Gateway {
+export function findDaemon(folder: string): Daemon {
   const read = (name: string): unknown => parseJson(readSettingsFile(join(folder, name)) ?? '');
   const [record, state] = [read('gateway.pid'), read('gateway_state.json')];
   // Hermes's own commands remove the pid file of a dead gateway, and leave the other.
@@ -46,7 +46,7 @@ export function findGateway(folder: string): Gateway {
 }
 
 /** The default profile's folder, if its gateway serves this profile too. */
-export function sharedGatewayFolder({ root }: Operator, { name }: Profile): string | undefined {
+export function sharedDaemonFolder({ root }: Operator, { name }: Profile): string | undefined {
   if (name === 'default') return undefined;
   return isMultiplexing({ env: join(root, '.env'), config: join(root, 'config.yaml') }) ? root : undefined;
 }
@@ -63,7 +63,7 @@ export function hasApi({ files }: Profile): boolean {
 
 /** The API of this profile's own gateway, if that answers. A cloned profile has the port and key of another. */
 export async function ownApi(profile: Profile): Promise<HermesClient | undefined> {
-  const { id, pid } = findGateway(profile.folder);
+  const { id, pid } = findDaemon(profile.folder);
   if (id === null || !hasApi(profile)) return undefined;
   const client = new HermesClient(connectionTo({ apiUrl: null, files: profile.files }));
   const health = await client.get('/health/detailed').catch(() => undefined);

@@ -10,7 +10,7 @@ import { parseRelativePath } from '../../../core/os/files/beneath.js';
 import { replaceFile } from '../../../core/os/files/replace.js';
 import { whileEditingNow } from '../../../core/os/flock.js';
 import { type Change, fingerprint } from '../change.js';
-import { findGateway } from '../hermes-daemon/status.js';
+import { findDaemon } from '../hermes-daemon/status.js';
 import type { Operator } from '../operator.js';
 import type { Profile } from '../profiles.js';
 import {
@@ -95,7 +95,7 @@ export function backupFolder({ folder }: Profile, skillFolder: string): string {
 /** A gateway reads a skill's text anew each time, but the list of skills in its prompt only once. */
 export function restartNote({ folder }: Profile): { note?: string } {
   const note = "The running gateway lists new, renamed and removed skills in the model's prompt only after a restart.";
-  return findGateway(folder).id ? { note } : {};
+  return findDaemon(folder).id ? { note } : {};
 }
 
 function existing(operator: Operator, args: SkillFile): Target {

@@ -4,7 +4,7 @@ import { anyObject, boolean, number, numberOrNull, string, stringOrNull } from '
 import { planReleaseTests, releaseDoctor } from '../health/release.js';
 import { doctor, planRecovery, recover, snapshot } from '../health/reports.js';
 import { planRestart } from '../hermes-daemon/restart.js';
-import { gatewayStatus } from '../hermes-daemon/status.js';
+import { daemonStatus } from '../hermes-daemon/status.js';
 import { profile, timeout } from './arguments.js';
 import { type OperatorTool, operatorTool } from './declare.js';
 import { objects, outcome, strings } from './results.js';
@@ -23,7 +23,7 @@ export const healthTools: OperatorTool[] = [
       ticker_heartbeat_mtime: numberOrNull,
       adapters: objects,
     },
-    read: (operator, args) => gatewayStatus(operator, operator.profile(args.profile)),
+    read: (operator, args) => daemonStatus(operator, operator.profile(args.profile)),
   }),
   operatorTool({
     name: 'hermes_gateway_restart',

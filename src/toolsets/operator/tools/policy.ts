@@ -7,7 +7,7 @@ import { realPath } from '../../../core/base/paths.js';
 import { findUsableProgram } from '../../../core/os/find.js';
 import { integer } from '../../declare/arguments.js';
 import { anyObject, boolean, number, string, stringOrNull } from '../../declare/results.js';
-import { recentRecords } from '../audit.js';
+import { recentEvents } from '../audit.js';
 import { ineffectiveSettings, reaches, type Settings } from '../gate.js';
 import { type OperatorTool, operatorTool } from './declare.js';
 import { objects, strings } from './results.js';
@@ -90,7 +90,7 @@ export const policyTools: OperatorTool[] = [
     input: { limit: integer([1, 60], 20, 'How many records, 1 to 60.') },
     output: { count: number, records: objects },
     read({ bridge }, { limit }) {
-      const records = recentRecords(bridge, limit);
+      const records = recentEvents(bridge, limit);
       return { count: records.length, records };
     },
   }),

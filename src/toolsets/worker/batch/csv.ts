@@ -3,7 +3,7 @@ import { type CsvError, type Options, parse } from 'csv-parse';
 import { parse as parseWhole } from 'csv-parse/sync';
 import { BridgeError } from '../../../core/base/errors.js';
 import { MIB } from '../../../core/base/text/sizes.js';
-import { badLine, type InputRecord, lineRecord, MAX_RECORD_BYTES } from './input-item.js';
+import { badLine, type InputItem, lineItem, MAX_ITEM_BYTES } from './input-item.js';
 
 /** `line` is where the row starts. A row with a `problem` has no cells. */
 type Row = { line: number; cells: string[]; problem?: string };
@@ -17,11 +17,11 @@ const MAX_TITLE_LINES = 20;
 const MAX_ROW_BYTES = MIB;
 
 /** Each row under the header is a record, and every value stays the text that it was. `head` is the file's start. */
-export async function* readCsv(file: string, head: string, bytes: Readable): AsyncGenerator<InputRecord> {
+export async function* readCsv(file: string, head: string, bytes: Readable): AsyncGenerator<InputItem> {
   let names: string[] | undefined;
   for await (const row of readRows(head, bytes)) {
     if (names?.length === 1) refuseTitle(row);
-    if (names) yield toRecord(file, names, row);
+    if (names) yield toItem(file, names, row);
     else names = toNames(row);
   }
 }
@@ -96,7 +96,7 @@ function refuseTitle({ line, cells }: Row): void {
   throw new BridgeError('invalid_argument', message, 'Delete the lines above the real header, or quote that value.');
 }
 
-function toRecord(file: string, names: string[], { line, cells, problem }: Row): InputRecord {
+function toItem(file: string, names: string[], { line, cells, problem }: Row): InputItem {
   if (problem) return badLine(file, line, problem);
   if (cells.length < names.length || cells.slice(names.length).some((cell) => cell.trim() !== '')) {
     return badLine(file, line, `has a column count of ${cells.length}, and the header has ${names.length}`);
@@ -106,8 +106,8 @@ function toRecord(file: string, names: string[], { line, cells, problem }: Row):
   if (NOT_UTF8.test(cells.join())) {
     return badLine(file, line, 'holds a NUL or is not UTF-8; save the file as CSV UTF-8');
   }
-  if (Buffer.byteLength(input) > MAX_RECORD_BYTES) {
-    return badLine(file, line, `has more than ${MAX_RECORD_BYTES} bytes`);
+  if (Buffer.byteLength(input) > MAX_ITEM_BYTES) {
+    return badLine(file, line, `has more than ${MAX_ITEM_BYTES} bytes`);
   }
-  return lineRecord(file, line, input, fields);
+  return lineItem(file, line, input, fields);
 }

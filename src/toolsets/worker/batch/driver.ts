@@ -11,7 +11,7 @@ import type { BatchJob } from '../job.js';
 import { COMPLETED, failure, runStoppable } from '../stoppable.js';
 import { exportBatch } from './export.js';
 import { Groups } from './groups.js';
-import { pendingRecords } from './items.js';
+import { pendingItems } from './items.js';
 import { waitOutOutage } from './outage.js';
 import { queryResults } from './results.js';
 import { stageInputs } from './stage.js';
@@ -42,7 +42,7 @@ export const driver: Driver<BatchJob> = {
 /** A Hermes that dies is replaced. Its tools only read, so its last group can safely be sent again. */
 async function answerPending(run: Run, stop: AbortSignal): Promise<void> {
   const { runtime, job } = run;
-  for (let fruitless = 0; pendingRecords(runtime, job, 0).length > 0; ) {
+  for (let fruitless = 0; pendingItems(runtime, job, 0).length > 0; ) {
     const before = job.report.processed;
     await waitOutOutage(run, stop);
     try {

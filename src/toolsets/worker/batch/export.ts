@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Runtime } from '../../../core/base/bridge/runtime.js';
 import type { Home } from '../../../core/base/home.js';
 import { jobFolder } from '../job.js';
-import { type StoredRecord, toResult } from './results.js';
+import { type StoredItem, toResult } from './results.js';
 
 const PAGE_ROWS = 100;
 
@@ -32,7 +32,7 @@ export function* exportLines(runtime: Runtime, jobId: string, reviewOnly: boolea
   const sql = `SELECT * FROM worker_results WHERE job_id = ? AND id > ? AND +needs_review >= ?
     ORDER BY id LIMIT ${PAGE_ROWS}`;
   for (let afterId = 0; ; ) {
-    const rows = runtime.db.all<StoredRecord>(sql, jobId, afterId, Number(reviewOnly));
+    const rows = runtime.db.all<StoredItem>(sql, jobId, afterId, Number(reviewOnly));
     const last = rows.at(-1);
     if (!last) return;
     yield rows.map((row) => `${JSON.stringify(toResult(row)).slice(0, -1)},"input":${row.input}}\n`).join('');

@@ -6,12 +6,12 @@ import type { Ask, Question, Reply } from '../hermes/conversation.js';
 import type { BatchJob } from '../job.js';
 import { SELF_TEST } from '../tasks.js';
 import { type Outcome, readAnswers } from './answers.js';
-import { type PendingRecord, pendingRecords, settleRecord } from './items.js';
+import { type PendingItem, pendingItems, settleItem } from './items.js';
 import { waitOutOutage } from './outage.js';
 import { batchInstructions, groupInput } from './prompt.js';
 import { compileSchema, type Validator } from './schema.js';
 
-type Attempt = { record: PendingRecord; outcome: Outcome };
+type Attempt = { record: PendingItem; outcome: Outcome };
 
 /** So many in a row mean that the model is down, and going on would fail every record that is left. */
 const MAX_FAILED_CALLS = 10;
@@ -36,7 +36,7 @@ export class Groups {
 
   async answerAll(): Promise<void> {
     for (let afterId = 0; ; ) {
-      const group = pendingRecords(this.run.runtime, this.run.job, afterId);
+      const group = pendingItems(this.run.runtime, this.run.job, afterId);
       const last = group.at(-1);
       if (!last) return;
       const attempts = await this.attempt(group);
@@ -48,12 +48,12 @@ export class Groups {
     }
   }
 
-  private async attempt(records: PendingRecord[], earlierProblem?: string): Promise<Attempt[]> {
+  private async attempt(records: PendingItem[], earlierProblem?: string): Promise<Attempt[]> {
     const outcomes = await this.askAbout(records, earlierProblem);
     return records.map((record, index) => ({ record, outcome: outcomes[index] as Outcome }));
   }
 
-  private async askAbout(records: PendingRecord[], earlierProblem?: string): Promise<Outcome[]> {
+  private async askAbout(records: PendingItem[], earlierProblem?: string): Promise<Outcome[]> {
     const { task, callTimeoutSeconds } = this.run.job.spec;
     const toolsUsed = new Set<unknown>();
     const { output, error } = await this.askPatiently({
@@ -91,7 +91,7 @@ export class Groups {
     runtime.db.transaction(() => {
       for (const { record, outcome } of attempts) {
         const count = outcome.answer ? 'processed' : 'failed';
-        if (settleRecord(runtime, job, record, outcome)) job.report[count] = (job.report[count] ?? 0) + 1;
+        if (settleItem(runtime, job, record, outcome)) job.report[count] = (job.report[count] ?? 0) + 1;
       }
       job.report.secondsPerRecord = (steadyNow() - this.pace.since) / this.pace.settled;
       this.run.save();

@@ -16,17 +16,17 @@ import {
 import type { BatchSpec } from '../job.js';
 import { SELF_TEST } from '../tasks.js';
 import { readCsv } from './csv.js';
-import type { InputRecord } from './input-item.js';
+import type { InputItem } from './input-item.js';
 import { readJsonl } from './jsonl.js';
 
 const HEAD_BYTES = 16_384;
-const SAMPLE_RECORDS = 20;
+const SAMPLE_ITEMS = 20;
 
 export function readInput(
   { scope, task }: BatchSpec,
   path: string,
   stop: AbortSignal,
-  take: (record: InputRecord) => void,
+  take: (record: InputItem) => void,
 ): Promise<void> {
   return withInput(scope, path, async (input) => {
     if (task.type === SELF_TEST) return take(wholeFile(input.name, { path: input.name }));
@@ -45,7 +45,7 @@ export function checkInput(scope: Scope, path: string): Promise<string> {
     if (input.stats.isDirectory()) return input.name;
     const errors: (string | undefined)[] = [];
     for await (const { error } of (await readLines(requirePlainFile(input))) ?? []) {
-      if (errors.push(error) === SAMPLE_RECORDS) break;
+      if (errors.push(error) === SAMPLE_ITEMS) break;
     }
     if (errors.length === 0 || errors.includes(undefined)) return input.name;
     const action = 'JSONL needs one object on each line, and CSV needs its header on the first.';
@@ -64,7 +64,7 @@ async function withInput<T>(scope: Scope, path: string, use: (input: Allowed) =>
 }
 
 /** Undefined for a file that is one record as a whole. */
-async function readLines(file: Allowed): Promise<AsyncGenerator<InputRecord> | undefined> {
+async function readLines(file: Allowed): Promise<AsyncGenerator<InputItem> | undefined> {
   const extension = extname(file.name).toLowerCase();
   const head = await readSlice(file, 0, HEAD_BYTES).catch(rethrowAccessError);
   if (['.jsonl', '.ndjson'].includes(extension)) return readJsonl(file.name, createReadStream(file.path));
@@ -72,7 +72,7 @@ async function readLines(file: Allowed): Promise<AsyncGenerator<InputRecord> | u
   return undefined;
 }
 
-async function describeFile(scope: Scope, path: string, stop: AbortSignal): Promise<InputRecord> {
+async function describeFile(scope: Scope, path: string, stop: AbortSignal): Promise<InputItem> {
   try {
     return wholeFile(path, await withReadableFile(scope, path, (file) => readMetadata(file, stop)));
   } catch (error) {
@@ -81,6 +81,6 @@ async function describeFile(scope: Scope, path: string, stop: AbortSignal): Prom
   }
 }
 
-function wholeFile(path: string, facts: object): InputRecord {
+function wholeFile(path: string, facts: object): InputItem {
   return { sourcePath: path, file: path, line: null, input: JSON.stringify(facts) };
 }

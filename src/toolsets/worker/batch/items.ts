@@ -6,16 +6,16 @@ import { digNumber, type JsonObject } from '../../../core/base/text/json.js';
 import type { BatchJob } from '../job.js';
 import { VERIFICATION } from '../tasks.js';
 import type { Outcome } from './answers.js';
-import type { InputRecord } from './input-item.js';
+import type { InputItem } from './input-item.js';
 
 export const LOW_CONFIDENCE = 0.7;
 export const HIGH_CONFIDENCE = 0.85;
 
 /** `earlier` is the answer of the record that this one `verifies`. */
-export type PendingRecord = { id: number; input: string; verifies: number | null; earlier: string | null };
+export type PendingItem = { id: number; input: string; verifies: number | null; earlier: string | null };
 
 /** Call it inside a transaction. A record that could not be read is failed from the start. */
-export function addRecord(runtime: Runtime, job: BatchJob, record: InputRecord): void {
+export function addItem(runtime: Runtime, job: BatchJob, record: InputItem): void {
   const { sourcePath, file, line, input = null, error = null } = record;
   const digest = createHash('sha256').update(`${sourcePath}\0${input}`).digest();
   runtime.db.run(
@@ -36,11 +36,11 @@ export function addRecord(runtime: Runtime, job: BatchJob, record: InputRecord):
   );
 }
 
-export function deleteRecords(runtime: Runtime, jobId: string): void {
+export function deleteItems(runtime: Runtime, jobId: string): void {
   runtime.db.run('DELETE FROM worker_records WHERE job_id = ?', jobId);
 }
 
-export function pendingRecords(runtime: Runtime, job: BatchJob, afterId: number): PendingRecord[] {
+export function pendingItems(runtime: Runtime, job: BatchJob, afterId: number): PendingItem[] {
   return runtime.db.all(
     `SELECT id, input, verifies, (SELECT answer FROM worker_records WHERE id = own.verifies) AS earlier
      FROM worker_records AS own WHERE job_id = ? AND id > ? AND state = 'pending' ORDER BY id LIMIT ?`,
@@ -51,7 +51,7 @@ export function pendingRecords(runtime: Runtime, job: BatchJob, afterId: number)
 }
 
 /** Call it inside a transaction. Says whether the record was still pending. */
-export function settleRecord(runtime: Runtime, job: BatchJob, record: PendingRecord, outcome: Outcome): boolean {
+export function settleItem(runtime: Runtime, job: BatchJob, record: PendingItem, outcome: Outcome): boolean {
   const { answer, error = null } = outcome;
   const confidence = digNumber(answer, 'confidence') ?? null;
   const doubtful = !answer || answer.needs_review === true || (confidence ?? 1) < LOW_CONFIDENCE;

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import type { OwnerSide } from '../../../core/agents/owner-side.js';
 import { type BatchJob, jobFolder } from '../job.js';
-import { deleteRecords } from './items.js';
+import { deleteItems } from './items.js';
 
 export const owner: OwnerSide<BatchJob> = {
   describe: ({ spec, report }) => ({
@@ -14,7 +14,7 @@ export const owner: OwnerSide<BatchJob> = {
         : `${report.processed} answered and ${report.failed} failed, of ${report.total}`,
   }),
   prune(bridge, { id }) {
-    deleteRecords(bridge, id);
+    deleteItems(bridge, id);
     rmSync(jobFolder(bridge.home, id), { recursive: true, force: true });
   },
 };

@@ -1,6 +1,6 @@
 import type { BatchSpec } from '../job.js';
 import { SELF_TEST } from '../tasks.js';
-import type { PendingRecord } from './items.js';
+import type { PendingItem } from './items.js';
 
 const SELF_TEST_STEPS =
   "This is a test of your tools. List the record's path with list_workspace_files, then read one of the files with read_text_excerpt.";
@@ -20,7 +20,7 @@ export function batchInstructions({ task, scope }: BatchSpec, callerInstructions
 }
 
 /** Inputs go in as they were written: parsing them would round a 64-bit address. */
-export function groupInput(records: PendingRecord[], earlierProblem?: string): string {
+export function groupInput(records: PendingItem[], earlierProblem?: string): string {
   const lines = records.map(({ input, earlier }, index) => {
     const claim = earlier ? `,"earlier_result":${earlier}` : '';
     return `{"source_index":${index},"record":${input}${claim}}`;

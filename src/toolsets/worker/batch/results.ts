@@ -8,7 +8,7 @@ import { visibleTo } from '../../../core/jobs/queries.js';
 import { HIGH_CONFIDENCE, LOW_CONFIDENCE } from './items.js';
 
 /** A settled record, with what its job says about it. `input` and `answer` are JSON texts. */
-export type StoredRecord = {
+export type StoredItem = {
   id: number;
   job_id: string;
   state: 'answered' | 'failed';
@@ -33,11 +33,11 @@ export type StoredRecord = {
 };
 
 export type Result = Pick<
-  StoredRecord,
+  StoredItem,
   'job_id' | 'source_path' | 'line' | 'category' | 'confidence' | 'verifies' | 'error' | 'model'
 > & {
   record_id: number;
-  status: StoredRecord['state'];
+  status: StoredItem['state'];
   input_file: string;
   summary: string | null;
   evidence: unknown[];
@@ -88,7 +88,7 @@ export function queryResults(
   const values = used.map(([name, value]) => [name, typeof value === 'boolean' ? Number(value) : value]);
   const params = { ...Object.fromEntries(values), client: runtime.client, offset, limit };
   const matching = `FROM worker_results WHERE ${conditions.join(' AND ')}`;
-  const rows = runtime.db.all<StoredRecord>(
+  const rows = runtime.db.all<StoredItem>(
     `SELECT * ${matching} ORDER BY needs_review DESC, confidence, id LIMIT @limit OFFSET @offset`,
     params,
   );
@@ -117,7 +117,7 @@ export function countResults(runtime: Runtime, jobId: string): Counts & { catego
 }
 
 /** `fields` holds whatever the model returned that is not shown, with the same value, under its own name. */
-export function toResult(row: StoredRecord): Result {
+export function toResult(row: StoredItem): Result {
   const answer: JsonObject = JSON.parse(row.answer ?? '{}');
   const common = {
     category: row.category,

@@ -1,35 +1,35 @@
 import { BridgeError } from '../../../core/base/errors.js';
 import type { Supervision } from '../../../core/jobs/supervision.js';
 import type { BatchJob } from '../job.js';
-import type { InputRecord } from './input-item.js';
+import type { InputItem } from './input-item.js';
 import { readInput } from './inputs.js';
-import { addRecord, deleteRecords } from './items.js';
+import { addItem, deleteItems } from './items.js';
 
-const RECORDS_PER_WRITE = 500;
+const ITEMS_PER_WRITE = 500;
 
 /** Streams the inputs into the database. From then on the batch no longer depends on files that may change. */
 export async function stageInputs(run: Supervision<BatchJob>, stop: AbortSignal): Promise<void> {
   const { runtime, job } = run;
   const counts = { total: 0, processed: 0, failed: 0 };
-  const unwritten: InputRecord[] = [];
+  const unwritten: InputItem[] = [];
   const write = (): void =>
     runtime.db.transaction(() => {
-      for (const record of unwritten.splice(0)) addRecord(runtime, job, record);
+      for (const record of unwritten.splice(0)) addItem(runtime, job, record);
     });
-  const take = (record: InputRecord): void => {
+  const take = (record: InputItem): void => {
     stop.throwIfAborted();
     if (++counts.total > job.spec.maxRecords) throw tooMany(job.spec.maxRecords);
     if (record.error) counts.failed++;
-    if (unwritten.push(record) === RECORDS_PER_WRITE) write();
+    if (unwritten.push(record) === ITEMS_PER_WRITE) write();
   };
 
   // A lost supervisor may have read a part.
-  deleteRecords(runtime, job.id);
+  deleteItems(runtime, job.id);
   try {
     for (const path of job.spec.inputs) await readInput(job.spec, path, stop, take);
     write();
   } catch (error) {
-    deleteRecords(runtime, job.id);
+    deleteItems(runtime, job.id);
     throw error;
   }
   Object.assign(job.report, counts);
