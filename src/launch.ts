@@ -1,4 +1,5 @@
-// What bin/run.js runs. Launch lines name this copy for good, so it hands over to the version that the home selects.
+// What bin/run.js runs. Clients and services keep starting this copy after an upgrade, so it hands over to the version
+// that the home has selected.
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { printNotice } from './cli/output.js';
@@ -13,7 +14,7 @@ export async function launch(argv: string[]): Promise<void> {
   await (selected ?? (await loadMain(INSTALL_ROOT)))(argv);
 }
 
-/** A version that cannot load must not stand in the way of the command that replaces it. */
+/** If the selected version cannot load, this copy runs instead, so that the owner can still roll back. */
 async function loadSelected(home: Home): Promise<typeof main | undefined> {
   try {
     const root = readHistory(home, INSTALL_ROOT).at(-1);

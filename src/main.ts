@@ -18,7 +18,7 @@ export async function main(argv: string[]): Promise<void> {
   }
 }
 
-/** Loading oclif would be much of the start-up time of these three. It still gets their help, and any line not plainly valid. */
+/** `serve`, `version` and `release verify` skip oclif to start faster. Their help and usage errors still use it. */
 async function runWithoutOclif([command, ...args]: string[]): Promise<boolean> {
   if (command === 'serve') {
     const flags = tryParse({

@@ -10,7 +10,7 @@ import { printNotice } from './output.js';
 
 export const NOT_SENT = 'Nothing was sent.';
 
-/** Shows what a job is asking, and answers it if the owner types the word. Returns the job if they did. */
+/** Shows a job's request and asks the owner to type APPROVE or DENY. Returns the job only if they confirmed. */
 export async function confirmDecision(bridge: Bridge, job: Job, decision: Decision): Promise<Job | undefined> {
   requireTerminal('Run it yourself, in a terminal.');
   const request = await requestOf(bridge, job);

@@ -30,24 +30,24 @@ export async function agrees(question: string, flags: Consent): Promise<boolean>
   return /^y(es)?$/i.test((await askLine(`${question} [y/N] `))?.trim() ?? '');
 }
 
-/** The same, where a script must not take "nothing was done" for success. */
+/** Like `agrees`, but throws when nobody can be asked, so that a script cannot mistake that for success. */
 export async function confirm(question: string, flags: Consent): Promise<boolean> {
   if (flags.yes || !isUnattended(flags)) return agrees(question, flags);
   const action = 'Pass --yes to go ahead, or --dry-run to preview.';
   throw new BridgeError('usage', 'Nothing was changed, since there is no terminal to ask on.', action);
 }
 
-/** `--json` shows no preview, so it is never asked. */
+/** With `--json` the owner sees no preview, so there is nothing to ask them about. */
 function isUnattended({ json }: Consent): boolean {
   return Boolean(json) || !process.stdin.isTTY;
 }
 
 /** Drops what was typed before now, so that it cannot answer a question which the owner has not seen. */
 export async function discardTypedAhead(): Promise<void> {
-  // Raw mode also hands over a line that was not ended.
+  // Raw mode also lets us read, and so drop, a line on which Enter has not been pressed.
   process.stdin.setRawMode(true).resume();
   await sleep(DRAIN_MS);
-  // A busy machine may run the timer before it has looked at stdin.
+  // On a busy machine the timer may fire before Node has read stdin.
   await nextTurn();
   process.stdin.pause().setRawMode(false);
 }

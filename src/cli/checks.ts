@@ -5,7 +5,7 @@ import { formatTable } from './format.js';
 
 const COLOURS = { PASS: 'green', WARN: 'yellow', FAIL: 'red', UNSUPPORTED: 'gray' } as const;
 
-/** One line a check, with what mends it below, and a count at the end. */
+/** One line for each check, with its fix below it, and a count of each status at the end. */
 export function formatChecks(checks: Check[]): string {
   const rows = checks.flatMap(({ status, name, detail, fix }) => [
     [status, name, detail],

@@ -4,7 +4,7 @@ import { BridgeError, toBridgeError } from '../core/base/errors.js';
 import { openBridge } from './open.js';
 import { printError, printJson, printText } from './output.js';
 
-/** Gives every command `--home`, `--json` and the one way of failing. `run` returns what `--json` prints. */
+/** Gives every command `--home`, `--json` and the same error output. `run` returns what `--json` prints. */
 export abstract class BridgeCommand extends Command {
   static override enableJsonFlag = true;
 

@@ -1,4 +1,4 @@
-// The scripts only ask the bridge, so they know the commands of whichever version is installed.
+// The shell scripts list no commands. They ask the bridge each time, so they stay right after an upgrade.
 import type { Command } from '@oclif/core';
 import { shellQuote } from '../core/base/text/terminal.js';
 import { LAUNCHER } from '../core/os/launch-line.js';

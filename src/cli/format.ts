@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from '../core/base/text/json.js';
 import { oneLine } from '../core/base/text/terminal.js';
 import { formatTime } from '../core/base/text/units.js';
 
-/** Rows with their columns lined up. No cell can start a line of its own. */
+/** Lines up the columns. Line breaks in a cell are escaped, so that its text cannot pass for another row. */
 export function formatTable(rows: string[][]): string {
   const cells = rows.map((row) => row.map(oneLine));
   const widths: number[] = [];
@@ -14,15 +14,15 @@ export function formatTable(rows: string[][]): string {
   return cells.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }
 
-/** One row a record, under a heading. */
-export function formatRows(records: JsonObject[], columns: string[]): string {
-  if (records.length === 0) return 'None yet.';
-  const cell = (record: JsonObject, column: string): string => {
-    const value = record[column] ?? '-';
+/** A table with one row for each object, under a heading of the column names. */
+export function formatRows(rows: JsonObject[], columns: string[]): string {
+  if (rows.length === 0) return 'None yet.';
+  const cell = (row: JsonObject, column: string): string => {
+    const value = row[column] ?? '-';
     return column === 'created' && typeof value === 'number' ? formatTime(value) : String(value);
   };
   const heading = columns.map((column) => column.toUpperCase());
-  return formatTable([heading, ...records.map((record) => columns.map((column) => cell(record, column)))]);
+  return formatTable([heading, ...rows.map((row) => columns.map((column) => cell(row, column)))]);
 }
 
 /** A result as `name  value` lines, with nested names joined by dots. Empty values are left out. */

@@ -11,10 +11,10 @@ export const deviceArg = requiredArg("The device's name.");
 
 export const whoseFlag = Flags.string({ helpValue: 'NAME', summary: 'Whose operation, if two devices used the id.' });
 
-/** Fires on Ctrl-C or SIGTERM. A second one ends the process at once. */
+/** Aborts on Ctrl-C or SIGTERM. A second signal ends the process at once. */
 export function stopSignal(): AbortSignal {
   const stop = new AbortController();
-  // Not `once`: signal-exit ends the process on a signal that it alone listens for.
+  // Not `once`: the signal-exit package ends the process when no other listener for the signal is left.
   for (const name of ['SIGINT', 'SIGTERM'] as const) {
     process.on(name, () => (stop.signal.aborted ? process.exit(128 + constants.signals[name]) : stop.abort()));
   }

@@ -21,7 +21,7 @@ const ANSWERS = new Map<string, Answer>([
 
 const LOOK_AGAIN_MS = 1000;
 
-/** Each waiting request once, with how many more wait behind it. With `watch` it never ends. */
+/** Yields each waiting request once, with the number waiting behind it. With `watch`, it waits for more forever. */
 export async function* incomingRequests(bridge: Bridge, watch: boolean): AsyncGenerator<[Request, number]> {
   const listener = new Listener(bridge.home);
   let lastId = 0;
@@ -80,7 +80,7 @@ async function readAnswer(bridge: Bridge, request: Request): Promise<Answer> {
   }
 }
 
-/** One refusal does not end the session: other requests may be waiting. */
+/** Prints a refusal instead of throwing it, so that the owner can go on to the other waiting requests. */
 async function carryOut(bridge: Bridge, request: Request, decision: Decision): Promise<void> {
   try {
     const job = await answerRequest(bridge, request, decision);

@@ -1,4 +1,4 @@
-// Turns flags and, on a terminal, answers into the choices of `install`.
+// Turns the flags of `install`, and the owner's answers on a terminal, into its choices.
 import { log, note } from '@clack/prompts';
 import type { Bridge } from '../core/base/bridge/bridge.js';
 import { BridgeError } from '../core/base/errors.js';
@@ -23,10 +23,10 @@ export type InstallFlags = {
   connect?: (ClientName | 'none')[];
 };
 
-/** Settles one offer that no flag has settled. */
+/** Answers a yes-or-no question that no flag has answered. */
 type Decide = (question: string) => Promise<boolean>;
 
-/** `--yes` takes every offer, and with neither it nor a terminal none is taken. */
+/** `--yes` accepts every optional step. Without `--yes` or a terminal, all of them are skipped. */
 export async function choose(bridge: Bridge, found: Survey, flags: InstallFlags, guided: boolean): Promise<Choices> {
   const agents = formatTable(found.agents.map(describeAgent));
   if (guided) {

@@ -17,7 +17,7 @@ export async function runOclif(argv: string[]): Promise<void> {
   }
 }
 
-/** It holds none but our own words, and oclif's colours must not be escaped. */
+/** Bypasses `printText`, which would escape oclif's colours. That is safe: the overview is only our own text. */
 async function printOverview(): Promise<void> {
   process.stdout.write(`${formatOverview(await Config.load(OPTIONS))}\n`);
 }

@@ -1,4 +1,4 @@
-// `bridge --help`. oclif would list everything by the alphabet, and so bury what a new user needs.
+// `bridge --help`, grouped by purpose. oclif's alphabetical list would bury what a new user needs.
 import { type Config, Help } from '@oclif/core';
 
 const GROUPS: Record<string, string[]> = {
@@ -8,7 +8,7 @@ const GROUPS: Record<string, string[]> = {
   UPKEEP: ['version', 'upgrade', 'release', 'migrate', 'diagnostics', 'uninstall'],
 };
 
-/** Each has its own `--help`. */
+/** Commands kept from hermes-mcp-bridge. The overview only names them, since each has its own `--help`. */
 const INHERITED = [
   'status',
   'result',

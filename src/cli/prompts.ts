@@ -1,4 +1,4 @@
-// The questions of set-up. Like all questions, they go to stderr.
+// The prompts used during set-up. Like all of our questions, they are written to stderr.
 import { confirm, isCancel, password, select, text } from '@clack/prompts';
 import { BridgeError } from '../core/base/errors.js';
 import { escapeControls } from '../core/base/text/terminal.js';
@@ -13,7 +13,7 @@ export function askYesNo(question: string, initialValue: boolean): Promise<boole
   return answered(confirm({ message: escapeControls(question), initialValue, ...ON_STDERR }));
 }
 
-/** `check` throws the error that says why an answer will not do. */
+/** `check` rejects an answer by throwing a BridgeError, which is shown before the question is asked again. */
 export function askText(message: string, check: (answer: string) => void): Promise<string> {
   const validate = (answer = ''): string | undefined => {
     try {

@@ -22,7 +22,7 @@ const PLAIN_FLAGS = {
   json: { type: 'boolean' },
 } as const;
 
-/** Prints the record, unless JSON is wanted, and sets the exit code. */
+/** Verifies the release, prints the report unless `--json` was given, and sets the exit code. */
 export async function reportRelease(tag: string, flags: VerifyFlags): Promise<ReleaseReport> {
   const { home, key: keyFiles, fingerprint: fingerprints, json, ...rest } = flags;
   const { verifyRelease } = await import('../release/verify/verify.js');
@@ -32,7 +32,7 @@ export async function reportRelease(tag: string, flags: VerifyFlags): Promise<Re
   return report;
 }
 
-/** Spares the usual command line the loading of oclif. Returns false, having done nothing, for any other line. */
+/** Runs `release verify` without loading oclif. Returns false, having done nothing, if oclif must parse `args`. */
 export async function verifyWithoutOclif(args: string[]): Promise<boolean> {
   const line = parsePlainLine(args);
   if (!line) return false;
@@ -50,7 +50,7 @@ function parsePlainLine(args: string[]): { tag: string; flags: VerifyFlags } | u
       tokens: true,
     });
     const [tag, ...others] = positionals;
-    // Of a repeated --assets, all but the last would go unchecked.
+    // Leave a repeated flag to oclif, which refuses it. Here, all but the last --assets would go unchecked.
     const single = tokens.flatMap((token) =>
       token.kind === 'option' && !('multiple' in PLAIN_FLAGS[token.name]) ? [token.name] : [],
     );

@@ -21,14 +21,14 @@ export abstract class ServiceCommand extends BridgeCommand {
   /** One word in lower case. */
   protected abstract readonly serviceName: string;
 
-  /** Called for `install` only, so it may throw if the feature is not ready. `flags` has the subclass's own too. */
+  /** Only `install` calls this, so it may throw if the feature is not set up. `flags` includes the subclass's. */
   protected abstract define(
     bridge: Bridge,
     flags: Record<string, unknown>,
   ): ServiceDefinition | Promise<ServiceDefinition>;
 
   async run(): Promise<ServiceResult> {
-    // Given the class itself, oclif would not see the arguments that it inherits.
+    // Passing the class to `parse` would not work: oclif does not see the arguments that a subclass inherits.
     const { flags: own, baseFlags, enableJsonFlag } = this.ctor;
     const { args, flags } = await this.parse({ args: ServiceCommand.args, flags: own, baseFlags, enableJsonFlag });
     const { action } = args;

@@ -5,9 +5,9 @@ import type { Tool } from '../toolsets/declare/tool.js';
 import { BridgeCommand } from './command.js';
 import { formatFields, formatRows } from './format.js';
 
-/** A command that gives the owner what one tool gives a client. */
+/** A command that runs an MCP tool as the owner, and prints its result. */
 export abstract class ToolCommand extends BridgeCommand {
-  /** `format` defaults to the result's fields, one a line. */
+  /** Runs the tool and shows its result. By default, each field gets a line. */
   protected async mirror(
     tool: Tool,
     bridge: Bridge,
@@ -19,7 +19,7 @@ export abstract class ToolCommand extends BridgeCommand {
     return result;
   }
 
-  /** The same for a result that is a list under `key`, shown as a table of `columns`. */
+  /** Like `mirror`, for a result with a list under `key`, which is shown as a table of `columns`. */
   protected mirrorList(tool: Tool, bridge: Bridge, key: string, columns: string[]): Promise<JsonObject> {
     return this.mirror(tool, bridge, {}, (result) => formatRows(result[key] as JsonObject[], columns));
   }

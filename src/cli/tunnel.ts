@@ -38,18 +38,18 @@ export async function attendTunnel(home: Home, key: string): Promise<number> {
   printNotice(
     `The tunnel is down: tunnel-client ended ${ending}. See its log above, or run: ${ownerCommand(home, 'doctor')}`,
   );
-  // tunnel-client exits 0 even when the cause is that `serve` has died.
+  // tunnel-client exits 0 even when it stopped because `serve` died, so 0 is a failure here too.
   return typeof how === 'number' && how !== 0 ? how : 1;
 }
 
-/** Takes the steps that are still open, as far as they can be taken from here. */
+/** Walks the owner through the set-up steps that remain, as far as they can be done in this terminal. */
 export async function guideTunnel(home: Home): Promise<void> {
   const steps = await tunnelSteps(home);
   const isOpen = (name: TunnelStep['name']): boolean => steps.some((step) => step.name === name && !step.done);
   if (isOpen('client') || !isOpen('running')) return;
   printNotice(formatSteps(steps));
   if (isOpen('key')) saveKey(home, await askKey());
-  // The service will see only the saved one.
+  // Prefer the saved key, since the service will not see a key in this shell's environment.
   const key = readSavedKey(home) ?? (await obtainKey(home));
   if (isOpen('profile')) await initTunnel(home, await askText('Tunnel id', checkTunnelId), key);
   await requireSoundTunnel(home, key);

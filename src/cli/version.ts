@@ -24,7 +24,7 @@ export function formatVersion({ ok: _ok, ...provenance }: Provenance): string {
   return formatFields(provenance);
 }
 
-/** The version is wanted most when something is wrong, so a broken config must not hide it. */
+/** Null if the config is broken. `bridge version` must still work then, which is when it is needed most. */
 async function contractOf(bridge: Bridge): Promise<LiveContract | null> {
   try {
     return liveContract(await loadTools(bridge.config));

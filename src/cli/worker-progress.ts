@@ -11,7 +11,7 @@ const REDRAW_MS = 250;
 const LOG_EVERY_MS = 30_000;
 const CLEAR_LINE = '\r\u001b[K';
 
-/** Waits for the batch's end. A terminal gets a bar that is redrawn, and a log gets a line now and then. */
+/** Waits until the batch ends. Progress is a redrawn bar on a terminal, and an occasional line otherwise. */
 export async function followBatch(bridge: Bridge, started: BatchJob): Promise<BatchJob> {
   const { stderr } = process;
   let job = started;

@@ -18,7 +18,7 @@ import { formatTable } from './format.js';
 const HEADINGS = ['SOURCE', 'CATEGORY', 'CONFIDENCE', 'REVIEW', 'SUMMARY'];
 const MAX_SUMMARY_CHARS = 80;
 
-/** `worker results` and `worker review`, which differ only in which records they show. */
+/** `worker results` and `worker review`, which differ only in which items they show. */
 export abstract class WorkerResultsCommand extends BridgeCommand {
   static override args = { id: optionalArg("The batch's id, or a unique start of it. Default: the newest batch.") };
   static override flags = {
@@ -90,7 +90,7 @@ async function printLines(pieces: Iterable<string>): Promise<void> {
   try {
     await pipeline(Readable.from(pieces).map(escapeControls), process.stdout, { end: false });
   } catch (error) {
-    // A reader such as `head` has seen enough.
+    // EPIPE only means that a reader such as `head` has stopped reading.
     if (systemCode(error) !== 'EPIPE') throw error;
   }
 }

@@ -25,7 +25,7 @@ export default class ContextPrunePreview extends BridgeCommand {
     printText(JSON.stringify(previewPrune(flags['state-dir'], flags['older-than-days'], flags.limit)));
   }
 
-  /** As in hermes-mcp-bridge: one line of JSON on stdout, which echoes no input. */
+  /** As in hermes-mcp-bridge, a failure is one line of JSON on stdout, and never repeats the arguments. */
   protected override async catch(cause: Error): Promise<void> {
     const misused = cause instanceof Errors.CLIError;
     const error = misused ? 'Invalid context preview arguments.' : 'Context preview is unavailable.';

@@ -11,7 +11,7 @@ export default class HttpService extends ServiceCommand {
   protected readonly serviceName = 'http';
 
   protected define(bridge: Bridge): ServiceDefinition {
-    // The service will not have this shell's variables.
+    // Ignore a token in this shell's environment, since the service will not have it.
     requireSignIn(readSignIn(bridge, bridge.config.toolsets, ''), 'auth.token_file');
     return { description: 'Hermes bridge: MCP over HTTP', launch: launchLine(bridge.home, 'serve', '--http') };
   }

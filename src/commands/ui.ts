@@ -35,7 +35,7 @@ export default class Ui extends BridgeCommand {
   }
 }
 
-/** Only to a terminal: a service's output goes to a log. */
+/** Makes the first password and prints it, but only on a terminal: a service's output would put it in a log. */
 function showFirstPassword(bridge: Bridge): void {
   if (!process.stderr.isTTY) {
     const action = `Make one with \`${ownerCommand(bridge.home, 'auth', 'reset-password')}\`.`;

@@ -1,4 +1,4 @@
-// The wrapper around every tool: arguments in, one kind of error out, refusals on record.
+// The wrapper around every tool: it checks the arguments, gives all errors one shape, and audits failures.
 
 import type { Bridge } from '../core/base/bridge/bridge.js';
 import { steadyMs } from '../core/base/clock.js';
@@ -51,7 +51,7 @@ export async function replyToCall(name: string, args: unknown, session: Session)
   }
 }
 
-/** Commands that mirror a tool call this directly. */
+/** Checks the arguments and runs the tool. CLI commands that wrap a tool call this directly. */
 export async function runTool(tool: Tool, args: unknown, session: Session): Promise<JsonObject> {
   const { bridge, tools, caller, meta = {}, maxWaitSeconds = Number.POSITIVE_INFINITY, signal } = session;
   const parsed = tool.input.safeParse(withoutBlanks(tool.input, args));

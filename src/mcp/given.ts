@@ -1,4 +1,4 @@
-// What a model's arguments mean before a tool's schema checks them.
+// Handles the blank and unknown arguments that models send, which a tool's schema alone would get wrong.
 import type * as z from 'zod';
 import { isObject } from '../core/base/text/json.js';
 import type { Warning } from '../core/jobs/job.js';
@@ -7,7 +7,7 @@ import { isBlank, takesEmptyText } from '../toolsets/declare/arguments.js';
 const MAX_NAMED = 5;
 const PLAIN_NAME = /^[\w.-]{1,40}$/;
 
-/** Models fill in every argument, and write null or "" for an optional one that they have no use for. */
+/** Drops optional arguments that are null or "". Models write those for arguments that they do not need. */
 export function withoutBlanks({ shape }: z.ZodObject, args: unknown): unknown {
   if (!isObject(args)) return args ?? {};
   const isGiven = ([name, value]: [string, unknown]): boolean => {

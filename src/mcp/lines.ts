@@ -4,7 +4,7 @@ export type LineHandlers = { line(bytes: Buffer): void; oversized(id: RequestId 
 
 const NEWLINE = 0x0a;
 
-/** Cuts bytes into lines. A line past the limit is not held: only the id of its request is kept. */
+/** Splits bytes into lines. A line past the size limit is dropped, and only its request id is reported. */
 export class LineSplitter {
   private parts: Buffer[] = [];
   private bytes = 0;

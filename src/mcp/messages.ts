@@ -1,4 +1,4 @@
-// Sorting what arrives, the same way on every transport.
+// Classifies an incoming message as legacy MCP, modern MCP or invalid, the same way on every transport.
 import { ErrorCode, type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
 import { dig, digString, parseJson } from '../core/base/text/json.js';
 import { describeBadParams, withoutNulls } from './params.js';
@@ -26,12 +26,12 @@ export function sortMessage(text: string, protocol: Protocol, noun: string): Sor
   const statesVersion = dig(value, 'params', '_meta', 'io.modelcontextprotocol/protocolVersion') !== undefined;
   const kind = message && statesVersion && protocol === 'auto' ? 'modern' : 'legacy';
   if (id !== null && method !== undefined) {
-    // This answer, whatever the parameters, is what makes newer clients fall back to `initialize`.
+    // Newer clients fall back to `initialize` on "Method not found", so send that even if the parameters are bad.
     if (kind === 'legacy' && method === 'server/discover') return refuse(ErrorCode.MethodNotFound, 'Method not found');
     const problem = describeBadParams(method, dig(value, 'params'));
     if (problem) return refuse(ErrorCode.InvalidParams, problem);
   }
-  // With its null id dropped, a request would pass for a notification, and be ignored without a word.
+  // `withoutNulls` drops a null id, so such a request would look like a notification and be silently ignored.
   const lacksId = dig(written, 'id') === null && method !== undefined && !method.startsWith('notifications/');
   return message && !lacksId
     ? { kind, message }

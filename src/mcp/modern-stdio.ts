@@ -11,7 +11,7 @@ import type { Offer } from './offer.js';
 
 const SUPPORTED = ['2026-07-28'];
 
-/** Serves the modern messages of a pipe that also carries legacy ones. Returns the function that delivers them. */
+/** Serves MCP 2026-07-28 on a pipe that also carries older messages. Returns the function to pass messages to. */
 export function serveModern(offer: Offer, send: (message: object) => Promise<void>): (message: object) => void {
   const channel: Transport = { send, start: async () => {}, close: async () => {} };
   serveStdio(() => createModernServer(offer), { legacy: 'reject', transport: channel });

@@ -1,4 +1,4 @@
-// What the servers of both protocol eras have in common.
+// What the servers for legacy MCP and for MCP 2026-07-28 have in common.
 import type { Bridge } from '../core/base/bridge/bridge.js';
 import { clip } from '../core/base/text/code-points.js';
 import type { JsonObject } from '../core/base/text/json.js';
@@ -7,7 +7,7 @@ import { toWireTool } from '../toolsets/declare/contract.js';
 import type { Tool } from '../toolsets/declare/tool.js';
 import { replyToCall, type ToolReply } from './call.js';
 
-/** What a connection offers, whichever protocol era or transport carries it. */
+/** What a connection offers its client, whatever the MCP version or transport. */
 export type Offer = {
   bridge: Bridge;
   tools: Tool[];
@@ -37,7 +37,7 @@ const FIXED = { listChanged: false };
 export const SERVER_OPTIONS = {
   capabilities: { tools: FIXED, resources: { subscribe: false, ...FIXED }, prompts: FIXED },
   instructions: INSTRUCTIONS,
-  // It would check only answers to questions that we never ask, and building the default one is slow.
+  // The SDK validates only a client's answers to elicitation, which we never use. Its default validator loads slowly.
   jsonSchemaValidator: {
     getValidator(): never {
       throw new Error('This server asks clients for no input.');

@@ -9,7 +9,7 @@ import type * as z from 'zod';
 import { clip } from '../core/base/text/code-points.js';
 import { isObject } from '../core/base/text/json.js';
 
-/** Deeper than any field that MCP defines. */
+/** Limits the recursion. No field that MCP defines is nested this deep. */
 const MAX_DEPTH = 8;
 
 const SCHEMAS = new Map<string, z.ZodType>([

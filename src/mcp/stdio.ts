@@ -25,7 +25,7 @@ export class StdioTransport implements Transport {
     private readonly modernOffer?: Offer,
   ) {}
 
-  /** The end of input closes nothing: calls in flight are answered, and then the process has no reason to stay. */
+  /** The end of stdin does not close the transport: calls in flight are still answered, and then Node exits. */
   async start(): Promise<void> {
     const splitter = new LineSplitter(MAX_LINE_BYTES, {
       line: (bytes) => this.inTurn(() => this.receive(new TextDecoder().decode(bytes))),
@@ -53,7 +53,7 @@ export class StdioTransport implements Transport {
     if (sorted.kind === 'refused') return this.send(sorted.reply);
     const { kind, message } = sorted;
     if (kind === 'legacy') this.onmessage?.(message);
-    // A cancellation need not state a version, so either server may have the call that it means.
+    // A cancellation need not state its MCP version, so both servers get it.
     const cancels = 'method' in message && message.method === 'notifications/cancelled';
     if (kind === 'modern' || (cancels && this.modern)) await this.deliverModern(message);
     // The SDK registers a request at once, but acts on a cancellation a moment later. Without this pause, it would

@@ -12,14 +12,14 @@ export type Step = {
   problem: string | null;
 };
 
-/** What a step reports through. It fails by throwing. */
+/** How a step reports notes, warnings or that it was skipped. To fail, a step throws. */
 export type Findings = {
   note: (text: string) => void;
   warn: (text: string, code?: 'evidence_broken' | 'signer_untrusted') => void;
   skip: (reason: string) => void;
 };
 
-/** Records the steps of one verification. A step that is never run stays skipped. */
+/** Collects the results of the steps of one verification. A step that is never run counts as skipped. */
 export class Checklist {
   private readonly done = new Map<StepName, Step>();
 
@@ -55,7 +55,7 @@ export class Checklist {
     }
   }
 
-  /** All six, with `reason` on those that did not run. */
+  /** Every step in order. Those that did not run are marked skipped, with `reason`. */
   steps(reason: string): Step[] {
     return STEP_NAMES.map(
       (name) => this.done.get(name) ?? { name, status: 'skipped', evidence: [reason], warnings: [], problem: null },

@@ -6,7 +6,7 @@ import { MIB } from '../core/base/text/sizes.js';
 
 const MAX_SMALL_FILE_BYTES = 4 * MIB;
 
-/** A key, checksum or signature file, whole. `code` is the error for one that cannot be had. */
+/** Reads a key, checksum or signature file. Throws an error with `code` if it is unreadable or too large. */
 export function readSmallFile(path: string, code: ErrorCode): Buffer {
   let problem = `is not a regular file of at most ${MAX_SMALL_FILE_BYTES / MIB} MiB`;
   try {

@@ -11,7 +11,7 @@ import { broken, formatCount, formatSome } from './refusals.js';
 export type InstalledFiles = {
   intact: boolean;
   checked: number;
-  /** `bridge release verify` shows the same for a package, which is how the list itself can be checked. */
+  /** `bridge release verify` prints this digest for a package. Comparing the two shows that the list is genuine. */
   manifest_digest: string;
   changed: string[];
   missing: string[];

@@ -1,4 +1,4 @@
-// What the tooling knows about releases of this very project.
+// Names and paths that are particular to releases of hermes-bridge. Other projects can be verified too.
 
 export const PROJECT_NAME = 'hermes-bridge';
 

@@ -37,14 +37,14 @@ export type Provenance = {
   live_tool_contract_digest: string | null;
 };
 
-/** hermes-mcp-bridge reports its default list here, whatever is switched on. */
+/** hermes-mcp-bridge always reported the size of its default tool list, whatever was enabled, and so do we. */
 const DEFAULT_TOOL_COUNT = 27;
 
 export function readBuildStamp(): BuildStamp {
   return JSON.parse(readFileSync(join(INSTALL_ROOT, STAMP_FILE), 'utf8'));
 }
 
-/** Local only and free of paths. `live` is null when a broken config leaves the tool list unknown. */
+/** Uses no network and reveals no path. `live` is null when a broken config leaves the tool list unknown. */
 export function describeProvenance(home: Home, live: LiveContract | null): Provenance {
   const stamp = readBuildStamp();
   const inCheckout = existsSync(join(INSTALL_ROOT, '.git'));

@@ -16,12 +16,12 @@ export function untrusted(
   return new BridgeError('signer_untrusted', message, action);
 }
 
-/** What a library said about the bytes that it could not read. */
+/** A library's error message, shortened and without its final punctuation, to quote in one of ours. */
 export function reasonOf(error: unknown): string {
   return clip(error instanceof Error ? error.message : String(error), 200).replace(/[.?]$/, '');
 }
 
-/** The first few of what may be thousands. */
+/** Lists the first few items and counts the rest, since there may be thousands. */
 export function formatSome(items: string[], shown = 10): string {
   const first = items.slice(0, shown).map((item) => clip(item, 300));
   return first.join(', ') + (items.length > shown ? ` and ${items.length - shown} more` : '');

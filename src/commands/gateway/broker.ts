@@ -16,7 +16,7 @@ export default class GatewayBroker extends BridgeCommand {
       await runBroker(this.open(flags), stopSignal(), printNotice);
       return { stopped: true };
     } finally {
-      // After oclif has printed the result. Runs that are still being followed would keep the process alive.
+      // Exit once oclif has printed the result. Otherwise the runs still being watched would keep the process alive.
       setImmediate(() => process.exit());
     }
   }

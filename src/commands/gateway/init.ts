@@ -43,7 +43,7 @@ export default class GatewayInit extends BridgeCommand {
       await service.install(brokerService(bridge));
       await service.control('restart');
     }
-    // Last, so that no failure loses a pairing string that cannot be shown again.
+    // Pair last: the pairing string is shown only once, and a failure after pairing would lose it.
     const { device } = flags;
     const paired = (await isPaired(bridge, device)) ? undefined : await pairDevice(bridge, device);
     this.show(`Back up ${brokerKeyFile(bridge)}: the ledger cannot be read without it.`);

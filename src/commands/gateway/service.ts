@@ -10,7 +10,7 @@ export default class GatewayService extends ServiceCommand {
 
   protected readonly serviceName = 'broker';
 
-  /** Opening the ledger shows that the broker can start. */
+  /** Opens the ledger first, so that no service is installed for a broker that cannot start. */
   protected define(bridge: Bridge): Promise<ServiceDefinition> {
     return withLedger(bridge, async () => brokerService(bridge));
   }

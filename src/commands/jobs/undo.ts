@@ -54,7 +54,7 @@ export default class JobsUndo extends BridgeCommand {
       return preview;
     }
     const applied = await undoJob(bridge, job, direction, choice);
-    // What was left out of the undo may be in conflict, and would stop the redo too.
+    // Paths that the undo left out may be in conflict, and would stop the redo too.
     const skip = applied.left + applied.skipped > 0 ? ['--skip-conflicts'] : [];
     const redo = ownerCommand(bridge.home, 'jobs', 'undo', shortId(job.id), '--redo', ...skip);
     const [whole, partly] = flags.redo

@@ -2,7 +2,7 @@ import { Command } from '@oclif/core';
 
 const LEGACY_VERB = /^(key|service)-([a-z]+)$/;
 
-/** Takes what no subcommand does, so that the verbs of hermes-mcp-bridge's `tunnel.sh` keep working. */
+/** Handles words that match no subcommand, so that the verbs of hermes-mcp-bridge's `tunnel.sh` keep working. */
 export default class Tunnel extends Command {
   static override summary = "Connect ChatGPT through OpenAI's tunnel-client.";
   static override description = '`key-set`, `service-start` and so on are read as `key set` and `service start`.';

@@ -1,4 +1,4 @@
-// The frame of each listener: who may address it, and from which pages.
+// The base app of each HTTP listener, which checks the Host and Origin headers of every request.
 import { Hono } from 'hono';
 import { cors } from 'hono/cors';
 import type { Config } from '../../core/base/config/schema.js';
@@ -7,7 +7,7 @@ import { type Allowed, checkHostAndOrigin, refuse, reportFailure } from '../../c
 
 export function publicApp({ http, auth }: Config, host: string): Hono {
   const issuer = auth.issuer ? [auth.issuer] : [];
-  // A browser takes 0.0.0.0 for this machine, so a wildcard is no name to accept.
+  // Never accept a wildcard address as a Host: any web page can reach this machine through 0.0.0.0.
   const bound = ['0.0.0.0', '::'].includes(host) ? [] : [urlHost(host)];
   return guardedApp({
     hosts: [...bound, ...issuer.map((origin) => new URL(origin).hostname), ...http.allowed_hosts],

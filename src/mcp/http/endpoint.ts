@@ -41,7 +41,7 @@ export async function answerPost(c: Context<McpEnv>, offer: Offer, protocol: Pro
     : c.body(reply, 200, { 'content-type': 'application/json' });
 }
 
-/** Hono would first build a whole web Request. It has to only where `limitBody` has read the body already. */
+/** Reads from Node's stream, which is faster than Hono's Request. `limitBody` has already read a chunked body. */
 function readBody({ req, env: { incoming } }: Context<McpEnv>): Promise<string> {
   if (req.header('transfer-encoding')) return req.text();
   return new Promise((resolve, reject) => {
@@ -51,7 +51,7 @@ function readBody({ req, env: { incoming } }: Context<McpEnv>): Promise<string> 
   });
 }
 
-/** Calls are nearly all of the traffic, and need no SDK server. A client that hangs up ends its wait, not its job. */
+/** Tool calls, the bulk of the traffic, skip the SDK server. Hanging up ends a client's wait, but not its job. */
 async function answer({ env: { outgoing } }: Context<McpEnv>, offer: Offer, request: JSONRPCRequest): Promise<object> {
   const { data: call } = CallToolRequestSchema.safeParse(request);
   if (!call || call.params.task) return askServer(offer, request);
@@ -60,7 +60,7 @@ async function answer({ env: { outgoing } }: Context<McpEnv>, offer: Offer, requ
   return { jsonrpc: '2.0', id: request.id, result: await callTool(offer, call.params, undefined, hangUp.signal) };
 }
 
-/** A server of its own for each request, since clients reuse ids. */
+/** Each request gets a new SDK server, since different requests may carry the same id. */
 function askServer(offer: Offer, request: JSONRPCRequest): Promise<object> {
   return new Promise((resolve, reject) => {
     const transport: Transport = {

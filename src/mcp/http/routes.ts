@@ -10,7 +10,7 @@ import { answerPost, type McpEnv } from './endpoint.js';
 import { EventStreams } from './sse.js';
 
 export type McpSettings = {
-  /** Sets `visitor`, or refuses. */
+  /** Authenticates the request: sets `visitor` to the signed-in client, or sends a refusal. */
   admit: MiddlewareHandler;
   /** How clients sign in, as ChatGPT wants it stated on every tool. */
   scheme?: 'oauth2' | 'noauth';
@@ -37,7 +37,7 @@ export function mcpRoutes(bridge: Bridge, settings: McpSettings): Hono<McpEnv> {
   return app;
 }
 
-/** A visitor gets the tools of its grant, on a view of the home that holds only its own work. */
+/** A signed-in client gets only the toolsets that it was granted, and sees only its own jobs. */
 function offers(bridge: Bridge, { scheme, maxWaitSeconds }: McpSettings): (c: Context<McpEnv>) => Promise<Offer> {
   const loaded = new Map<string, Promise<Tool[]>>();
   return async (c) => {

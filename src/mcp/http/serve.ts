@@ -22,7 +22,7 @@ export type HttpOptions = {
   maxWaitSeconds?: number;
 };
 
-/** `publicUrl` is what OAuth clients are given. */
+/** `publicUrl` is the address to give to OAuth clients. */
 export type HttpServer = Listener & { publicUrl?: string; signIn: string[]; warning?: string };
 
 export async function serveHttp(bridge: Bridge, options: HttpOptions): Promise<HttpServer> {

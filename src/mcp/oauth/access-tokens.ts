@@ -1,5 +1,5 @@
-// An access token counts only while the hash of all of it is on record. So the signing key alone mints nothing, and
-// revocation needs no list.
+// An access token is valid only while the database holds its hash. So the signing key alone cannot forge a token, and
+// revoking one only takes deleting its row.
 import { createPublicKey, type KeyObject } from 'node:crypto';
 import { jwtVerify } from 'jose';
 import type { Runtime } from '../../core/base/bridge/runtime.js';
@@ -32,7 +32,7 @@ export function revokeAccessToken(runtime: Runtime, token: string): void {
   deleteItem(runtime, KIND, token);
 }
 
-/** The record is read at every call. All else about a token stays as it is, so that is worked out once. */
+/** Reads the token's row on every call, to notice revocation. Its signature and toolsets are checked only once. */
 export function checkAccessTokens(runtime: Runtime, settings: OAuthSettings, signingKey: KeyObject): TokenCheck {
   const key = createPublicKey(signingKey);
   const claims = { issuer: settings.issuer, audience: settings.resource, clockTolerance: CLOCK_SKEW_SECONDS };

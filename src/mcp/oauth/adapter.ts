@@ -6,7 +6,7 @@ import { consumeItem, deleteItem, findItem, saveItem } from '../../owner/auth/st
 import { endGrant } from './grants.js';
 import { sortNamelessItems } from './nameless.js';
 
-/** How oidc-provider stores one kind of record. */
+/** Storage for one kind of oidc-provider object, such as clients or refresh tokens. */
 export class ItemAdapter implements Adapter {
   constructor(
     private readonly runtime: Runtime,
@@ -15,7 +15,7 @@ export class ItemAdapter implements Adapter {
   ) {}
 
   async upsert(id: string, { jti: _id, ...payload }: AdapterPayload, seconds: number): Promise<void> {
-    // With no browser session, every consent needs the password.
+    // Browser sessions are never stored, so the owner must type the password for every consent.
     if (this.kind === 'Session') return;
     const grantId = this.kind === 'Grant' ? id : payload.grantId;
     saveItem(this.runtime, { kind: this.kind, id, payload, seconds, grantId });
@@ -31,7 +31,7 @@ export class ItemAdapter implements Adapter {
     return { ...stored.payload, jti: id, ...(spent && { consumed: stored.consumed }) };
   }
 
-  /** Two servers of one home may both have found a code unused. Only one gets past this. */
+  /** Two servers that share a home may both see an authorization code as unused. Only one can consume it. */
   async consume(id: string): Promise<void> {
     const first = consumeItem(this.runtime, this.kind, id);
     if (!first && this.kind === 'AuthorizationCode') throw new errors.InvalidGrant('the code was already used');

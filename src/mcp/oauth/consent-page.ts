@@ -31,7 +31,7 @@ ${problem && html`<p class="notice bad" role="alert">${problem.text}</p>`}
 <button name="decision" value="deny" formnovalidate>Deny</button>
 </div>
 </form>`;
-  // Browsers apply this to every redirect that follows, and clients send the browser on to pages of their own.
+  // Browsers apply `form-action` to each redirect after the post, and clients redirect on to their own pages.
   const formTargets = ['https:', protocol];
   return renderPage(c, { title: 'Connect a client', body, status: problem?.status, narrow: true, formTargets });
 }

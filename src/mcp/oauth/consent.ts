@@ -1,4 +1,4 @@
-// The owner's answer to one request for access.
+// The consent step of OAuth, where the owner allows or denies a client's request for access.
 import type Provider from 'oidc-provider';
 import type { InteractionResults } from 'oidc-provider';
 import type { Runtime } from '../../core/base/bridge/runtime.js';
@@ -40,7 +40,7 @@ export class Consent {
   async ask(c: NodeContext): Promise<Response> {
     const request = await this.findRequest(c);
     if (!request) return failurePage(c, EXPIRED);
-    // The owner agreed by configuring it, and its code is worth nothing without its secret.
+    // The preset client needs no consent: the owner configured it, and its code is useless without its secret.
     return request.client === this.settings.preset?.id ? this.allow(c, request) : consentPage(c, request);
   }
 
@@ -62,7 +62,7 @@ export class Consent {
     return verdict === 'right' ? this.allow(c, request) : consentPage(c, request, WRONG);
   }
 
-  /** A signed cookie ties the request to the browser that began it, so a form posted from elsewhere finds none. */
+  /** A signed cookie ties the request to the browser that began it. A form posted from elsewhere gets undefined. */
   private async findRequest(c: NodeContext): Promise<Request | undefined> {
     const found = await this.provider
       .interactionDetails(...copyExchange(c, this.settings.issuer))

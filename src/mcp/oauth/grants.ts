@@ -7,7 +7,7 @@ import { keepItem } from '../../owner/auth/stored-items.js';
 
 export type NewGrant = { client: string; name: string; redirectHost: string; toolsets: ToolsetName[] };
 
-/** Time enough to fetch the first token. */
+/** How long a new grant lasts if the client never fetches a token. */
 const UNUSED_SECONDS = 600;
 
 export function openGrant(runtime: Runtime, { client, name, redirectHost, toolsets }: NewGrant): string {
@@ -22,12 +22,12 @@ export function openGrant(runtime: Runtime, { client, name, redirectHost, toolse
     now(),
     now() + UNUSED_SECONDS,
   );
-  // Clients keep their registration, and come back with it long after they were signed out.
+  // Keep the client's registration for good: clients reuse it long after they were signed out.
   keepItem(runtime, 'Client', client);
   return id;
 }
 
-/** Called with each new token. */
+/** Extends the grant whenever a token is issued. The first token is audited as the sign-in. */
 export function renewGrant({ db, audit }: Runtime, id: string, seconds: number): void {
   const unused = db.get<{ client: string; name: string; toolsets: string }>(
     'SELECT client, name, toolsets FROM auth_grants WHERE id = ? AND renewed IS NULL',
@@ -39,7 +39,7 @@ export function renewGrant({ db, audit }: Runtime, id: string, seconds: number):
   audit.record({ component: 'auth', action: 'sign_in', subject: name, outcome: 'ok', client, details: { toolsets } });
 }
 
-/** The client signed out, or a code or refresh token of this grant was replayed. */
+/** Called when the client signs out, or when a code or refresh token of this grant is used a second time. */
 export function endGrant({ db, audit }: Runtime, id: string): void {
   const ended = db.get<{ client: string; name: string }>(
     'DELETE FROM auth_grants WHERE id = ? RETURNING client, name',

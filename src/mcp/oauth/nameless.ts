@@ -1,8 +1,7 @@
-// Migrates the records of version 0.1.0, whose bundle stored all of oidc-provider's under the kind '', and gave codes
-// and refresh tokens no expiry.
-//
-// This is not among the database's migrations, which run once, when any command first opens the home. That would sign
-// out the clients of a 0.1.0 server that is still running, and miss all that it writes later or after a rollback.
+// Repairs the OAuth rows of version 0.1.0, whose bundle stored every oidc-provider object under the kind '', and gave
+// codes and refresh tokens no expiry. This is not a database migration, because those run once, when any command first
+// opens the home. That would sign out the clients of a 0.1.0 server that is still running, and miss the rows which that
+// server writes later or after a rollback.
 import type { Runtime } from '../../core/base/bridge/runtime.js';
 import { digest } from '../../owner/auth/digest.js';
 import { endGrant } from './grants.js';
@@ -10,7 +9,7 @@ import { CODE_SECONDS, GRANT_SECONDS } from './lifetimes.js';
 
 type Row = { hash: string; grant_id: string | null; payload: string };
 type Payload = { iat: number; exp?: number };
-/** `refreshSeconds` is how long its refresh tokens were to last, by the settings of that time. */
+/** `refreshSeconds` is the lifetime of the grant's refresh tokens, under the settings when it was last renewed. */
 type Grant = { id: string; refreshSeconds: number };
 type Identity = { kind: string; exp: number };
 
@@ -30,7 +29,7 @@ export function sortNamelessItems(runtime: Runtime): void {
   db.transaction(() => {
     const grants = new Map(db.all<Grant>(GRANTS).map((grant) => [digest(grant.id), grant]));
     for (const row of db.all<Row>(NAMELESS)) {
-      // The provider's record of a grant was not linked to ours, but its id is the same.
+      // oidc-provider's own Grant row has no `grant_id`, but its hash is that of our grant's id.
       sortItem(db, row, grants.get(row.grant_id ? digest(row.grant_id) : row.hash));
     }
     db.run("DELETE FROM auth_records WHERE kind = ''");
@@ -52,7 +51,7 @@ function sortItem(db: Runtime['db'], row: Row, grant: Grant | undefined): void {
   );
 }
 
-/** Each kind has a field that no other has. Browser sessions, and what is left of an ended grant, are not kept. */
+/** Tells a row's kind by a field unique to it. Undefined drops the row: a session, or part of an ended grant. */
 function identify(payload: Payload, grant: Grant | undefined): Identity | undefined {
   const { iat, exp = iat } = payload;
   if ('returnTo' in payload) return { kind: 'Interaction', exp };

@@ -25,7 +25,7 @@ export const OWNER = 'owner';
 
 export function createProvider(runtime: Runtime, settings: OAuthSettings, key: KeyObject): Provider {
   const provider = new Provider(settings.issuer, configure(runtime, settings, key));
-  // It sees only the headers that `forward` writes.
+  // Trusting proxy headers is safe, since the provider sees only the headers that `forward` writes.
   provider.proxy = true;
   provider.Client.prototype.redirectUriAllowed = function (uri) {
     return matchesRedirect(uri, [...(this.redirectUris ?? [])], settings.private_schemes);
@@ -119,7 +119,7 @@ function requireToolset(_ctx: unknown, scope: string | undefined): void {
   throw new errors.InvalidScope('None of the toolsets asked for is offered.', EVERY_TOOLSET);
 }
 
-/** Either one lets a client tell the answer to its own request from one that a stranger planted. */
+/** Requires `state` or PKCE. Either lets a client tell the answer to its own request from a planted one. */
 function requireBinding({ oidc }: KoaContextWithOIDC, state: string | undefined): void {
   if (!state && !oidc.params?.code_challenge) throw new errors.InvalidRequest('Send state, or use PKCE.');
 }

@@ -1,4 +1,5 @@
-// Strangers choose the URL. So its name is resolved once, and the very address that passed the check is dialled.
+// Fetches a URL that a stranger chose. The host is resolved once, and we connect to the address that was checked, so
+// that a second DNS answer cannot point the request at a private network.
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
@@ -48,7 +49,7 @@ const SPECIAL = subnets([
 /** The text at an HTTPS URL on the public internet, with no redirect and no proxy. */
 export async function fetchPublic(url: URL, network: Network = INTERNET): Promise<string> {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
-  // A lookup cannot be aborted.
+  // A DNS lookup cannot be aborted, so race it against the timeout.
   const timedOut = once(signal, 'abort').then(() => Promise.reject(signal.reason));
   try {
     return await Promise.race([download(url, network, signal), timedOut]);
@@ -70,7 +71,7 @@ export function dialTls(
 async function download(url: URL, network: Network, signal: AbortSignal): Promise<string> {
   const { hostname, pathname: path } = url;
   const addresses = isIP(hostname) || hostname.startsWith('[') ? [] : await network.resolve(hostname);
-  // Many homes have no IPv6 route.
+  // Prefer IPv4, since many home networks have no IPv6 route.
   const address = addresses.find(isIPv4) ?? addresses[0];
   if (!address || !addresses.every(isPublic)) throw unreachable('its host is not a public name');
   signal.throwIfAborted();

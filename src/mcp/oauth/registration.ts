@@ -48,7 +48,7 @@ function documentUrl(id: string): URL {
   );
 }
 
-/** Only the name and the usable redirects are kept. Whatever else it asks for, it is a public client with PKCE. */
+/** Keeps only the name and usable redirects. Whatever else it asks for, the client is public and must use PKCE. */
 function saveClient(runtime: Runtime, settings: OAuthSettings, id: string, described: unknown): ClientMetadata {
   if (!isObject(described) || described.client_secret !== undefined) {
     throw new OAuthRefusal('invalid_client_metadata', 'Send a JSON object with no client_secret.');

@@ -1,4 +1,4 @@
-// Clients send more than they need, and a strict server would turn some away for it. These keep what counts.
+// Clients send extra OAuth parameters that oidc-provider would refuse. These functions keep only what we use.
 import { decodeJwt } from 'jose';
 import { EVERY_TOOLSET, scopeOf, toolsetsAskedFor } from '../../owner/auth/scopes.js';
 import type { OAuthSettings } from '../../owner/auth/settings.js';
@@ -13,7 +13,7 @@ const AUTHORIZATION_PARAMS = [
   'code_challenge_method',
 ];
 
-/** The scope becomes the toolsets that the client may be given, by name. */
+/** Rewrites `scope` to name each toolset that the client asked for and may be given. */
 export function authorizationParams(query: URLSearchParams, { preset, toolsets }: OAuthSettings): URLSearchParams {
   const asked = query.get('scope') ?? '';
   const echoed = ['openid', EVERY_TOOLSET].filter((word) => asked.split(' ').includes(word));
@@ -26,14 +26,14 @@ export function authorizationParams(query: URLSearchParams, { preset, toolsets }
 
 export function tokenParams(form: string): URLSearchParams {
   const params = new URLSearchParams(form);
-  // A refresh keeps the scope of its grant. Clients repeat the one that they first asked for, which may be wider.
+  // A refresh keeps its grant's scope. Clients resend the scope that they first asked for, which may be wider.
   params.delete('scope');
   const assertion = params.get('client_assertion');
   if (assertion && !params.has('client_id')) params.set('client_id', subjectOf(assertion));
   return params;
 }
 
-/** ChatGPT may name itself only in a signed assertion. It is served as a public client, so the name is all we need. */
+/** ChatGPT may give its client id only inside a signed assertion. As a public client, it needs no signature check. */
 function subjectOf(assertion: string): string {
   try {
     return decodeJwt(assertion).sub ?? '';

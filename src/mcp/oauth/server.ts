@@ -53,7 +53,7 @@ function apiRoutes(runtime: Runtime, settings: OAuthSettings, provider: Provider
   app.post(PATHS.revocation, ...guards, async (c) => {
     const params = tokenParams(await c.req.text());
     const token = params.get('token');
-    // The provider keeps no record of access tokens, which are the ones with dots.
+    // oidc-provider does not store access tokens, so we revoke those. They are JWTs, the only tokens with dots.
     if (!token?.includes('.')) return forward(c, provider, issuer, params);
     revokeAccessToken(runtime, token);
     return c.body(null, 200);
@@ -93,7 +93,7 @@ function pageRoutes(runtime: Runtime, settings: OAuthSettings, provider: Provide
   return app;
 }
 
-/** By address, so that a stranger's flood uses up only the stranger's allowance. */
+/** The rate limit is per source address, so that a stranger's flood does not lock out other clients. */
 function limits(): [MiddlewareHandler, MiddlewareHandler] {
   return [limitRate(OAUTH_REQUESTS_PER_MINUTE, sourceOf), limitBody(MAX_OAUTH_BYTES)];
 }

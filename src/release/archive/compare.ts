@@ -2,7 +2,7 @@ import type { Entry, Listing } from './listing.js';
 
 export type Difference = { path: string; change: 'extra' | 'missing' | 'changed'; detail?: string };
 
-/** Both directions: path, kind, executable bit and content. An archive need not list its folders. */
+/** Finds extra, missing and changed paths, by kind, executable bit and content. An archive may omit folders. */
 export function compareListings(expected: Listing, actual: Listing): Difference[] {
   const differences: Difference[] = [];
   for (const [path, entry] of actual) {
@@ -30,7 +30,7 @@ export function filesOf(listing: Listing): string[] {
   return files;
 }
 
-/** Drops the folder that wraps most archives. What lies beside it gets a name that no tree has, and so is extra. */
+/** Strips the top folder that wraps most archives. Entries outside it get a `../` prefix, so they count as extra. */
 export function unwrap(listing: Listing, tree: Listing): Listing {
   const root = findWrapper(listing, tree);
   if (!root) return listing;

@@ -2,7 +2,7 @@ import type { GitObject, Repository } from '../git/repository.js';
 import { broken } from '../refusals.js';
 import { type Entry, type EntryKind, type Listing, MAX_ENTRIES } from './listing.js';
 
-/** Every path of a commit. Each tree is hashed on the way down, so the commit's id vouches for the result. */
+/** Lists every path of a commit. Each tree's hash is checked on the way, so the commit's id proves the listing. */
 export async function readTree(repository: Repository, commit: string): Promise<Listing> {
   const root = (await repository.readObject(commit)).body.toString('latin1', 5, 5 + commit.length);
   const folders = await repository.text(['ls-tree', '-r', '-d', '--full-tree', root]);

@@ -24,7 +24,7 @@ export async function inflateLarge(file: ZippedFile, packed: Readable, packedSiz
       file.sink.write(chunk);
     }
   });
-  // A pipeline that is left early reports its own abort in place of the reason.
+  // Throwing out of the loop can make the pipeline report an abort, which would hide the size error.
   await reading.catch((error: unknown) => (size > file.size ? undefined : Promise.reject(error)));
   if (size !== file.size || engine.bytesWritten !== packedSize) throw wrongSize(file);
   file.sink.end();

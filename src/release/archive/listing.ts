@@ -1,4 +1,4 @@
-// A git tree, a ZIP and a tar all become one kind of listing, so that comparing knows none of them.
+// A git tree, a ZIP and a tar all become the same kind of listing, so the comparison needs no format's details.
 import { MIB } from '../../core/base/text/sizes.js';
 import { type ObjectFormat, startObjectHash } from '../git/repository.js';
 
@@ -15,7 +15,7 @@ export type Entry = { kind: EntryKind; id: string };
 
 export type Listing = Map<string, Entry>;
 
-/** A chunk's memory may be used again once `write` returns, so a sink copies what it keeps. */
+/** Receives an entry's content. A chunk's memory may be reused after `write` returns, so copy anything you keep. */
 export type EntrySink = { write: (chunk: Buffer) => void; end: () => void };
 
 export function kindOfFile(mode: number): EntryKind {
@@ -30,7 +30,7 @@ export function requireWithinLimits(entries: number, unpackedBytes: number): voi
   }
 }
 
-/** What a reader found in an archive. Content passes through a hash and is dropped, but for the files in `keep`. */
+/** What was found in an archive. Content is hashed and then dropped, except for the files named in `keep`. */
 export class ArchiveContents {
   readonly listing: Listing = new Map();
   readonly kept = new Map<string, Buffer>();

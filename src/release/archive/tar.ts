@@ -25,7 +25,7 @@ export async function readTar(path: string, gzipped: boolean, contents: ArchiveC
     }
   };
   const reading = gzipped ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), scan) : scan(file);
-  // A pipeline that is left early reports its own abort in place of the reason.
+  // Throwing out of the scan can make the pipeline report an abort, which would hide the real error.
   await reading.catch((error: unknown) => Promise.reject(refusal ?? error));
   if (!scanner.ended) throw new Error('it is cut short');
 }
@@ -41,7 +41,7 @@ class TarScanner {
   private readonly parser = new Parser({ strict: true, brotli: false, zstd: false });
 
   constructor(private readonly contents: ArchiveContents) {
-    // These all run within `write`, so what they throw comes out of it.
+    // These handlers run synchronously inside `write`, so their errors reach its caller.
     this.parser.on('entry', (entry: ReadEntry) => this.readEntry(entry));
     this.parser.on('nullBlock', () => {
       this.ended = true;

@@ -8,8 +8,8 @@ const WINDOW_BYTES = 256 * 1024;
 type Window = { start: number; bytes: Buffer };
 
 /**
- * A file for yauzl, which makes several tiny reads an entry, by turns in the directory and in the data. Serving them
- * synchronously, from a window on each of the two places, is several times faster than its own reader.
+ * A file reader for yauzl, which makes several tiny reads for each entry, alternating between the ZIP's directory and
+ * its data. Caching a window on each place and reading synchronously is several times faster than yauzl's own reader.
  */
 export class ZipSource extends yauzl.RandomAccessReader {
   private readonly fd: number;

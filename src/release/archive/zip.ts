@@ -9,7 +9,7 @@ const MADE_ON_UNIX = 3;
 const HAS_DESCRIPTOR = 0x8;
 const MAX_DESCRIPTOR_BYTES = 24;
 const UNICODE_PATH_FIELD = 0x7075;
-/** The records that end a ZIP, less the comment: without and with ZIP64. */
+/** The size of a ZIP's trailer without its comment: plain, and with ZIP64. */
 const TRAILER_BYTES = [22, 98];
 
 /**
@@ -57,7 +57,7 @@ function requireAdjacent(previous: { end: number; slack: number }, start: number
   if (start > previous.end + previous.slack) throw new Error('it holds data that its directory does not list');
 }
 
-/** Raw bytes are read as UTF-8, as git's are: Info-ZIP writes them so without setting the flag. */
+/** The entry's name, if all of its headers agree on it. Names are read as UTF-8, which Info-ZIP does not flag. */
 function agreedName(entry: ZipEntry, header: LocalFileHeader): string {
   const name = entry.fileNameRaw.toString();
   const requireSame = (alias: Buffer): void => {

@@ -30,7 +30,7 @@ export type BuildResult = {
   warnings: string[];
 };
 
-/** Makes a release's files from the tag alone. `out` gets all of them or none. */
+/** Makes a release's files from the tag alone. If any step fails, nothing is written to `out`. */
 export async function buildRelease(options: BuildOptions): Promise<BuildResult> {
   const out = resolve(options.out);
   requireEmpty(out);
@@ -83,7 +83,7 @@ async function makeAssets(source: TaggedSource, stage: string): Promise<BuildRes
   return Promise.all(names.map(async (name) => ({ name, sha256: await sha256File(join(stage, name)) })));
 }
 
-/** An unsigned tag can be built, as a rehearsal. */
+/** An unsigned tag only gets a warning, so that a release can be rehearsed. */
 async function tagWarnings({ repository, tag }: TaggedSource): Promise<string[]> {
   try {
     await readSignedTag(repository, tag.name, tag.id);

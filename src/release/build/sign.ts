@@ -4,7 +4,7 @@ import { basicEnvironment, type Environment } from '../../core/os/environment.js
 import type { Repository } from '../git/repository.js';
 import { runStep } from '../source/steps.js';
 
-/** What gpg needs to find its keys, and its agent to ask for a passphrase or a touch. */
+/** The variables that gpg needs to find its keys, and that gpg-agent needs to ask for a passphrase or a touch. */
 const GPG_VARIABLES = ['GNUPGHOME', 'GPG_TTY', 'DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'DBUS_SESSION_BUS_ADDRESS'];
 
 /** An armored, detached signature. The program and the default key are the ones that `git tag --sign` uses. */
@@ -18,7 +18,7 @@ export async function signWithGpg(repository: Repository, data: string, key?: st
   return runStep('Signing with gpg', (await setting('gpg.program')) || 'gpg', args, { env, input: data });
 }
 
-/** gpg runs detached from the terminal, so it has to be told where the agent may ask. */
+/** gpg runs detached from the terminal, so GPG_TTY must tell gpg-agent where to ask for the passphrase. */
 function terminal(): Environment {
   return process.platform === 'linux' && isatty(0) ? { GPG_TTY: readlinkSync('/proc/self/fd/0') } : {};
 }

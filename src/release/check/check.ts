@@ -17,7 +17,7 @@ export type CheckReport = {
   checks: (Outcome & { name: string })[];
 };
 
-/** The gate before tagging. It builds the checkout, and changes no tracked file. */
+/** The checks to pass before tagging a release. They build the checkout, but change no tracked file. */
 export async function checkRelease(options: { repo: string; tag?: string }): Promise<CheckReport> {
   const checkout = await Checkout.open(options.repo);
   const tag = options.tag ?? `v${checkout.version}`;
@@ -53,7 +53,7 @@ async function checkManifests({ root }: Checkout): Promise<Outcome> {
   }
 }
 
-/** The source archives take every tracked file, and the package those in the build's file manifest. */
+/** Scans all that would ship: the tracked files (source archives) and the build's file manifest (npm package). */
 async function checkSecrets(checkout: Checkout): Promise<Outcome> {
   const packed = checkout.readJson(FILE_MANIFEST);
   const paths = new Set([...(await checkout.listGit(['ls-files'])), ...Object.keys(isObject(packed) ? packed : {})]);

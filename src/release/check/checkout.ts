@@ -35,7 +35,7 @@ export class Checkout {
     return parseJson(readSettingsFile(join(this.root, path)) ?? '');
   }
 
-  /** The records that a git command prints with `-z`. */
+  /** The entries that a git command prints with `-z`. */
   async listGit(args: string[]): Promise<string[]> {
     return (await this.repository.text([...args, '-z'])).split('\0').filter(Boolean);
   }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { dig, isObject } from '../../core/base/text/json.js';
 
-/** These two can do nothing until the owner has set up Hermes or named a workspace. The third is the log. */
+/** Safe to enable: Hermes and Codex do nothing until the owner sets them up, and the audit log grants nothing. */
 const ON_BY_DEFAULT = ['hermes.enabled', 'codex.enabled', 'audit.enabled'];
 
 /** The settings in the config's JSON Schema whose default would grant something that the owner never chose. */

@@ -5,7 +5,7 @@ import { PROTECTED_NAMES } from '../../core/workspace/secret-names.js';
 
 const STATE_NAMES = ['*.sqlite*', '*.db', '*.db-wal', '*.log', 'audit*.jsonl*', '.venv', '__pycache__', 'node_modules'];
 
-/** A project's own .npmrc is ordinary. Its content decides. */
+/** .npmrc is exempt by name, since many projects have one. `inspectContent` looks for a login in it. */
 const isPrivateName = compileProtection({
   names: [...PROTECTED_NAMES, ...STATE_NAMES],
   exemptNames: ['.npmrc'],

@@ -3,7 +3,7 @@ import valid from 'semver/functions/valid.js';
 import { digString } from '../../core/base/text/json.js';
 import { blocked, type Checkout, type Outcome, passed, warned } from './checkout.js';
 
-/** The version is one that npm takes, the lockfile and the tag say the same, and no release has used it. */
+/** Checks that npm accepts the version, that the lockfile and tag agree with it, and that no release has used it. */
 export async function checkVersion(checkout: Checkout, tag: string): Promise<Outcome> {
   const { version, repository } = checkout;
   if (valid(version) !== version) return blocked(`package.json has version ${version}, which is not like 1.2.0.`);

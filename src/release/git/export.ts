@@ -7,8 +7,8 @@ import type { TaggedCommit } from './tag.js';
 export type ExportTarget = { file: string; format: 'tar' | 'tar.gz' | 'zip'; prefix?: string };
 
 /**
- * `git archive`, decided by the tag alone. It runs in an empty repository that borrows only the clone's objects, so no
- * setting, attribute file, filter, branch or time zone of this machine has a say.
+ * Runs `git archive` so that the result depends on the tag alone. It runs in an empty repository that borrows the
+ * clone's objects, so this machine's settings, attribute files, filters, branches and time zone have no effect.
  */
 export async function exportTag(clone: Repository, tag: TaggedCommit, targets: ExportTarget[]): Promise<void> {
   const objects = await clone.text(['rev-parse', '--path-format=absolute', '--git-path', 'objects']);

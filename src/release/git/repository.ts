@@ -9,7 +9,7 @@ export type ObjectFormat = 'sha1' | 'sha256';
 
 export type GitObject = { id: string; type: string; body: Buffer };
 
-/** A clone may come from anyone. It gets no say in what an id means, and cannot make git fetch. */
+/** A clone may come from anyone, so these stop it from replacing objects, grafting history or making git fetch. */
 const GUARDS: Environment = {
   GIT_NO_REPLACE_OBJECTS: '1',
   GIT_GRAFT_FILE: '/dev/null',
@@ -88,7 +88,7 @@ export class Repository {
   }
 }
 
-/** git serves whatever a loose file holds, so each object is hashed here before it is believed. */
+/** git does not check a loose object against its id when reading it, so each object is hashed here. */
 function nextObject(batch: Buffer, offset: number, id: string): { object: GitObject; end: number } {
   const start = batch.indexOf('\n', offset) + 1;
   const [, type = '', size] = batch.toString('latin1', offset, start - 1).split(' ');

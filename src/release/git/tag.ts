@@ -11,7 +11,7 @@ const HEADER = /^object ([0-9a-f]{40}|[0-9a-f]{64})\ntype (\w+)\ntag ([^\n]*)\n/
 const SIGNATURE_START = /(?<=\n)-----BEGIN (PGP SIGNATURE|SSH SIGNATURE|SIGNED MESSAGE)-----/g;
 const ASK_FOR_SIGNED = 'A release needs a tag made with `git tag --sign` and an OpenPGP key.';
 
-/** Establishes the shape of a release tag. Who signed it is a later question. */
+/** Checks that the tag is signed, under this name, and points at a commit. The signature is verified later. */
 export async function readSignedTag(repository: Repository, name: string, id: string): Promise<SignedTag> {
   const { type, body } = await repository.readObject(id);
   if (type !== 'tag') throw broken(`Tag ${name} is a lightweight tag, which carries no signature.`, ASK_FOR_SIGNED);

@@ -3,7 +3,7 @@ import { BridgeError } from '../../core/base/errors.js';
 import { readSmallFile } from '../files.js';
 import { reasonOf } from '../refusals.js';
 
-/** Makes openpgp leave dates out of a check. It documents null for that, though its types do not. */
+/** Passed as a date, this makes openpgp skip its date checks. Its docs allow null, but its types do not. */
 export const ANY_TIME = null as unknown as Date;
 
 const KEY_BLOCK = /^-----BEGIN PGP (?:PUBLIC|PRIVATE) KEY BLOCK-----/m;
@@ -35,7 +35,7 @@ export async function readKeyFiles(paths: string[]): Promise<Map<string, PublicK
   return keys;
 }
 
-/** Joins two copies of a key. Whatever either knows of renewals, subkeys and revocations is kept. */
+/** Merges two copies of a key, keeping the renewals, subkeys and revocations of both. */
 export async function mergeKeys(known: PublicKey | undefined, key: PublicKey): Promise<PublicKey> {
   return known ? known.update(key, ANY_TIME) : key;
 }

@@ -13,7 +13,7 @@ export function isClearsigned(bytes: Buffer): boolean {
   return bytes.includes(BEGIN_CLEARSIGNED);
 }
 
-/** A detached signature: binary, or one or more armored blocks with nothing around them. Never empty. */
+/** Parses a detached signature, binary or in armored blocks with no text around them. Returns at least one. */
 export function parseSignatures(bytes: Buffer, subject: string): Promise<SignaturePacket[]> {
   return parsing(subject, async () => {
     const blocks = bytes.includes(BEGIN) ? await decodeBlocks(new TextDecoder().decode(bytes)) : [bytes];

@@ -1,5 +1,6 @@
-// Whether a key may be believed. openpgp would judge it as of the signing date, which rejects every renewed key and
-// lets a signer backdate past a revocation. So bindings and revocations are judged without dates, and expiry apart.
+// Decides whether a key can be trusted. openpgp would judge it as of the signing date, which rejects every renewed key
+// and lets a signer backdate past a revocation. So we check subkey bindings and revocations without dates, and check
+// expiry separately.
 import { type AlgorithmInfo, enums, type PublicKey, type SignaturePacket, type Subkey } from 'openpgp';
 import { formatDay, reasonOf, untrusted } from '../refusals.js';
 import { ANY_TIME, fingerprintOf } from './keys.js';
@@ -47,7 +48,7 @@ export async function judgeKey(key: PublicKey, signer: SigningKey, signedAt: Dat
   return warnings;
 }
 
-/** Says which key was revoked, when and why, or nothing if neither was. */
+/** Describes the revocation of the primary key or the signing subkey. Undefined if neither was revoked. */
 export async function findRevocation(key: PublicKey, signer: SigningKey = key): Promise<string | undefined> {
   for (const part of new Set([key, signer])) {
     const anySignature = undefined as unknown as SignaturePacket;
@@ -60,7 +61,7 @@ export async function findRevocation(key: PublicKey, signer: SigningKey = key): 
   return undefined;
 }
 
-/** By the newest self-signatures, so that a renewal counts. A subkey ends with its primary key. */
+/** The expiry in the newest self-signatures, so that renewals count. A subkey expires with its primary key. */
 export async function findExpiry(key: PublicKey, signer: SigningKey = key): Promise<Date | undefined> {
   const ends = [await key.getExpirationTime(), isSubkey(signer) ? await signer.getExpirationTime(ANY_TIME) : null];
   return ends.filter((end) => end instanceof Date).sort((a, b) => a.getTime() - b.getTime())[0];
@@ -72,7 +73,7 @@ async function isCertifiedWithSha1(key: PublicKey, signer: SigningKey): Promise<
   return [user?.selfCertification, binding].some((signature) => signature?.hashAlgorithm === enums.hash.sha1);
 }
 
-/** The name on the key, if the key itself vouches for one. */
+/** The key's primary user id, or '' if it has none with a valid self-signature. */
 export async function findUserName(key: PublicKey): Promise<string> {
   const primary = await key.getPrimaryUser(ANY_TIME).catch(() => undefined);
   return primary?.user.userID?.userID ?? '';

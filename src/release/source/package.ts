@@ -11,7 +11,7 @@ import { PROJECT_NAME } from '../project.js';
 import { runStep } from './steps.js';
 import type { TaggedSource } from './tagged-source.js';
 
-/** Where npm finds packages. No token is among these, and the lockfile's hashes decide what is accepted. */
+/** The npm settings that a build inherits. None is a token, and the lockfile's hashes still check each package. */
 const NPM_SETTINGS = ['registry', 'cache', 'cafile', 'strict-ssl', 'proxy', 'https-proxy', 'noproxy', 'offline'];
 const NETWORK_VARIABLE = /^((https?|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i;
 
@@ -37,7 +37,7 @@ export async function buildPackage(source: TaggedSource, file: string): Promise<
   });
 }
 
-/** The export is compared with the tree first: a damaged clone must not get code of its own run. */
+/** Unpacks the tag, after comparing the export with the tree, so that a tampered clone cannot get its code run. */
 async function checkOut(source: TaggedSource, scratch: string): Promise<string> {
   const [file, cwd] = [join(scratch, 'source.tar'), join(scratch, 'source')];
   await exportTag(source.repository, source.tag, [{ file, format: 'tar' }]);

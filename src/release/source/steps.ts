@@ -4,7 +4,7 @@ import { redactSecrets } from '../../core/base/text/redact.js';
 import { MIB } from '../../core/base/text/sizes.js';
 import { type RunOptions, runProgram } from '../../core/os/run.js';
 
-/** Runs one step of making a release, and returns its output. A failure quotes how it ended. */
+/** Runs one step of making a release, and returns its output. If it fails, the error quotes its last lines. */
 export async function runStep(title: string, file: string, args: string[], options: RunOptions): Promise<Buffer> {
   const limits = { timeoutMs: 15 * 60_000, maxBytes: 16 * MIB };
   const { exitCode, stdout, stderr } = await runProgram(file, args, { ...limits, ...options });

@@ -17,7 +17,7 @@ export function parsePackageIdentity(bytes: Buffer | undefined): PackageIdentity
   return { name: digString(manifest, 'name'), version: digString(manifest, 'version') };
 }
 
-/** The tree that a tag names: the yardstick for every asset. */
+/** The git tree that a tag names, against which every asset is compared. */
 export class TaggedSource {
   private exported?: Promise<Listing>;
 
@@ -43,7 +43,7 @@ export class TaggedSource {
     return parsePackageIdentity(await this.readFile('package.json'));
   }
 
-  /** Throws unless `listing` is this tree. Returns the differences that the tree's own attributes call for. */
+  /** Throws unless `listing` equals this tree. Returns the differences that the tree's .gitattributes explain. */
   async verifyCopy(name: string, listing: Listing): Promise<Difference[]> {
     const differences = compareListings(this.tree, listing);
     const excused = await this.findExcused(differences, listing);
@@ -52,7 +52,7 @@ export class TaggedSource {
     throw broken(`${name} differs from the tree of ${this.tag.name}: ${formatSome(faults.map(formatDifference), 50)}.`);
   }
 
-  /** `export-ignore`, `export-subst`, `ident` and `eol` make an archive differ. git itself says how. */
+  /** The differences that `git archive` makes too, because of `export-ignore`, `export-subst`, `ident` or `eol`. */
   private async findExcused(differences: Difference[], listing: Listing): Promise<Set<Difference>> {
     const suspects = differences.filter(({ change, detail }) => change !== 'extra' && !detail);
     if (suspects.length === 0) return new Set();
@@ -62,7 +62,7 @@ export class TaggedSource {
     this.exported ??= this.listExport();
     const exported = await this.exported;
     const excused = suspects.filter(({ path }) => exported.get(path)?.id === listing.get(path)?.id);
-    // git exported whatever the clone's object files hold. Reading them proves that they are the signed ones.
+    // git exported these objects without checking them. `readObjects` checks their hashes against the signed tree.
     const rewritten = excused.filter(({ change }) => change === 'changed').map(({ path }) => path);
     await this.repository.readObjects([...attributeFiles, ...rewritten].map((path) => this.tree.get(path)?.id ?? ''));
     return new Set(excused);

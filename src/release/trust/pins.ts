@@ -20,11 +20,11 @@ export function homeSigners(home: Home): string {
   return join(home.root, 'release-signers.json');
 }
 
-/** The keys named by the flags, else the stored ones. Fingerprints alone choose among the stored ones. */
+/** The trusted keys: those in `keyFiles`, else the stored ones, which `fingerprints` can narrow down. */
 export async function loadPins({ home, repo, keyFiles = [], fingerprints = [] }: PinOptions): Promise<Pin[]> {
   if (keyFiles.length > 0) return pinsFromKeyFiles(keyFiles, fingerprints);
   const wanted = fingerprints.map(parseFingerprint);
-  // Run from the very clone that is being checked, this copy's list is the release's own word.
+  // If this program runs from the clone being verified, ignore its signers: the release would vouch for itself.
   const checksItself = isWithin(INSTALL_ROOT, realPath(resolve(repo)));
   const stored = await readPins([homeSigners(home), ...(checksItself ? [] : [INSTALLED_SIGNERS])]);
   if (wanted.length === 0) return stored;
@@ -57,7 +57,7 @@ export async function readPins(files: string[]): Promise<Pin[]> {
   return mergePins((await Promise.all(files.map(readSignersFile))).flat());
 }
 
-/** One pin a key. A revocation or retirement in any copy holds. */
+/** Merges pins of the same key. A revocation or retirement in any copy applies to the result. */
 export async function mergePins(pins: Pin[]): Promise<Pin[]> {
   const merged = new Map<string, Pin>();
   for (const { key, retiredAt } of pins) {

@@ -7,12 +7,12 @@ import type { Pin } from './pins.js';
 export type Signer = {
   /** The pinned primary key. */
   fingerprint: string;
-  /** The same, or the subkey that signed. */
+  /** The key that made the signature: the primary key, or one of its subkeys. */
   signing_key: string;
   name: string;
   algorithm: string;
   signed_at: string;
-  /** Such a key vouches for old releases only. */
+  /** A retired key is trusted only for what it signed before its retirement. */
   retired: boolean;
 };
 
@@ -48,7 +48,7 @@ export async function verifySignature(
   return { signer, warnings };
 }
 
-/** Who a signature says that it is from. Nothing has proved that. */
+/** The key that a signature claims to be from. The claim has not been verified. */
 export function claimedIssuer({ issuerFingerprint, issuerKeyID }: SignaturePacket): string {
   return (issuerFingerprint ? Buffer.from(issuerFingerprint).toString('hex') : issuerKeyID.toHex()).toUpperCase();
 }

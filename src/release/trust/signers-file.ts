@@ -31,7 +31,7 @@ export async function writeSignersFile(file: string, pins: Pin[], mode?: number)
   await writeFileAtomic(file, `${JSON.stringify({ signers }, null, 2)}\n`, { mode });
 }
 
-/** A reviewer reads the fingerprint and not the key, so the two must agree. */
+/** People who review this file read the fingerprint and not the key, so the two must agree. */
 async function parseSigner(signer: unknown, file: string, index: number): Promise<Pin> {
   const key = await readKey({ armoredKey: digString(signer, 'key') ?? '' }).catch(() => undefined);
   if (!key || fingerprintOf(key) !== digString(signer, 'fingerprint')) {

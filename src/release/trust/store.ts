@@ -21,7 +21,7 @@ export type TrustedKey = {
 
 export type TrustList = { ok: true; file: string; keys: TrustedKey[] };
 
-/** One list of signers that can be edited, on top of those that came with the installed copy. */
+/** An editable list of trusted signers, which adds to those that came with the installed copy. */
 export class TrustStore {
   private constructor(
     private readonly file: string,

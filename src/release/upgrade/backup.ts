@@ -23,7 +23,7 @@ export function backupsFolder(home: Home): string {
   return join(home.root, 'backups');
 }
 
-/** Copies the config, trusted keys and state to a new folder that can serve as a home. Only a whole one gets its name. */
+/** Copies the config, trusted keys and state to a folder usable as a home. It is named as partial until complete. */
 export function backUp(home: Home, version: string): string {
   const backups = backupsFolder(home);
   mkdirSync(backups, { recursive: true, mode: 0o700 });
@@ -41,7 +41,7 @@ export function backUp(home: Home, version: string): string {
   return folder;
 }
 
-/** The config, and the database as it is at one moment, whoever is writing to it. */
+/** Copies the config and a consistent snapshot of the database, even while other processes write to it. */
 export function copyEssentials(from: Home, to: Home): void {
   stateFolder(to);
   copyIfPresent(from.configFile, to.configFile);
@@ -55,13 +55,13 @@ export function copyEssentials(from: Home, to: Home): void {
   chmodSync(databaseFile(to), 0o600);
 }
 
-/** The spool holds only output that is on its way into the database. Temporary files end with their job. */
+/** Skips the spool, whose output is on its way into the database, and the temporary files of jobs. */
 function copyOtherState(from: Home, to: Home): void {
   const database = basename(databaseFile(from));
   copyFolder(from.state, to.state, (name) => name !== 'spool' && name !== TEMP_FOLDERS && !name.startsWith(database));
 }
 
-/** Running jobs add and remove files meanwhile. */
+/** Tolerates files that vanish during the copy, since running jobs add and remove them. */
 function copyFolder(from: string, to: string, wanted: (name: string) => boolean = () => true): void {
   mkdirSync(to, { recursive: true, mode: 0o700 });
   for (const entry of unlessGone(() => readdirSync(from, { withFileTypes: true })) ?? []) {

@@ -32,7 +32,7 @@ export async function installPackage(verified: VerifiedPackage, root: string): P
   await runStep('Installing the dependencies', 'npm', install, { cwd: root, env: npmEnvironment() });
 }
 
-/** Others may be able to write to the downloads, so it is a private copy that is hashed and unpacked. */
+/** Hashes and unpacks a private copy, since someone else could replace the download after it was verified. */
 async function unpack({ file, sha256 }: VerifiedPackage, root: string): Promise<void> {
   const copy = join(root, 'verified.tgz');
   copyFileSync(file, copy);
@@ -41,7 +41,7 @@ async function unpack({ file, sha256 }: VerifiedPackage, root: string): Promise<
   rmSync(copy);
 }
 
-/** Verifying accepts any project's package. */
+/** Verification accepts any project's package, so check that this one is ours before installing it. */
 function requireOurRelease({ tag }: VerifiedPackage, root: string): void {
   const field = (path: string, name: string): string | undefined =>
     existsSync(join(root, path)) ? digString(parseJson(readFileSync(join(root, path), 'utf8')), name) : undefined;
@@ -49,7 +49,7 @@ function requireOurRelease({ tag }: VerifiedPackage, root: string): void {
   throw new BridgeError('usage', `${tag} is not a release of ${PROJECT_NAME}.`, 'Check --repo and --assets.');
 }
 
-/** The owner's registry and compiler settings apply. The addon must be built for the Node that will load it. */
+/** Keeps the owner's npm and compiler settings. Our Node comes first on PATH, so the addon is built for it. */
 function npmEnvironment(): Environment {
   const env = inheritedEnvironment();
   return { JOBS: 'max', ...env, PATH: `${dirname(process.execPath)}:${env.PATH ?? ''}` };

@@ -8,7 +8,7 @@ import { BACKUP_NAME, backupsFolder, PARTIAL_PREFIX } from './backup.js';
 import { selectionFile, versionsFolder } from './selection.js';
 
 const KEPT_BACKUPS = 5;
-/** Those that a rollback can reach. */
+/** How many of the latest versions are kept for rollbacks. */
 const KEPT_VERSIONS = 3;
 
 /**
@@ -24,7 +24,7 @@ export function findUnusedVersions(home: Home, history: string[]): string[] {
     .map(({ name }) => join(versionsFolder(home), name));
 }
 
-/** One that the owner has renamed stays. */
+/** Backups past the newest few, and unfinished ones. A backup that the owner has renamed is kept. */
 export function findOldBackups(home: Home): string[] {
   const names = readdirSync(backupsFolder(home)).sort();
   const old = names.filter((name) => BACKUP_NAME.test(name)).slice(0, -KEPT_BACKUPS);
@@ -32,7 +32,7 @@ export function findOldBackups(home: Home): string[] {
   return [...old, ...partial].map((name) => join(backupsFolder(home), name));
 }
 
-/** Returns warnings, since the upgrade has succeeded by now. */
+/** Returns warnings instead of throwing, since the upgrade has already succeeded. */
 export function removeFolders(folders: string[]): string[] {
   return folders.flatMap((folder) => {
     try {

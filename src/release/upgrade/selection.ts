@@ -1,4 +1,4 @@
-// Which installed version a home runs. Every start reads this, through a launcher of any age: the format only grows.
+// Which installed version a home runs. Launchers of older versions read this file too, so only ever add fields.
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { BridgeError } from '../../core/base/errors.js';

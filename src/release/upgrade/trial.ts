@@ -1,4 +1,4 @@
-// Proves that a version can serve this home, on a copy, so that one which cannot has changed nothing.
+// Tries a version on a copy of the home, so that a version which cannot serve it changes nothing.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
@@ -19,7 +19,7 @@ import { versionAt } from './selection.js';
 export type Trial = {
   /** Jobs that were queued, running or awaiting approval. */
   liveJobs: number;
-  /** The migrations that this version would apply, and that older ones cannot live with. */
+  /** The migrations that this version would apply, and after which older versions cannot use the database. */
   breaking: string[];
 };
 
@@ -58,7 +58,7 @@ function breakingMigrations(sqlite: Sqlite.Database): string[] {
   return sqlite.prepare<[], string>('SELECT name FROM migrations WHERE breaking').pluck().all();
 }
 
-/** A handshake, the tool list, and one write to the database. */
+/** Starts the version's server and tries a handshake, the tool list and one write to the database. */
 async function serveOnce(copy: Home, root: string): Promise<void> {
   const transport = new StdioClientTransport({
     command: process.execPath,

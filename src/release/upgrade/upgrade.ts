@@ -27,13 +27,13 @@ export type Switch = {
   switched: boolean;
   from: string;
   to: string;
-  /** Where the code that now runs lies. */
+  /** The folder of the version that is now selected. */
   folder: string;
   backup: string | null;
   warnings: string[];
 };
 
-/** Until the switch, a failure or a kill leaves the home running what it ran before. */
+/** Verifies, installs and selects a release. A failure or kill before the last step leaves the old one selected. */
 export async function upgrade(options: UpgradeOptions): Promise<Switch & { verification: ReleaseReport }> {
   const { home, tag, onProgress } = options;
   onProgress(`Verifying ${tag}.`);
@@ -47,7 +47,7 @@ export async function upgrade(options: UpgradeOptions): Promise<Switch & { verif
   return { ...facts, ...(await exclusively(home, 'upgrade', () => switchTo(verified, facts, options))) };
 }
 
-/** Goes back one upgrade. The data stays as it is, so the older code must prove that it can use it. */
+/** Goes back one upgrade. The data is not rolled back, so the older version is first tried on a copy of it. */
 export function rollBack(home: Home): Promise<Switch> {
   return exclusively(home, 'upgrade', () => switchBack(home));
 }
@@ -98,7 +98,7 @@ function requirePackage({ error, tag, assets }: ReleaseReport, folder: string): 
   throw new BridgeError('usage', `${folder} must hold exactly one package.`, "Download the release's .tgz file.");
 }
 
-/** An old release verifies as well as the newest, so verifying alone would let anyone bring back its faults. */
+/** Refuses a downgrade. An old release still verifies, so anyone could otherwise pass off one with known faults. */
 function requireNewer(from: string, to: string, allowOlder = false): void {
   if (!semver.valid(to)) throw new BridgeError('usage', `${to} is not a version.`, 'Name a tag such as v1.2.0.');
   if (allowOlder || semver.gte(to, from)) return;
@@ -106,7 +106,7 @@ function requireNewer(from: string, to: string, allowOlder = false): void {
   throw new BridgeError('conflict', `Version ${to} is older than the running ${from}.`, action);
 }
 
-/** Running jobs keep their old supervisors, which such a change would pull the tables from under. */
+/** Refuses a breaking migration while jobs are live, since their supervisors still run the old code. */
 function judgeSchema({ breaking, liveJobs }: Trial, version: string): string[] {
   if (breaking.length === 0) return [];
   const change = `Version ${version} changes the database in a way that older versions cannot use (${breaking.join(', ')}).`;
@@ -118,7 +118,7 @@ function isInstalled(root: string): boolean {
   return existsSync(join(root, 'package.json'));
 }
 
-/** The switch itself: one rename. */
+/** Switches versions atomically, by replacing the selection file. */
 function select(home: Home, history: string[]): void {
   writeSettingsFile(selectionFile(home), formatSelection(history, LAUNCH_ROOT));
 }

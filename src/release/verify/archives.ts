@@ -46,7 +46,7 @@ async function compareIfSource(
   findings: Findings,
 ): Promise<void> {
   const listing = unwrap(contents.listing, source.tree);
-  // Signed sums never excuse a source archive: a maintainer can sign a tarball that the tree does not explain.
+  // Compare a source archive even if its checksum is signed: a maintainer can sign files that the tree lacks.
   const isSource =
     asset.tied_by.length === 0 ||
     isNamedAsSource(asset.name.replace(ARCHIVE_SUFFIX, ''), source) ||
@@ -65,7 +65,7 @@ async function compareIfSource(
   }
 }
 
-/** `tool-1.2.0` and `tool-src` are; `tool-1.2.0-linux-x64` is not. */
+/** True for names like `tool-1.2.0` and `tool-src`, and false for `tool-1.2.0-linux-x64`. */
 function isNamedAsSource(stem: string, { tag }: TaggedSource): boolean {
   return stem.endsWith(versionOfTag(tag.name)) || /(^|[-_.])(src|sources?)$/i.test(stem);
 }

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { BridgeError, systemCode } from '../../core/base/errors.js';
 import { broken } from '../refusals.js';
 
-/** What makes an asset the signer's: its content is the signed tree, its hash is signed, or the tag builds to it. */
+/** How an asset is tied to the signer: it equals the signed tree, its hash is signed, or the tag builds to it. */
 export type Tie = 'signed-tree' | 'signed-sums' | 'rebuild';
 
 export type Asset = {
   /** The path below the assets folder. */
   name: string;
-  /** Whoever goes on to use the file should check this against the bytes that they hold. */
+  /** The file may change after verification, so code that uses it should check its bytes against this hash. */
   sha256: string;
   kind: 'source' | 'package' | 'other';
   tied_by: Tie[];
@@ -18,7 +18,7 @@ export type Asset = {
 const MAX_ASSETS = 1000;
 const ONLY_THE_RELEASE = "Give --assets a folder that holds the release's files and nothing else.";
 
-/** Every file below `folder`. Only names from here are ever opened, never ones that the release supplies. */
+/** Every file below `folder`. We open only these names, and never a path taken from the release's own files. */
 export function listAssetFiles(folder: string): string[] {
   const files: string[] = [];
   const pending = [''];

@@ -16,7 +16,7 @@ const TIES: Record<Tie, string> = {
   rebuild: 'a fresh build of the tag',
 };
 
-/** Builds the tag, which runs its code, and ties each package that comes out the same. */
+/** Builds the tag, which runs its code, and marks each package that matches the build as tied by `rebuild`. */
 export async function verifyByRebuilding(source: TaggedSource, packages: Package[], findings: Findings): Promise<void> {
   if (packages.length === 0) return findings.warn('There is no package among the assets, so nothing was rebuilt.');
   const { buildPackage } = await import('../source/package.js');
@@ -49,7 +49,7 @@ export function requireTies(tag: string, assets: Asset[], findings: Findings): v
   }
   for (const { name, tied_by } of assets) findings.note(`${name}: ${tied_by.map((tie) => TIES[tie]).join(' and ')}.`);
 
-  // Signed sums do not name a tag, so those of an older release would pass just as well.
+  // SHA256SUMS does not name a tag, so an older release's signed assets would pass too.
   const version = versionOfTag(tag).replace(/\W/g, '\\$&');
   const namesVersion = new RegExp(`(?<!\\d\\.?)${version}(?!\\.?\\d)`);
   if (!assets.some(({ name, kind }) => kind === 'source' || namesVersion.test(name))) {

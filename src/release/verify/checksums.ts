@@ -22,7 +22,7 @@ export async function verifyChecksums(
   const signers = await findSigners(list, pins, findings);
   requireThreshold(list, signers, threshold);
 
-  // People save the key beside the download, and it is no part of the release.
+  // Ignore a --key file that was saved beside the downloads, since it is not part of the release.
   const keys = new Set(keyFiles.map((file) => resolve(file)));
   const isOwnKey = (name: string): boolean => keys.has(resolve(folder, name)) && !list.sums.has(name);
   const present = names.filter((name) => !list.files.includes(name) && !isOwnKey(name));
@@ -52,7 +52,7 @@ function requireCoverage({ name, sums, files }: SumsFiles, present: string[], fi
   if (absent.length > 0) findings.warn(`Listed but not here, and so not checked: ${formatSome(absent)}.`);
 }
 
-/** A stranger's or a discredited key's signature does not count. A pinned key's that does not match is fatal. */
+/** Ignores signatures by unknown or untrusted keys. Throws if a pinned key's signature does not match. */
 async function findSigners({ signed }: SumsFiles, pins: Pin[], findings: Findings): Promise<Signer[]> {
   const claims = signed.flatMap(({ signatures, ...rest }) => signatures.map((signature) => ({ signature, ...rest })));
   if (claims.length > MAX_SIGNATURES) throw broken(`The checksums carry more than ${MAX_SIGNATURES} signatures.`);

@@ -35,7 +35,7 @@ export async function verifyStamps(source: TaggedSource, packages: Package[], fi
   if (!hasLegacyStamp && !isOurs && !matched) findings.skip('The release embeds no provenance.');
 }
 
-/** Other projects write a version into a tag in their own ways, such as `tool@1.2.0`. */
+/** The version that the tag names. Allows for other projects' tag styles, such as `tool@1.2.0`. */
 function versionIn(tag: string, version: string | undefined): string | undefined {
   return version && tag.endsWith(version) && !/[\d.]$/.test(tag.slice(0, -version.length))
     ? version
@@ -52,7 +52,7 @@ async function verifyBuildStamp(source: TaggedSource, { asset, contents }: Packa
   requireEqual(asset.name, 'commit', digString(stamp, 'revision'), commit);
   requireEqual(asset.name, 'tool contract', digString(stamp, 'tool_contract_digest'), digest);
 
-  // These include the keys that the installed copy will trust for the next release.
+  // The manifests must match the tree: they include the keys that the installed copy will trust from then on.
   const altered = filesOf(source.tree).filter(
     (path) =>
       path.startsWith('manifests/') && contents.listing.get(`package/${path}`)?.id !== source.tree.get(path)?.id,
@@ -64,7 +64,7 @@ async function verifyBuildStamp(source: TaggedSource, { asset, contents }: Packa
   if (manifest) findings.note(`Its file manifest is ${sha256(manifest)}.`);
 }
 
-/** A tracked file cannot hold the id of its own commit, so this stamp names an earlier one. */
+/** A tracked file cannot hold the id of its own commit, so this stamp names an ancestor of the tagged commit. */
 async function verifyLegacyStamp({ repository, tag }: TaggedSource, text: string, findings: Findings): Promise<void> {
   const constant = (name: string): string | undefined => new RegExp(`^${name} *= *["'](.*?)["']`, 'm').exec(text)?.[1];
   requireEqual(LEGACY_STAMP, 'version', constant('BRIDGE_VERSION'), versionOfTag(tag.name));

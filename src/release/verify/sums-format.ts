@@ -8,7 +8,7 @@ const GNU_LINE = /^(?<hash>[0-9a-f]{64})[ \t][ *]?(?<name>.+)$/is;
 const BSD_LINE = /^SHA2?-?256 ?\((?<name>.+)\) ?= (?<hash>[0-9a-f]{64})$/is;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', '\\': '\\' };
 
-/** Reads what `sha256sum`, `shasum`, BSD's `sha256` and `openssl dgst` write. No line is ever passed over. */
+/** Parses the output of `sha256sum`, `shasum`, BSD's `sha256` or `openssl dgst`. A malformed line is an error. */
 export function parseSums(bytes: Buffer, file: string): Sums {
   if (bytes.includes(0)) throw broken(`${file} is UTF-16 or binary, not UTF-8 text.`, 'It must be saved as UTF-8.');
   const sums: Sums = new Map();

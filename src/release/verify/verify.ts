@@ -84,7 +84,7 @@ async function verifyTag(verification: Verification, id: string, pins: Pin[]): P
 async function verifyAssets(verification: Verification, tag: SignedTag, folder: string, pins: Pin[]): Promise<void> {
   const { options, repository, checklist, facts } = verification;
   const { threshold = 0, keyFiles = [], built = [] } = options;
-  // git lists the tree while the assets are hashed. A failure waits for its own step.
+  // Read the tree while the assets are hashed. If that fails, the `source` step below reports the error.
   const reading = TaggedSource.read(repository, tag);
   reading.catch(() => {});
   const { assets, signers } = await checklist.run('checksums', (findings) =>
