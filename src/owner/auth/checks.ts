@@ -6,7 +6,7 @@ import { describeSignIn, readSignIn, requireSignIn } from './settings.js';
 
 const EXPIRY_WARNING_MS = 14 * 86_400_000;
 
-/** Nothing, for an owner who has not set up remote clients. */
+/** Returns no checks if the owner has not set up remote clients. */
 export async function authChecks(bridge: Bridge): Promise<Check[]> {
   const { auth, http } = bridge.config;
   const token = process.env.BRIDGE_HTTP_TOKEN || auth.token || auth.token_file;

@@ -6,14 +6,14 @@ import type { ToolsetName } from '../../core/base/config/schema.js';
 import { BridgeError } from '../../core/base/errors.js';
 
 export type ConnectedClient = {
-  /** As in the `client` of its jobs and audit events. */
+  /** The value of `client` in this client's jobs and audit events. */
   id: string;
-  /** What it calls itself: untrusted text. */
+  /** The name that the client gave itself. Treat it as untrusted text. */
   name: string;
   redirect_host: string;
   toolsets: ToolsetName[];
   created: number;
-  /** When it last fetched a token. */
+  /** When the client last fetched a token. */
   renewed: number;
 };
 
@@ -30,7 +30,7 @@ export function listClients({ db }: Runtime): ConnectedClient[] {
   return rows.map((row) => ({ ...row, toolsets: [...new Set(row.toolsets.split(' '))] as ToolsetName[] }));
 }
 
-/** Its tokens stop working with the next request, in every process. Its jobs carry on. */
+/** The client's tokens stop working at its next request, in every process. Its jobs carry on. */
 export function revokeClient({ db, audit }: Runtime, id: string): void {
   if (db.run('DELETE FROM auth_grants WHERE client = ?', id) === 0) {
     throw new BridgeError('not_found', 'No client with that id is signed in.', 'See `bridge auth clients`.');
@@ -38,10 +38,10 @@ export function revokeClient({ db, audit }: Runtime, id: string): void {
   audit.record({ component: 'auth', action: 'revoke', subject: 'client', outcome: 'ok', client: id });
 }
 
-/** Returns the ids of those that were signed in. */
+/** Returns the ids of the clients that were signed in. */
 export function revokeAllClients(runtime: Runtime): string[] {
   const ids = listClients(runtime).map(({ id }) => id);
-  // Grants whose code is not yet exchanged go too.
+  // This also deletes grants whose code has not yet been exchanged for a token.
   runtime.db.run('DELETE FROM auth_grants');
   runtime.audit.record({ component: 'auth', action: 'revoke', subject: 'all clients', outcome: 'ok' });
   return ids;

@@ -1,7 +1,7 @@
 import { timingSafeEqual } from 'node:crypto';
 import { sha256 } from '../../core/base/text/sha256.js';
 
-/** What is stored in place of a secret. Ours are random and long, so a slow hash would add nothing. */
+/** The hash that is stored in place of a secret. Our secrets are long and random, so a fast hash is enough. */
 export function digest(secret: string): string {
   return sha256(secret);
 }

@@ -11,10 +11,10 @@ export type SignedIn = { Variables: { visitor: Visitor } };
 
 export type TokenCheck = (token: string) => Promise<Visitor | undefined>;
 
-/** No OAuth client can have this id, which has a space. */
+/** The client id of the static bearer token. It has a space, so no OAuth client can have it. */
 const STATIC_CLIENT = 'static token';
 
-/** Lets in a request with a good bearer token, and tells any other where to sign in. */
+/** Admits a request with a valid bearer token. Any other request is told where to sign in. */
 export function requireToken({ bearer, oauth }: SignIn, checkOAuth?: TokenCheck): MiddlewareHandler<SignedIn> {
   const expected = bearer && digest(bearer.token);
   const identify: TokenCheck = async (token) =>

@@ -11,7 +11,7 @@ export type AuthSetup = { issuer: string; url: string; password: string | null }
 
 /** Switches on public OAuth clients. A second run keeps the password and the key. */
 export function initAuth(bridge: Bridge, written: string): AuthSetup {
-  // People paste the address that they will give to clients.
+  // People often paste the address that they give to clients, which ends in /mcp.
   const { data: issuer, error } = secureOrigin().safeParse(written.replace(/\/mcp\/?$/, ''));
   if (error) {
     const message = `The issuer ${error.issues[0]?.message}.`;
@@ -23,7 +23,7 @@ export function initAuth(bridge: Bridge, written: string): AuthSetup {
     { key: ['auth', 'public_clients'], value: true },
     ...localPort(issuer),
   ]);
-  // Their tokens are bound to the old address, so they would stay listed without working.
+  // Tokens are bound to the old issuer, so those clients would stay listed but no longer work.
   if (before && before !== issuer) revokeAllClients(bridge);
   loadSigningKey(bridge);
   return { issuer, url: `${issuer}/mcp`, password: ownerPasswordStamp(bridge) ? null : newOwnerPassword(bridge) };
@@ -34,7 +34,7 @@ export function resetPassword(bridge: Bridge): { password: string; revoked: stri
   return bridge.db.transaction(() => ({ revoked: revokeAllClients(bridge), password: newOwnerPassword(bridge) }));
 }
 
-/** A plain HTTP issuer is on loopback with no proxy before it, so its port is the one to listen on. */
+/** A plain HTTP issuer is on loopback with no proxy in front, so we must listen on the issuer's own port. */
 function localPort(issuer: string): { key: string[]; value: number }[] {
   const { protocol, port } = new URL(issuer);
   return protocol === 'http:' && port ? [{ key: ['http', 'port'], value: Number(port) }] : [];

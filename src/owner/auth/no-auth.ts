@@ -1,4 +1,5 @@
-// `--no-auth` treats every caller as the owner. Behind a tunnel that would be a public shell, so any sign of one stops it.
+// `--no-auth` treats every caller as the owner. Reachable from outside, that would be a public shell, so it is refused
+// at any sign of a proxy or a public address.
 import type { MiddlewareHandler } from 'hono';
 import type { Config, ToolsetName } from '../../core/base/config/schema.js';
 import { BridgeError } from '../../core/base/errors.js';

@@ -1,5 +1,5 @@
-// The owner password is always generated, with 100 bits of chance. So nobody can guess it, and the throttle needs no
-// shared lock that a stranger could trip: behind a proxy, the owner and strangers all come from one address.
+// The owner password is always generated, with 100 random bits, so nobody can guess it. That lets us do without a
+// global lockout, which a stranger could trigger: behind a proxy, the owner and strangers share one address.
 import { randomInt } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Runtime } from '../../core/base/bridge/runtime.js';
@@ -25,7 +25,7 @@ export function newOwnerPassword({ db, audit }: Runtime): string {
   return password;
 }
 
-/** Undefined while there is no password. It changes with the password, so a session can tell that it is stale. */
+/** The password's hash, or undefined if none is set. A session keeps it, to notice a change of password. */
 export function ownerPasswordStamp({ db }: Runtime): string | undefined {
   return db.get<{ hash: string }>('SELECT hash FROM auth_password')?.hash;
 }
@@ -37,19 +37,19 @@ export class PasswordGate {
 
   constructor(private readonly runtime: Runtime) {}
 
-  /** `form` is an id that only one visitor's browser holds. A flood of wrong passwords slows only the wrong ones. */
+  /** Tries are limited for each `form`, an id that only one browser holds. A flood never slows the right password. */
   async check(typed: string, form: string): Promise<'right' | 'wrong' | 'throttled'> {
     if (this.tries.take(digest(form)) > 0) return 'throttled';
     const stored = ownerPasswordStamp(this.runtime);
     if (stored !== undefined && sameDigest(stored, hashOf(typed))) return 'right';
-    // Nor may a flood push everything else out of the audit log.
+    // Past a limit, refusals are delayed and not audited, so that a flood cannot fill the audit log.
     if (this.refusals.take('all') > 0) await delay(SLOW_REFUSAL_MS);
     else this.runtime.audit.record({ component: 'auth', action: 'password', subject: 'owner', outcome: 'refused' });
     return 'wrong';
   }
 }
 
-/** Case, spaces and dashes do not count, since it is typed on phones. */
+/** Ignores case, spaces and dashes, since the password is often typed on a phone. */
 function hashOf(password: string): string {
   return digest(password.toLowerCase().replace(/[\s-]/g, ''));
 }

@@ -1,4 +1,4 @@
-// Where a browser may be sent with a code.
+// Which redirect URIs may receive an OAuth authorization code.
 import { LOOPBACK_NAMES } from '../../core/base/config/sections/http.js';
 
 export const MAX_REDIRECTS = 8;
@@ -18,12 +18,12 @@ export function isUsableRedirect(uri: unknown, privateSchemes: string[]): uri is
   return privateSchemes.includes(protocol.slice(0, -1)) && hostname.includes('.');
 }
 
-/** Exact, except that a desktop app may listen on any port of any loopback name. */
+/** The match must be exact, except that a desktop app may use any port and any loopback name. */
 export function matchesRedirect(uri: string, registered: string[], privateSchemes: string[]): boolean {
   return isUsableRedirect(uri, privateSchemes) && registered.map(comparable).includes(comparable(uri));
 }
 
-/** What the owner is shown as the receiver of access. */
+/** The host that the consent page shows as the receiver of access. */
 export function redirectHost(uri: string): string {
   const { protocol, host } = new URL(uri);
   return protocol.startsWith('http') ? host : `${protocol}//${host}`;

@@ -7,13 +7,13 @@ export function scopeOf(toolset: ToolsetName): string {
   return `${EVERY_TOOLSET}:${toolset}`;
 }
 
-/** Those of `offered` that the scope names. */
+/** The toolsets among `offered` that the scope names. */
 export function toolsetsIn(scope: string, offered: readonly ToolsetName[]): ToolsetName[] {
   const words = scope.split(' ');
   return offered.filter((name) => words.includes(EVERY_TOOLSET) || words.includes(scopeOf(name)));
 }
 
-/** A client that sends only scopes of other servers, such as `openid`, has asked for nothing in particular. */
+/** A scope with no `hermes:NAME` word, such as a plain `openid`, asks for every toolset on offer. */
 export function toolsetsAskedFor(scope: string, offered: readonly ToolsetName[]): ToolsetName[] {
   const particular = scope.split(' ').some((word) => word.startsWith(`${EVERY_TOOLSET}:`));
   return particular ? toolsetsIn(scope, offered) : [...offered];

@@ -9,7 +9,7 @@ export type Stored = { payload: JsonObject; consumed: number | null };
 
 type NewItem = { kind: string; id: string; payload: object; seconds: number; grantId?: string };
 
-/** Strangers can make records that belong to no grant. Past this number of a kind, the oldest go. */
+/** Anyone can create rows that belong to no grant, so only the newest this many of each kind are kept. */
 export const MAX_UNAPPROVED = 2000;
 
 export function saveItem({ db }: Runtime, { kind, id, payload, seconds, grantId }: NewItem): void {
@@ -45,7 +45,7 @@ export function findItem({ db }: Runtime, kind: string, id: string): Stored | un
   return row && { payload: JSON.parse(row.payload), consumed: row.consumed };
 }
 
-/** Says whether this was the first use. Only that one counts, so using a token again cannot stretch its grace period. */
+/** Returns true on the first use. Later uses leave the time alone, so they cannot extend the grace period. */
 export function consumeItem({ db }: Runtime, kind: string, id: string): boolean {
   const sql = 'UPDATE auth_records SET consumed = ? WHERE kind = ? AND hash = ? AND consumed IS NULL';
   return db.run(sql, now(), kind, digest(id)) > 0;

@@ -1,4 +1,4 @@
-// A report for a public bug report: what is wrong, and nothing of who has it or what they work on.
+// Diagnostics to paste into a public bug report: what is wrong, without the owner's names, hosts or paths.
 import { existsSync } from 'node:fs';
 import { arch, homedir, hostname, release, type } from 'node:os';
 import { basename, dirname } from 'node:path';
@@ -14,7 +14,7 @@ import { readInstalled } from '../setup/installed.js';
 import { listWorkspaces } from '../setup/workspaces.js';
 import { runDoctor } from './doctor.js';
 
-/** hermes-mcp-bridge's three sections, and ours beside them. */
+/** The three sections of hermes-mcp-bridge's report, plus the system and our doctor's checks. */
 export type PublicReport = Diagnostics & { system: string; checks: Check[] };
 
 const UNKNOWN_PATH = /(?<![\w>~:/])\/(?!(?:usr|bin|sbin|etc|proc|v1|health)\b)[^\s'"`,]*[^\s'"`,.:]/g;
@@ -27,19 +27,19 @@ export async function publicReport(bridge: Bridge): Promise<PublicReport> {
   const redact = redactor(privateNames(bridge));
   return JSON.parse(JSON.stringify(report), (key, value) => {
     if (typeof value !== 'string') return value;
-    // These hold the bridge's own words, which a user's name might happen to equal.
+    // These fields hold only our fixed words, which must not be masked if one happens to equal the user's name.
     return ['status', 'code'].includes(key) ? value : redact(value);
   });
 }
 
-/** A config that cannot be read is what a report is most often wanted for. */
+/** Puts the error in each section instead of throwing, since a broken config is the usual reason for a report. */
 function unreadable(cause: unknown): Diagnostics {
   const { code, message, action } = toBridgeError(cause);
   const failure = { ok: false, error: message, code, action };
   return { hermes: { hermes: failure }, codex: { codex: failure }, local_hands: { local_hands: failure } };
 }
 
-/** Each text that could identify the owner, with what stands in for it. */
+/** Each text that could identify the owner, paired with the mask that replaces it. */
 function privateNames(bridge: Bridge): [string, string][] {
   const users = [process.env.USER, process.env.LOGNAME, basename(homedir())];
   const names: [string | null | undefined, string][] = [
@@ -60,12 +60,12 @@ function privateNames(bridge: Bridge): [string, string][] {
     for (const { project } of connections) names.push([project, '<project>']);
     names.push([tunnel?.id, '<tunnel-id>']);
   } catch {
-    // Settings that cannot be read have put none of their names in the report.
+    // If the settings cannot be read, none of the names in them is in the report either.
   }
   return names.flatMap(([name, mask]) => (name && name !== '/' ? [[name, mask]] : []));
 }
 
-/** One pass, longest name first, so that a mask is never masked in its turn. */
+/** Replaces all names in one pass, longest first, so that no name is then found inside a mask. */
 function redactor(names: [string, string][]): (text: string) => string {
   const masks = new Map(names.toReversed());
   const choices = [...masks.keys()].sort((a, b) => b.length - a.length).map(escapeRegExp);

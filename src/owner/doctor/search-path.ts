@@ -1,7 +1,7 @@
 import type { Check } from '../../core/base/check.js';
 import { ignoredEntries } from '../../core/os/search-path.js';
 
-/** A program that the owner's shell finds and the bridge does not would otherwise be a riddle. */
+/** Warns of the PATH entries that the bridge ignores, to explain why it misses a program that the shell finds. */
 export async function searchPathChecks(): Promise<Check[]> {
   const ignored = ignoredEntries(process.env.PATH ?? '');
   return ignored.map(({ entry, reason, action }) => ({

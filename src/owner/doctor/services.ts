@@ -5,7 +5,7 @@ import { Service } from '../../core/os/service/service.js';
 import { hasUserManager, NO_SYSTEMD_ADVICE } from '../../core/os/service/systemd.js';
 import { readInstalled } from '../setup/installed.js';
 
-/** systemd is asked only where something needs it. */
+/** Contacts systemd only if a service or the tunnel is installed. */
 export async function serviceChecks({ home }: Bridge): Promise<Check[]> {
   const services = Service.installedFor(home);
   const isNeeded = services.length > 0 || readInstalled(home).tunnel !== undefined;
@@ -23,6 +23,6 @@ async function serviceState(service: Service): Promise<Finding> {
   const detail = `${unit} is ${state}`;
   if (state === 'active') return detail;
   if (state === 'inactive') return { status: 'WARN', detail: `${detail}.`, fix: `systemctl --user start ${unit}` };
-  // A unit that is always restarted shows its failures as `activating`.
+  // Any other state is a failure: a unit that keeps crashing and restarting shows as `activating`.
   return { status: 'FAIL', detail: `${detail}.`, fix: `journalctl --user --unit=${unit}` };
 }

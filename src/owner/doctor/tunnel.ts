@@ -12,7 +12,7 @@ import { renewProfileCommand, requireProfile } from '../setup/tunnel/profile.js'
 import { runningTunnel } from '../setup/tunnel/running.js';
 import { startCommand, tunnelWarnings } from '../setup/tunnel/warnings.js';
 
-/** It asks nothing of OpenAI. `bridge tunnel status` runs tunnel-client's own checks. */
+/** These checks never contact OpenAI. `bridge tunnel status` runs tunnel-client's own checks. */
 export async function tunnelChecks({ home }: Bridge): Promise<Check[]> {
   const { tunnel } = readInstalled(home);
   if (!tunnel) return [];

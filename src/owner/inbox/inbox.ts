@@ -42,7 +42,7 @@ function missingVariables(bridge: Bridge, job: Job): Request['facts'] {
   };
 }
 
-/** All that waits for the owner, oldest first. */
+/** Every request that waits for the owner, oldest first. */
 export function waitingRequests(bridge: Bridge): Promise<Request[]> {
   sweep(bridge);
   return Promise.all(pendingApprovals(bridge).map((approval) => describeRequest(bridge, approval)));
@@ -55,7 +55,7 @@ export function requestOf(bridge: Bridge, job: Job): Promise<Request> {
   throw new BridgeError('conflict', `It is not waiting for approval; it is ${state}.`, 'See `bridge approvals`.');
 }
 
-/** Why the request can only be denied, if that is so. */
+/** The reason why the request can only be denied, or null if it can be approved. */
 export function blockerOf({ approval }: Request): string | null {
   const late = approval.subject.kind === 'command' && approval.expires - now() < COMMAND_MARGIN_SECONDS;
   return (
@@ -94,7 +94,7 @@ async function answerStart(bridge: Bridge, { approval, job }: Request, decision:
   return awaitJob(bridge, readJob(bridge, job.id), waitUpTo(CONFIRMATION_MS), settled);
 }
 
-/** The job's supervisor carries the decision to the agent, since only it knows what the agent is waiting on now. */
+/** The supervisor passes the decision on, since only the supervisor knows what the agent is waiting for now. */
 async function answerCommand(bridge: Bridge, { approval, job }: Request, decision: Decision): Promise<Job> {
   decideApproval(bridge, job, approval.id, decision);
   const delivery = (): string => readApproval(bridge, approval.id)?.delivery ?? 'sending';

@@ -1,4 +1,4 @@
-// Reviewing a job's changes, and taking them back. The undo itself is in jobs/changes; this decides when it may run.
+// Reviewing and undoing a job's changes. The undo is in core/workspace/changes; this file decides when it may run.
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { BridgeError, toBridgeError } from '../../core/base/errors.js';
 import { auditJob } from '../../core/jobs/audit.js';
@@ -28,13 +28,13 @@ export function hasWork({ steps, resuming }: UndoPlan): boolean {
   return steps.length > 0 || resuming;
 }
 
-/** Checks everything again, since the owner may have read the preview for a long time. */
+/** Repeats the preview's checks, since files may have changed while the owner was reading it. */
 export async function undoJob(bridge: Bridge, job: Job, direction: Direction, choice: Choice): Promise<UndoPlan> {
   try {
     const plan = await applyUndo(bridge.home, job.id, direction, choice, () => checkUndoable(bridge, job));
     const { steps, kept, skipped, left, unmoved, partial } = plan;
     if (hasWork(plan)) {
-      // A busy file that no undo ever touched must not keep a redone job marked as partly undone.
+      // After a redo, count only `unmoved` paths: a conflict in a file that was never undone leaves nothing undone.
       const marks =
         direction === 'undo'
           ? { undone: left + skipped === 0, undonePartly: partial }

@@ -5,7 +5,7 @@ import { readJob } from '../../core/jobs/queries.js';
 import { matchingIds } from '../../core/jobs/short-ids.js';
 import { lookAfter } from '../../core/jobs/supervisors.js';
 
-/** The job whose id, or whose agent's id for it, starts with `typed`. The part up to the first `_` may be left out. */
+/** Finds the job whose id, or agent-side id, starts with `typed`. The part up to the first `_` may be left out. */
 export function findByPrefix(bridge: Bridge, typed: string): Job {
   const [id, ...others] = matchingIds(bridge, typed);
   if (id === undefined) {
@@ -18,7 +18,7 @@ export function findByPrefix(bridge: Bridge, typed: string): Job {
   return lookAfter(bridge, readJob(bridge, id));
 }
 
-/** For the commands that take a Hermes run's id. */
+/** Hermes's own id for the run that `typed` names, for the commands that take a run id. */
 export function findRunId(bridge: Bridge, typed: string): string {
   const { id, agent, nativeId } = findByPrefix(bridge, typed);
   if (agent === 'hermes' && nativeId !== null) return nativeId;

@@ -110,7 +110,7 @@ export function toRow(bridge: Bridge, job: Job): JobRow {
   };
 }
 
-/** The one word or two that tell the owner where a job stands. */
+/** A job's status in a word or two, for the owner. */
 export function standingOf({ state, needs_approval, undo }: JobRow): string {
   if (needs_approval) return 'needs approval';
   return undo ? UNDO_WORDS[undo] : state.replace('_', ' ');

@@ -7,7 +7,7 @@ export type PatchLine = { kind: 'file' | 'header' | 'hunk' | 'added' | 'removed'
 
 const IN_HUNK: Record<string, PatchLine['kind']> = { '+': 'added', '-': 'removed', '\\': 'note' };
 
-/** The whole patch. Its size is capped where it is made. */
+/** Reads the whole patch into memory, which is safe because its size was capped when it was written. */
 export async function patchOf(bridge: Bridge, job: Job): Promise<string> {
   requireRecord(bridge, job);
   let patch = '';
@@ -15,7 +15,7 @@ export async function patchOf(bridge: Bridge, job: Job): Promise<string> {
   return patch;
 }
 
-/** Inside a hunk, `--- x` is a removed line and no header, so no file's content can pass for another file's. */
+/** Classifies each line. In a hunk, `--- x` is a removed line, so a file's content cannot pass for a header. */
 export function* parsePatch(patch: string): Generator<PatchLine> {
   let inHunk = false;
   for (const text of patch === '' ? [] : patch.replace(/\n$/, '').split('\n')) {

@@ -1,4 +1,4 @@
-// Pruning deletes what is large or private. The job's row stays, so that its request id can never run twice.
+// Pruning deletes a job's large or private data. Its row stays, so that its request id can never run twice.
 import { existsSync } from 'node:fs';
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
@@ -16,17 +16,17 @@ export type PrunePlan = {
   chars: number;
   /** How many have a record of changes, and so lose their undo. */
   records: number;
-  /** Old enough, but kept until their undo is finished. */
+  /** Jobs that are old enough, but are kept until their interrupted undo is finished. */
   kept: string[];
 };
 
 const DAY_SECONDS = 86_400;
 
-// Small steps, since each holds the write lock and the event loop.
+// Work in small steps, since each step blocks both the event loop and other writers to the database.
 const BATCH_JOBS = 50;
 const BATCH_PAGES = 2000;
 
-/** The jobs that ended for good more than `days` ago, and still have their texts. It changes nothing. */
+/** Finds the jobs that reached a final state over `days` ago and still have their texts. It changes nothing. */
 export function planPrune({ db, home }: Bridge, days: number, agent?: string): PrunePlan {
   const old = endedWithTexts(db, now() - days * DAY_SECONDS, agent);
   const plan: PrunePlan = { ids: [], chars: 0, records: 0, kept: [] };
@@ -43,7 +43,7 @@ export function planPrune({ db, home }: Bridge, days: number, agent?: string): P
   return plan;
 }
 
-/** Returns how many jobs were pruned. If it is interrupted, the next plan holds the rest. */
+/** Returns how many jobs were pruned. If this is interrupted, the next plan finds the remaining jobs. */
 export async function pruneJobs(bridge: Bridge, { ids }: PrunePlan, actor: 'owner' | 'retention'): Promise<number> {
   let pruned = 0;
   for (let start = 0; start < ids.length; start += BATCH_JOBS) {
@@ -59,7 +59,7 @@ export async function pruneJobs(bridge: Bridge, { ids }: PrunePlan, actor: 'owne
 
 async function pruneBatch(bridge: Bridge, ids: string[]): Promise<number> {
   const { db, home } = bridge;
-  // Records go first: the texts are how a job that is not fully pruned is found again.
+  // Delete records before texts: after an interruption, `planPrune` finds unfinished jobs by their texts.
   const free = forgetRecords(home, ids);
   const jobs = free.map((id) => readJob(bridge, id));
   const owners = await Promise.all(jobs.map(loadOwnerSide));

@@ -1,4 +1,4 @@
-// The two ways in which the owner ends a job.
+// The two ways in which the owner ends a job: stopping it, or resolving an unknown outcome.
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { BridgeError } from '../../core/base/errors.js';
 import { cancelJob } from '../../core/jobs/cancel.js';
@@ -24,7 +24,7 @@ const ENDINGS: Record<Verdict, Omit<Ending, 'actor' | 'reason'>> = {
   'not-run': { state: 'failed', cause: 'The owner found that it never ran. It may be sent again.', neverRan: true },
 };
 
-/** Returns the job once it has stopped, or as it stands if the agent is slow to. */
+/** Cancels the job and waits for it to stop. If the agent is slow, the returned job may still be running. */
 export async function stopJob(bridge: Bridge, job: Job): Promise<Job> {
   const current = await lookAgain(bridge, job);
   if (current.state !== 'unknown') return cancelJob(bridge, current, bridge.owner, waitUpTo(STOP_MS));
@@ -32,11 +32,11 @@ export async function stopJob(bridge: Bridge, job: Job): Promise<Job> {
   throw new BridgeError('outcome_unknown', 'The bridge has lost track of this job, and cannot stop it.', action);
 }
 
-/** What the agent knows comes before the owner's verdict. `warning` says so, or what the agent may still hold up. */
+/** Applies the owner's verdict, unless the agent turns out to know the outcome. `warning` is for the owner. */
 export async function resolveJob(bridge: Bridge, job: Job, verdict: Verdict): Promise<{ job: Job; warning?: string }> {
   const current = await lookAgain(bridge, job);
   const endedAfterAll = job.state === 'unknown' && current.state !== 'unknown' && !isLive(current);
-  // After `not-run` the work is likely to be sent again, so that verdict succeeds only when it is taken.
+  // If the job did run, `not-run` must fail below: after that verdict the owner would send the work again.
   if (endedAfterAll && verdict !== 'not-run') {
     return { job: current, warning: 'The agent knew the outcome, so your verdict was not used.' };
   }
@@ -51,7 +51,7 @@ async function lookAgain(bridge: Bridge, job: Job): Promise<Job> {
   return (job.state === 'unknown' && (await loadOwnerSide(job)).refresh?.(bridge, job)) || job;
 }
 
-/** An agent that is gone for good must not keep the owner from settling its job. */
+/** Tells the agent to let go of the job. A failure is only a warning, since the agent may be gone for good. */
 async function release(job: Job): Promise<string | undefined> {
   try {
     await (await loadOwnerSide(job)).release?.(job);

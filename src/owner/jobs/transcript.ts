@@ -8,7 +8,7 @@ import { readPage, textLength } from '../../core/jobs/texts.js';
 import { awaitJob, waitUpTo } from '../../core/jobs/waiting.js';
 import { loadOwnerSide } from '../../toolsets/agents.js';
 
-/** `output` is what the step before it printed, or a line of a log that is no event. */
+/** An `output` step holds what the previous step printed, or a log line that is not an event. */
 export type Step = { kind: TranscriptEntry['kind'] | 'output'; text: string };
 
 /** `from` is a character offset. With `follow`, reading goes on until the job has ended. */
@@ -69,7 +69,7 @@ function transcribe(owner: OwnerSide, line: string): TranscriptEntry[] | undefin
   return isObject(event) ? owner.transcribe?.(event) : undefined;
 }
 
-/** A command's start says what it did, and its end how that went. */
+/** Keeps the first and last lines of a command's output, which show what it did and how it ended. */
 function abridge(output: string): string {
   const lines = output.trimEnd().split('\n');
   const half = OUTPUT.lines / 2;

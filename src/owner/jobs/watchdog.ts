@@ -5,11 +5,11 @@ import { databaseFile } from '../../core/base/store/database.js';
 import { countJobs } from '../../core/jobs/queries.js';
 import { sweep } from '../../core/jobs/supervisors.js';
 
-/** After the first replies, so that it never delays a handshake. */
+/** Delays the first check until after the first replies, so that it never slows a client's handshake. */
 const FIRST_LOOK_MS = 1000;
 const RETENTION_EVERY_MS = 3_600_000;
 
-/** Replaces lost supervisors and prunes old jobs, for as long as this process lives. It does not keep it alive. */
+/** Replaces lost supervisors and prunes old jobs, on timers that do not keep the process alive. */
 export function startWatchdog(bridge: Bridge): void {
   repeat(bridge, sweep, bridge.config.codex.watchdog_interval_seconds * 1000);
   repeat(bridge, applyRetention, RETENTION_EVERY_MS);
@@ -34,7 +34,7 @@ function repeat(bridge: Bridge, chore: (bridge: Bridge) => void | Promise<void>,
     } catch (cause) {
       const { code, traceId } = toBridgeError(cause);
       bridge.audit.record({
-        // hermes-mcp-bridge files its watchdog under Codex.
+        // hermes-mcp-bridge audited its watchdog under `codex`, and we keep that name.
         component: 'codex',
         action: 'watchdog_error',
         subject: 'watchdog',

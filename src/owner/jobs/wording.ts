@@ -1,4 +1,4 @@
-// How the terminal and the page both put a job's changes.
+// The wording of a job's changes, shared by the terminal and the owner's page.
 
 import { formatCount } from '../../core/base/text/units.js';
 import type { ChangeSummary, FileChange, UncoveredPath } from '../../core/workspace/changes/summary.js';
@@ -32,7 +32,7 @@ export function listChangedPaths(summary: ChangeSummary): PathLine[] {
   ];
 }
 
-/** Those that the job touched, or may have. */
+/** The paths that the record does not cover and that the job touched, or may have touched. */
 export function listUncoveredPaths({ not_covered: { paths, touched, unchecked } }: ChangeSummary): PathLine[] {
   const lines = paths.filter((path) => path.change || path.unchecked).map(toUncoveredLine);
   return lines.length < touched + unchecked ? [...lines, MORE] : lines;
@@ -43,7 +43,7 @@ function toUncoveredLine({ change, path, reason, written }: UncoveredPath): Path
   return { what: change ?? 'unchecked', path, remark: `not covered: ${reason}${examples}` };
 }
 
-/** What stays comes first, so that a long list cannot hide it. */
+/** Paths that the undo keeps come first, so that a long list cannot hide them. */
 export function listPlannedPaths({ steps, kept }: UndoPlan): PathLine[] {
   return [
     ...kept.map(({ path, reason }) => ({ what: 'keep', path, remark: KEPT_REASONS[reason] })),
@@ -60,7 +60,7 @@ export function formatNothingToDo(plan: UndoPlan, direction: Direction): string 
   return `Nothing to ${direction}: the files that the job changed are as it ${direction === 'undo' ? 'found' : 'left'} them.`;
 }
 
-/** What a partial undo or redo leaves. */
+/** Says which paths a partial undo or redo did not restore. */
 export function formatRemainder({ kept, left }: UndoPlan): string {
   const parts = [
     kept.length > 0 && `the ${formatCount(kept.length, 'path')} marked "keep"`,
@@ -69,7 +69,7 @@ export function formatRemainder({ kept, left }: UndoPlan): string {
   return `Not restored: ${parts.join(', and ') || 'the paths that are not covered'}.`;
 }
 
-/** What there is to say of a changed path besides its name. */
+/** A changed path's details: its type or line counts, a change of mode, and whether it is protected. */
 function formatFileFacts(file: FileChange): string {
   const facts = [
     file.type ?? (file.binary ? 'binary' : `+${file.lines_added} -${file.lines_removed}`),

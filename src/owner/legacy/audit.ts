@@ -23,13 +23,13 @@ export function readAuditLines(legacy: Home): string[] {
     .filter((line) => isObject(parseJson(line)));
 }
 
-/** Every event carries its time in microseconds, so equal lines are one event. */
+/** Drops the lines that `file` has. Events are timed to the microsecond, so equal lines are the same event. */
 export function notYetIn(file: string, lines: string[]): string[] {
   const present = new Set(readIfPresent(file).split('\n'));
   return lines.filter((line) => !present.has(line));
 }
 
-/** The archive comes last, since it is what marks the lines as imported. */
+/** Writes the archive last, since a line counts as imported once it is in the archive. */
 export function storeAuditLines({ home, config, audit }: Bridge, lines: string[]): void {
   if (lines.length === 0) return;
   const live = config.audit.enabled ? notYetIn(audit.path, lines.slice(-LIVE_EVENTS)) : [];

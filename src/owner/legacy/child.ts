@@ -41,7 +41,7 @@ const EARLIER_STATES = new Map<string | null, JobState>([
 ]);
 
 const TICKS_PER_SECOND = 100;
-/** The old bridge stores a job a moment before its process. */
+/** The old bridge stores a job shortly before its pid, so a job this new may still be starting. */
 const STARTING_SECONDS = 60;
 
 export function outcomeOf(row: ChildRow): Outcome {
@@ -65,7 +65,7 @@ export function finishedAt(row: ChildRow): number {
   return row.finished ?? row.last_transition_at ?? row.started ?? row.created;
 }
 
-/** Why a job without a final outcome counts as alive, if it does. */
+/** Evidence that an unfinished job is still alive, such as its process. Undefined if there is none. */
 export function signOfLife(row: ChildRow): string | undefined {
   const began = row.started ?? row.created;
   if (isSameProcess(row.pid, row.worker_start_ticks, began)) return `process ${row.pid}`;
@@ -74,7 +74,7 @@ export function signOfLife(row: ChildRow): string | undefined {
   return starting ? 'about to start' : undefined;
 }
 
-/** The oldest rows hold no start ticks. A process that began long after the job only has its pid. */
+/** The oldest rows have no start ticks. Then a process that started far from the job's time has only reused the pid. */
 function isSameProcess(pid: number | null, startTicks: number | null, began: number): boolean {
   const found = pid === null ? undefined : inspectProcess(pid);
   if (!found || found.zombie) return false;
@@ -83,7 +83,7 @@ function isSameProcess(pid: number | null, startTicks: number | null, began: num
   return Math.abs(startedAt - began) < STARTING_SECONDS;
 }
 
-/** The old bridge was upgraded by copying its state, so a stored path may lead into an older copy. */
+/** The old bridge was upgraded by copying its folder, so `storedPath` may point into an older copy. */
 export function readLog(folder: string, name: string, storedPath: string): FileText | undefined {
   return readLegacyFile(join(folder, name)) ?? (basename(storedPath) === name ? readLegacyFile(storedPath) : undefined);
 }

@@ -25,7 +25,7 @@ type CodexRow = z.output<typeof codexRow>;
 
 const DEFAULT_APPROVAL_SECONDS = 3600;
 
-/** The old bridge notices this only when the job is next touched. */
+/** The old bridge marks a request as expired only when it next reads the job, so the import has to do it. */
 const EXPIRED: Outcome = { state: 'expired', from: 'awaiting_approval', actor: 'watchdog', reason: 'approval_expired' };
 
 export function* codexJobs(legacy: Home): Generator<LegacyJob> {
@@ -37,7 +37,7 @@ export function* codexJobs(legacy: Home): Generator<LegacyJob> {
   }
 }
 
-/** If both bridges held the request, it could be approved twice. */
+/** A request that can still be approved counts as alive: if both bridges held it, it could be approved twice. */
 function stillWaiting({ status, approval_expires, created }: CodexRow): string | undefined {
   const expires = approval_expires ?? created + DEFAULT_APPROVAL_SECONDS;
   return status === 'pending_local_approval' && expires > now() ? 'waiting for approval' : undefined;

@@ -21,7 +21,7 @@ export function readContexts(legacy: Home): Context[] {
   return [...readRows(legacy, { file: 'contexts.sqlite3', name: 'contexts', row: contextRow })];
 }
 
-/** The bridge that changed a context last has it right, but a closed one never reopens. */
+/** Import a context unless our copy is at least as new, or is closed. */
 export function isContextWanted(db: Database, { context_id, updated }: Context): boolean {
   const sql = 'SELECT count(*) FROM contexts WHERE context_id = ? AND (updated >= ? OR closed IS NOT NULL)';
   return db.count(sql, context_id, updated) === 0;

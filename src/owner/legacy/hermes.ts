@@ -50,7 +50,7 @@ export function* hermesRuns(legacy: Home): Generator<LegacyJob> {
   }
 }
 
-/** The same at every import, which is how a run is recognised. */
+/** Derives the same job id at every import, so that a second import recognises the run. */
 function idOf({ request_id, created }: RunRow): string {
   return `hermes_${sha256(`${request_id} ${created}`).slice(0, 32)}`;
 }

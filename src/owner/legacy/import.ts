@@ -13,7 +13,7 @@ import { openCodeJobs } from './opencode.js';
 import { planSettings, storeSettings } from './settings.js';
 import { locateLegacy } from './source.js';
 
-/** `new` counts those that the home lacks, or holds in an earlier state. */
+/** `new` counts the entries that the home lacks, or holds in an earlier state. */
 export type Count = { found: number; new: number };
 
 export type LegacyImport = {
@@ -30,10 +30,10 @@ const JOB_KINDS = { hermes_runs: hermesRuns, codex_jobs: codexJobs, opencode_job
 
 type JobKind = keyof typeof JOB_KINDS;
 
-/** Other processes of the home wait for the write lock, so it is given back this often. */
+/** Commit this often, since other processes that use the home wait for the write lock meanwhile. */
 const BATCH_MS = 200;
 
-/** Reads every row, so that whatever would stop the import stops this. It leaves a new home uncreated. */
+/** Reads every row, so it fails wherever the import would. It does not create a home that does not exist yet. */
 export function previewImport(bridge: Bridge, folder: string): LegacyImport {
   const { home } = bridge;
   const legacy = locateLegacy(folder, home);
@@ -61,12 +61,12 @@ export function previewImport(bridge: Bridge, folder: string): LegacyImport {
   };
 }
 
-/** Each step can be repeated and stores only whole things, so a run that was killed is finished by the next. */
+/** Every step is atomic and can be repeated, so running the import again finishes one that was killed. */
 export function importLegacy(bridge: Bridge, folder: string): LegacyImport {
   const preview = previewImport(bridge, folder);
   const { home } = bridge;
   const legacy = locateLegacy(folder, home);
-  // The settings come first, since an imported run records where its Hermes is.
+  // Import the settings first, since each imported run stores the address of its Hermes.
   storeSettings(home, planSettings(home, legacy));
   const lostLogs = Object.values(JOB_KINDS).flatMap((read) => storeJobs(bridge, requireIdle(read(legacy))));
   recordStoredJobs(bridge);

@@ -11,16 +11,16 @@ import { BLANK_JOB, replaceJob } from '../../core/jobs/writes.js';
 export type Converted = {
   job: Job;
   texts: Partial<Record<TextKind, string>>;
-  /** It ran, and its log is nowhere to be found. */
+  /** The job ran, but its log was not found. */
   logMissing?: boolean;
 };
 
-/** A row of the old bridge. `convert` reads its logs, which a preview has no need of. */
+/** A job in the old bridge's database. Only `convert` reads its logs, so a preview can skip them. */
 export type LegacyJob = {
   id: string;
-  /** Whether the old bridge knows how it ended. */
+  /** Whether the old bridge knows how the job ended. */
   settled: boolean;
-  /** Why the old bridge could still act on it. */
+  /** Set if the old bridge could still act on the job, with the reason. */
   alive?: string;
   convert(bridge: Bridge): Converted;
 };
@@ -40,7 +40,7 @@ export function blankJob(
   return { ...BLANK_JOB, id, agent, created, outcome, state: outcome.state, caller, fingerprint: '', report: {} };
 }
 
-/** A job that is here already is left alone, unless only the old bridge has learnt its outcome. */
+/** A job that was imported before is skipped, unless the old bridge has since learnt its unknown outcome. */
 export function isJobWanted(db: Database, { id, settled }: LegacyJob): boolean {
   const state = stateOf(db, id);
   return !state || (settled && state === 'unknown');

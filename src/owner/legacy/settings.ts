@@ -11,14 +11,14 @@ import { type Change, editConfig, previewConfig, writtenConfig } from '../../cor
 export type SettingsPlan = {
   legacy: Home;
   changes: Change[];
-  /** The keys where the two differ, and the home's value stays. */
+  /** The keys whose values differ between the two configs. The home's value is kept. */
   kept: string[];
   warnings: string[];
-  /** The old file, unless there is none or it was imported before. */
+  /** The text of the old config. Missing if there is none, or if it was imported before. */
   text?: string;
 };
 
-/** A workspace must not arrive without what was hidden in it, so these lists are joined too. */
+/** These lists are merged. Protected paths are among them, so that no workspace is imported without its protection. */
 const JOINED_LISTS = /workspaces$|^protected_/;
 
 export function planSettings(home: Home, legacy: Home): SettingsPlan {
@@ -30,7 +30,7 @@ export function planSettings(home: Home, legacy: Home): SettingsPlan {
   const { warnings } = parseConfig(text, legacy.configFile);
   const plan: SettingsPlan = { legacy, changes: [], kept: [], warnings, text };
   const [ours, theirs] = [writtenConfig(home), portableConfig(legacy)];
-  // A `workspaces` list makes the short form count for nothing, so the home's own is spelt out first.
+  // `workspaces` overrides `allowed_workspaces`, so first convert the home's own folders to `workspaces`.
   if (dig(theirs, 'codex', 'workspaces') && isObject(ours.codex) && !ours.codex.workspaces) {
     ours.codex.workspaces = codexWorkspaces(ours.codex);
     plan.changes.push({ key: ['codex', 'workspaces'], value: ours.codex.workspaces });
@@ -51,7 +51,7 @@ function importedCopy(home: Home): string {
   return join(home.state, 'legacy/bridge-config.json');
 }
 
-/** The old config as it must be written elsewhere: its relative paths started in its own folder. */
+/** The old config with its relative paths made absolute, since they were relative to the old folder. */
 function portableConfig(legacy: Home): JsonObject {
   const anchor = (holder: unknown, key: string): void => {
     const path = digString(holder, key);

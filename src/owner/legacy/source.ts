@@ -17,7 +17,7 @@ export type FileText = { text: string; truncated: boolean };
 /** The old bridge could not show a log past 8 MiB at all. */
 const MAX_FILE_BYTES = 64 * MIB;
 
-/** It keeps its config and state as a home does. */
+/** The old installation has the same layout of config and state as a home. */
 export function locateLegacy(folder: string, home: Home): Home {
   const legacy = locateHome(folder || '.');
   if (!existsSync(legacy.configFile) && !existsSync(join(legacy.state, 'runs.sqlite3'))) {

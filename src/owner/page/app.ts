@@ -1,4 +1,4 @@
-// The owner's page. It takes no token of any kind: the only way in is the owner password.
+// The owner's web page. It accepts no client token: the only way in is the owner password.
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { csrf } from 'hono/csrf';
 import { HTTPException } from 'hono/http-exception';
@@ -36,7 +36,7 @@ export function startOwnerPage(bridge: Bridge, port: number): Promise<Listener> 
     .use(refuseStrangeProxies(origin))
     .use(csrf({ origin: (from, c) => from === origin || from === new URL(c.req.url).origin }))
     .use(limitBody(MAX_BODY_BYTES))
-    // All that comes after these needs a session.
+    // Every route added after `signInRoutes` needs a session.
     .route('/', signInRoutes(bridge))
     .route('/', approvalRoutes(bridge))
     .route('/', jobRoutes(bridge))

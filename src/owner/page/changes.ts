@@ -20,7 +20,7 @@ export async function changesCard(bridge: Bridge, job: Job, changes: JobChanges)
   const state = undoStateOf(bridge, job);
   const button = (path: string, label: string): Html =>
     html`<a class="button" href="/jobs/${job.id}/${path}">${label}…</a>`;
-  // After part of an undo, both ways are open.
+  // A partly undone job offers both Undo and Redo.
   const buttons = [
     job.outcome?.undone && state !== 'unfinished' ? '' : button('undo', 'Undo'),
     state ? button('redo', 'Redo') : '',

@@ -1,5 +1,5 @@
 // The page's only script. While a page has parts marked `data-live`, it fetches itself again and swaps them in.
-// Requests on show are never swapped: a tap meant for one could land on the next. A toast offers a reload.
+// Approval requests are never swapped, since a tap meant for one could land on another. A toast offers a reload.
 export const LIVE_SCRIPT = `
 const EVERY_MS = 1500;
 const find = (id, within = document) => within.getElementById(id);

@@ -10,7 +10,7 @@ export function newSecret(): string {
   return randomBytes(32).toString('base64url');
 }
 
-/** Kept in memory alone, so that a job which can read or write the home finds no session and can forge none. */
+/** Sessions are kept only in memory, so that a job with access to the home can neither steal nor forge one. */
 export class Sessions {
   private readonly open = new Map<string, { began: number; password: string | undefined }>();
 

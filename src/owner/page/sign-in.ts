@@ -7,7 +7,7 @@ import { PasswordGate } from '../auth/password.js';
 import { formField } from './parts.js';
 import { newSecret, Sessions } from './sessions.js';
 
-/** Before signing in it only tells browsers apart, so that one's wrong passwords do not throttle another. */
+/** Holds the session. Before sign-in it holds a random id, so that wrong passwords throttle only that browser. */
 const COOKIE = 'bridge_owner';
 
 const REFUSALS = {
@@ -15,7 +15,7 @@ const REFUSALS = {
   throttled: { status: 429, text: 'Too many tries from this browser. Wait 15 minutes.' },
 } as const;
 
-/** Signing in and out, and the guard of every route that is added later. */
+/** The routes for signing in and out, and the middleware that requires a session on all later routes. */
 export function signInRoutes(bridge: Bridge): Hono {
   const sessions = new Sessions(bridge);
   const gate = new PasswordGate(bridge);
@@ -47,7 +47,7 @@ function localPath(path: string): string {
 }
 
 function signInPage(c: Context, next: string, refusal?: (typeof REFUSALS)[keyof typeof REFUSALS]): Promise<Response> {
-  // A browser sends no cookie with another site's requests, and those must not replace the owner's.
+  // A cross-site request comes without the cookie, and answering it with a new one would sign the owner out.
   if (!getCookie(c, COOKIE) && c.req.header('sec-fetch-site') !== 'cross-site') {
     setCookie(c, COOKIE, newSecret(), { httpOnly: true, sameSite: 'Lax' });
   }

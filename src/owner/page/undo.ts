@@ -36,7 +36,7 @@ export function undoRoutes(bridge: Bridge): Hono {
   return app;
 }
 
-/** The form posts to its own address, so what was previewed is what is asked for. */
+/** The choice is in the query. The form posts to its own URL, so the undo gets the same choice as its preview. */
 function choiceOf(c: Context): Choice {
   return { skipConflicts: c.req.query('conflicts') === 'skip' };
 }

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { type Home, stateFolder } from '../../core/base/home.js';
 import { backupPath } from '../../core/os/files/replace.js';
 
-/** Copies another program's settings into the home, where the secrets in them stay private. Null if there are none. */
+/** Copies another program's settings into the home, where their secrets stay private. Null if the file is missing. */
 export function backUp(home: Home, file: string): string | null {
   if (!existsSync(file)) return null;
   const copy = backupPath(stateFolder(home, 'setup-backups'), basename(file));

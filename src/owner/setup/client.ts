@@ -8,7 +8,7 @@ export type ClientName = (typeof CLIENT_NAMES)[number];
 /** The name of the bridge's entry in a client's list of MCP servers. */
 export const SERVER_NAME = 'bridge';
 
-/** Above the longest call, which takes 120 s. */
+/** Longer than the slowest tool call, which may take 120 s. */
 export const TOOL_TIMEOUT_SECONDS = 150;
 
 /** One settings file of one client. `windows` marks a client that runs on the Windows side of WSL. */
@@ -17,14 +17,14 @@ export type Target = { client: ClientName; file: string; project: string | null;
 /** What differs between the MCP clients that start the bridge by themselves. */
 export type Client = {
   title: string;
-  /** Where it keeps the user's servers, or one project's. */
+  /** Finds the settings file that lists the user's MCP servers, or the project's. */
   locate(project: string | null): Promise<Omit<Target, 'client' | 'project'>>;
   isInstalled(target: Target): boolean;
-  /** The bridge's entry, given the one that is there now. */
+  /** Builds the bridge's entry, keeping what the owner added to the `existing` one. */
   entry(launch: LaunchLine, existing: JsonObject): JsonObject;
   /** The entry as the text that a person would paste. */
   format(entry: JsonObject): string;
   read(target: Target): JsonObject | undefined;
-  /** An undefined entry removes it. */
+  /** Passing undefined removes the bridge's entry. */
   write(target: Target, entry: JsonObject | undefined): Promise<void>;
 };

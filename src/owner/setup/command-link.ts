@@ -1,4 +1,5 @@
-// All advice says `bridge`. A clone has no such command until it is linked, and iproute2 has a program of that name.
+// Links `bridge` into ~/.local/bin. Our messages all say to run `bridge`, but a clone has no such command until it is
+// linked, and iproute2 has a program of the same name.
 import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -24,7 +25,7 @@ export function nameOnPath(): string | undefined {
   return ['bridge', 'hermes-bridge'].find((name) => isThisCopy(which.sync(name, { nothrow: true })));
 }
 
-/** As `ownerCommand`, in a form that works in this shell as it is. */
+/** Like `ownerCommand`, but it names this copy in a way that works even if `bridge` is not on PATH. */
 export function workingCommand(home: Home, ...words: string[]): string {
   return (nameOnPath() ?? shellQuote(LAUNCHER)) + ownerCommand(home, ...words).slice('bridge'.length);
 }
@@ -33,14 +34,14 @@ export function needsLink(): boolean {
   return nameOnPath() === undefined && !existsSync(commandLink());
 }
 
-/** Says whether it made the link. */
+/** Returns false if the link was already there. */
 export function linkCommand(home: Home): boolean {
   const link = commandLink();
   if (isThisCopy(link)) return false;
   if (existsSync(link)) throw new BridgeError('conflict', `${link} is another program.`, 'Move it away first.');
   try {
     mkdirSync(dirname(link), { recursive: true });
-    // What can still be there is a dead link, as after a clone has moved.
+    // A dead link may still be there, as after the clone has moved.
     rmSync(link, { force: true });
     symlinkSync(LAUNCHER, link);
   } catch (cause) {

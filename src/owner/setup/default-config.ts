@@ -11,7 +11,7 @@ export function writeDefaultConfig(bridge: Bridge): boolean {
   return !existsSync(bridge.home.configFile) && editConfig(bridge.home, agentPlaces(bridge));
 }
 
-/** Where the agents are, as absolute paths, since clients trim the environment. A setting that leads somewhere stays. */
+/** Settings that locate the agents by absolute path, since clients trim PATH. A setting that works is left alone. */
 export function agentPlaces({ home, config }: Bridge): Change[] {
   const hermesKnown = config.hermes_env !== undefined && existsSync(dirname(hermesFiles(home, config).env));
   const hermesHome = activeHermesHome();

@@ -12,7 +12,7 @@ import { runProgram } from '../../core/os/run.js';
 
 const TIMEOUT_MS = 30_000;
 
-/** What a client that passes on nothing would give. */
+/** The PATH to expect from a client that passes on none of the owner's environment. */
 const BARE_PATH = '/usr/local/bin:/usr/bin:/bin';
 
 const clientInfo = { name: 'bridge doctor', version: '1' };

@@ -35,7 +35,7 @@ export function unsetSetting(home: Home, key: string): SettingChange {
   return { key, value: null, changed: written && editConfig(home, [{ key: path, value: undefined }]) };
 }
 
-/** What was typed, as JSON, as text or as a list with commas: whichever the key takes first. */
+/** Reads the typed value as JSON, as text or as a comma-separated list: the first that the key accepts. */
 function readTyped(home: Home, key: JSONPath, typed: string): unknown {
   const json = parseJson(typed);
   const readings = [json, typed, ...(json === undefined ? [typed.split(',').map((item) => item.trim())] : [])];
@@ -50,7 +50,7 @@ function readTyped(home: Home, key: JSONPath, typed: string): unknown {
     }
   }
   const [first, last] = [problems[0]?.message ?? '', problems.at(-1)?.message ?? ''];
-  // Where the key takes a list, the complaint about the items says more.
+  // If the key takes a list, the error for the comma-separated reading is the more useful one.
   const message = first.includes('must be a list') ? last : first;
   throw new BridgeError('config_invalid', message, 'Nothing was changed.');
 }

@@ -39,12 +39,12 @@ export const codex: Client = {
     return isObject(entry) ? entry : undefined;
   },
 
-  // `codex mcp` knows nothing of projects, and has no flag for a timeout or for variables to pass on.
+  // We edit the file too, since `codex mcp` cannot write a project's entry, a timeout or variables to pass on.
   async write({ file, project }, entry) {
     const edited = (): string => withEntry(readSettingsFile(file) ?? '', entry, file);
     const program = project ? null : findOnPath('codex');
     if (program && dirname(file) === locateCodexHome()) {
-      // A file that cannot take the whole entry is refused before it gets half of one.
+      // Try our edit first, so that a file we cannot edit is refused before `codex mcp` writes half an entry.
       if (entry) edited();
       mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
       const line = [entry?.command, entry?.args].flat().map(String);
@@ -54,7 +54,7 @@ export const codex: Client = {
   },
 };
 
-/** Codex hands an MCP server only the variables that are named, and a Codex job needs these to reach its provider. */
+/** The variables that Codex jobs need to reach their provider. Codex passes a server only those in its entry. */
 function providerVariables(): string[] {
   const { settings, env } = readOwnerSettings(locateCodexHome());
   const [provider] = Object.values(settings.model_providers ?? {});
@@ -66,7 +66,7 @@ function providerVariables(): string[] {
   return [...new Set([key, 'CODEX_API_KEY', ...inUse])].sort();
 }
 
-/** Replaces the bridge's tables, and proves that nothing else changed. */
+/** Replaces the bridge's TOML tables, and parses the result to check that nothing else changed. */
 function withEntry(text: string, entry: JsonObject | undefined, file: string): string {
   const newline = text.includes('\r\n') ? '\r\n' : '\n';
   let ours = false;

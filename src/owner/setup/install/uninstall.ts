@@ -20,9 +20,9 @@ import { removeTunnel } from '../tunnel/tunnel.js';
 import { undoHermesEdit } from './hermes-edits.js';
 
 /** `apply` returns a note if it had to leave something. */
-export type Removal = { summary: string; deletesRecord?: true; apply(): Promise<string | undefined> };
+export type Removal = { summary: string; purgesHome?: true; apply(): Promise<string | undefined> };
 
-/** Beside the config, the state and the tunnel's key. The owner may keep other things in the home. */
+/** What a purge deletes besides the config, the state and the tunnel's key. Anything else is the owner's. */
 const OWN_ENTRIES = ['service.env', 'release-signers.json', 'backups', 'versions'];
 
 /** What `uninstall` would do, in order. */
@@ -42,13 +42,13 @@ export async function planUninstall(bridge: Bridge, purge: boolean): Promise<Rem
   ];
 }
 
-/** A step that fails does not hold up the others. The record of it stays, for a second try. */
+/** A failed step does not stop the others, but the purge is skipped, so that a second try knows what is left. */
 export async function applyRemovals(plan: Removal[]): Promise<{ ok: boolean; notes: string[] }> {
   const notes: string[] = [];
   let ok = true;
-  for (const { summary, deletesRecord, apply } of plan) {
+  for (const { summary, purgesHome, apply } of plan) {
     try {
-      const note = deletesRecord && !ok ? `Skipped: ${summary}` : await apply();
+      const note = purgesHome && !ok ? `Skipped: ${summary}` : await apply();
       if (note) notes.push(note);
     } catch (cause) {
       const { message, action } = toBridgeError(cause);
@@ -83,7 +83,7 @@ function planUndo(home: Home, edit: HermesEdit): Removal {
   };
 }
 
-/** A mistyped `--home` must not cost anybody a folder that happens to be named `backups`. */
+/** Purges only a real bridge home, so that a mistyped `--home` cannot delete someone's own `backups` folder. */
 function planPurge(bridge: Bridge): Removal[] {
   const { home } = bridge;
   if (!existsSync(home.configFile) && !existsSync(databaseFile(home))) return [];
@@ -99,12 +99,12 @@ function planPurge(bridge: Bridge): Removal[] {
   const own = [home.configFile, home.state, keyFile(home), ...OWN_ENTRIES.map((name) => join(home.root, name))];
   const paths = own.filter((path) => existsSync(path));
   const summary = `Delete from ${home.root}: ${paths.map((path) => basename(path)).join(', ')}.`;
-  return [{ summary, deletesRecord: true, apply: async () => purgeHome(bridge, paths) }];
+  return [{ summary, purgesHome: true, apply: async () => purgeHome(bridge, paths) }];
 }
 
 function refuseWhileJobsRun(bridge: Bridge): void {
   if (!existsSync(databaseFile(bridge.home))) return;
-  // A request that has run out counts as waiting until somebody looks at it.
+  // A job whose approval request has expired still says `awaiting_approval`, and must not block the purge.
   if (liveJobs(bridge).every(({ id, state }) => state === 'awaiting_approval' && !pendingApproval(bridge, id))) return;
   const action = `Wait for them, or cancel them. See: ${ownerCommand(bridge.home, 'jobs', 'list')}`;
   throw new BridgeError('busy', 'Jobs are under way, and their records would be deleted.', action);

@@ -17,12 +17,12 @@ const STOP_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 
 export type ClientReply = { ok: boolean; output: string };
 
-/** `asked` means that we were told to stop it. `how` is its exit code or its signal. */
+/** `asked` is true if a signal told us to stop the tunnel. `how` is tunnel-client's exit code or signal. */
 export type ClientEnd = { asked: boolean; how: number | NodeJS.Signals };
 
 export function findTunnelClient(): string | undefined {
   const path = [join(homedir(), '.local/bin'), process.env.PATH].join(delimiter);
-  // One that is not trusted is still returned, so that starting it says why it is refused.
+  // Fall back to a copy in an untrusted folder, so that the error on starting it explains the refusal.
   return findOnPath('tunnel-client', path) ?? candidates('tunnel-client', path)[0];
 }
 
@@ -39,14 +39,14 @@ export function adviseInstalling(): string {
     : `Download tunnel-client from ${TUNNELS_PAGE} into ~/.local/bin.`;
 }
 
-/** Runs one of its short commands. */
+/** Runs a short tunnel-client command, such as `init` or `doctor`, and masks the key in its output. */
 export async function askTunnelClient(args: string[], key: string): Promise<ClientReply> {
   const options = { env: clientEnvironment(key), timeoutMs: TIMEOUT_MS };
   const { exitCode, stdout, stderr } = await runProgram(requireTunnelClient(), args, options);
   return { ok: exitCode === 0, output: `${stdout}${stderr}`.replaceAll(key, '[REDACTED]').trim() };
 }
 
-/** Runs it until it ends. A request to stop is passed on, since systemd signals only us. */
+/** Runs tunnel-client until it ends. Stop signals are passed on to it, since systemd signals only this process. */
 export async function attendTunnelClient(args: string[], key: string, adminSocket: string): Promise<ClientEnd> {
   const env = { ...clientEnvironment(key), HEALTH_UNIX_SOCKET: adminSocket };
   const launch = { file: requireTunnelClient(), args, env };

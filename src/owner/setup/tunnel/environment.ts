@@ -1,23 +1,23 @@
-// tunnel-client's environment outranks its profile, so guards that are set here reach every profile, whoever wrote it.
+// tunnel-client's environment overrides its profile, so the safeguards set here apply whoever wrote the profile.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Home, stateFolder } from '../../../core/base/home.js';
 import type { Environment } from '../../../core/os/environment.js';
 import { KEY_VARIABLE } from './key.js';
 
-/** Left in a shell by work on another tunnel, each would change what this one serves, or to whom. */
+/** Variables that we drop. Left over from another tunnel, they would change what this one serves, or to whom. */
 const IGNORED = [
-  // Another server in the bridge's place or beside it, or the bridge on another tunnel.
+  // These would replace the bridge with another server, add a server, or join another tunnel.
   /^(MCP_COMMAND|MCP_SERVER_URL|CONTROL_PLANE_TUNNEL_ID|CONTROL_PLANE_POLL_CHANNELS)$/,
-  // Further ways into this machine.
+  // These would open further ways into this machine.
   /^(HARPOON_|CLOUDFLARED_|TUNNEL_CLIENT_CODEX_)/,
-  // The admin page.
+  // These would move, expose or open tunnel-client's admin page.
   /^(HEALTH_LISTEN_ADDR|HEALTH_UNIX_SOCKET|ALLOW_REMOTE_UI|OPEN_WEB_UI)$/,
 ];
 
 /**
- * tunnel-client starts `codex app-server` with the key, and no setting turns that off, so it gets a program that does
- * nothing. For 20 s it starts that program again whenever it ends: `false` would keep a core busy all that time.
+ * tunnel-client starts `codex app-server` with the key, and no setting turns that off, so we substitute `sleep`. For 20
+ * s tunnel-client restarts that program whenever it ends, so `false` would keep a core busy.
  */
 export const NO_CODEX = {
   TUNNEL_CLIENT_CODEX_APP_SERVER_CMD: '/bin/sleep',
@@ -40,8 +40,8 @@ export function clientEnvironment(key: string): Environment {
     MCP_STDIO_SEND_INITIALIZED_NOTIFICATION: 'true',
     ...Object.fromEntries(inherited),
     ...NO_CODEX,
-    // Its `doctor` tries to bind the admin page's address. Any free port will do, and an empty socket overrides the
-    // profile's, which a running tunnel may hold.
+    // `tunnel-client doctor` tries to bind the admin page's address. Give it any free port, and clear the profile's
+    // socket, which a running tunnel may hold.
     HEALTH_LISTEN_ADDR: '127.0.0.1:0',
     HEALTH_UNIX_SOCKET: '',
     [KEY_VARIABLE]: key,

@@ -51,13 +51,13 @@ export function parseKey(typed: string): string {
 
 export function saveKey(home: Home, typed: string): void {
   const key = parseKey(typed);
-  // A replaced file keeps its mode, so that is mended first.
+  // A replaced file keeps its permissions, so make it private first.
   const saved = locateKey(home);
   if (saved.file === keyFile(home) && !saved.private) chmodSync(keyFile(home), 0o600);
   writeSettingsFile(keyFile(home), key);
 }
 
-/** hermes-mcp-bridge's key stays, so that its owner can go back to it. */
+/** Leaves a key saved by hermes-mcp-bridge, so that the owner can go back to that program. */
 export function clearKey(home: Home): void {
   rmSync(keyFile(home), { force: true });
 }

@@ -1,4 +1,4 @@
-// The tunnel's own health check does not show that calls arrive, so `serve --tunnel` leaves a mark at each one.
+// The tunnel's health check does not show whether calls arrive, so `serve --tunnel` touches a file at each call.
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Home, stateFolder } from '../../../core/base/home.js';
@@ -9,11 +9,11 @@ export function noteTunnelCall(home: Home): void {
   try {
     writeFileSync(join(stateFolder(home), MARK), '', { mode: 0o600 });
   } catch {
-    // A full disk must not cost the caller a call that only reads.
+    // A full disk must not make a read-only call fail.
   }
 }
 
-/** In Unix seconds; undefined if there never was one. */
+/** The time of the last call, in Unix seconds. Undefined if there has been none. */
 export function lastTunnelCall(home: Home): number | undefined {
   const stats = statSync(join(home.state, MARK), { throwIfNoEntry: false });
   return stats && stats.mtimeMs / 1000;

@@ -30,7 +30,7 @@ export function requireProfile(home: Home): TunnelProfile {
   throw new BridgeError('not_configured', 'The tunnel is not set up.', action);
 }
 
-/** After a restart, tunnel-client past 0.0.14 refuses legacy calls until a chat initializes again. Newer calls pass. */
+/** Defaults to `auto`: once restarted, tunnel-client past 0.0.14 refuses legacy calls until a chat reinitializes. */
 export function tunnelLaunch(home: Home, protocol: ProfileOptions['protocol'] = 'auto'): LaunchLine {
   return launchLine(home, 'serve', '--tunnel', '--max-wait', String(MAX_WAIT_SECONDS), '--protocol', protocol);
 }

@@ -1,4 +1,4 @@
-// Which processes carry this home's tunnel.
+// Finds the processes that run this home's tunnel.
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { readSettingsFile } from '../../../core/base/config/settings-file.js';
@@ -9,7 +9,7 @@ import { identify, isAlive, listProcesses, pidOf, startedWithVariable } from '..
 import { NO_CODEX } from './environment.js';
 import { tunnelProfile } from './profile.js';
 
-/** It is `attended` while `bridge tunnel run` is alive, and `guarded` if it was started with our environment. */
+/** `attended`: `bridge tunnel run` is alive. `guarded`: the process was started with the NO_CODEX variables. */
 export type RunningClient = { pid: number; attended: boolean; guarded: boolean };
 
 export function noteTunnelRunning(home: Home): void {
@@ -21,7 +21,7 @@ export function runningTunnel(home: Home): number | undefined {
   return attendant(home) ?? runningClients(home)[0]?.pid;
 }
 
-/** Found by their command lines, since one may have been started by hand or have outlived `bridge tunnel run`. */
+/** Finds tunnel-clients by command line, since one may be started by hand or outlive `bridge tunnel run`. */
 export function runningClients(home: Home): RunningClient[] {
   const { name } = tunnelProfile(home);
   const attended = attendant(home) !== undefined;

@@ -14,9 +14,9 @@ export type TunnelStep = { name: 'client' | 'key' | 'profile' | 'running' | 'cha
 
 const KEYS_PAGE = 'https://platform.openai.com/settings/organization/api-keys';
 
-/** The way from nothing to a call from ChatGPT, and how far the owner has come. */
+/** The steps of setting up the tunnel, up to a first call from ChatGPT, each marked as done or not. */
 export async function tunnelSteps(home: Home): Promise<TunnelStep[]> {
-  // A service that has only just been started has not yet said that it runs.
+  // Ask systemd too, since a service that has only just started has not yet written its process file.
   const service = await new Service(home, TUNNEL_SERVICE).status().catch(() => undefined);
   const tunnel = (...words: string[]): string => ownerCommand(home, 'tunnel', ...words);
   return [
