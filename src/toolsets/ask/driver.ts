@@ -4,7 +4,7 @@ import { type AskJob, isCommandAsk } from './job.js';
 
 export const driver: Driver<AskJob> = {
   async drive(run) {
-    // A command that a lost supervisor launched may be running, so a cancel must not end its job as if it were waiting.
+    // A command that a lost supervisor launched may still run, so skip the queue, where a cancel would not stop it.
     const launched = isCommandAsk(run.job) && run.job.report.launched;
     const cancelled = launched ? undefined : await awaitTurn(run, run.job.spec.concurrency);
     if (cancelled) return cancelled;

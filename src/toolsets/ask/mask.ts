@@ -1,4 +1,4 @@
-// A reply is prose and code, which the mask for logs would spoil: it takes `key=len` and "Basic arithmetic" for secrets.
+// Masks secrets in a reply. The mask for logs would spoil prose and code: it hides `key=len` and "Basic arithmetic".
 import { redactSecrets } from '../../core/base/text/redact.js';
 
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*/g;

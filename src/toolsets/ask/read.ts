@@ -31,7 +31,7 @@ export function countPoll({ client, config }: Bridge): void {
   throw new BridgeError('rate_limited', message, 'Pass wait_seconds in place of polling.');
 }
 
-/** With the key, since Hermes's own health route answers anyone. */
+/** Calls a route that needs the API key, since Hermes's health route answers even when the key is wrong. */
 export async function isBackendReachable(bridge: Bridge): Promise<boolean> {
   const [program] = bridge.config.ask.cli_argv ?? [];
   if (program !== undefined) return findUsableProgram(bridge.home, program) !== undefined;

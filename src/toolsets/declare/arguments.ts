@@ -71,7 +71,7 @@ export const paging = {
 
 export const contextId = optionalText('An open context from bridge_context_create.');
 
-/** Blank members are left out as blank arguments are, and a map with nothing else in it was not given. */
+/** Drops members that are null or "", as is done for arguments. A map with no other members becomes null. */
 function toMap(written: unknown): unknown {
   const value = typeof written === 'string' ? (parseJson(written) ?? written) : written;
   if (!isObject(value)) return value;

@@ -14,7 +14,7 @@ export type WireTool = {
 
 type Argument = { type?: string | string[]; anyOf?: Argument[]; default?: unknown };
 
-/** Open, because a failure's structured form must fit it too. The fields are in manifests/tool-results.json. */
+/** Allows any object, since failures must fit it too. manifests/tool-results.json has the real fields. */
 const ANY_RESULT = { type: 'object', additionalProperties: true };
 
 export function toWireTool({ name, description, input, annotations }: Tool): WireTool {

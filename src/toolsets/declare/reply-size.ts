@@ -1,11 +1,11 @@
 import { countChars } from '../../core/base/text/code-points.js';
 
-/** A reply stays under 40,000 characters even after a warning of unknown arguments has been added to it. */
+/** Replies must stay under 40,000 characters. This leaves room to add a warning about unknown arguments. */
 const MAX_REPLY_CHARS = 39_400;
 
 /**
- * `build(most)` if its JSON stays under `limit` characters, else the result of the largest count whose JSON does.
- * A count of characters alone cannot tell, since JSON spells some of them with six.
+ * Returns `build(count)` for the largest count, up to `most`, whose JSON stays under `limit` characters. It has to try
+ * them, since JSON escapes can turn one character into six.
  */
 export function largestReply<Reply extends object>(
   most: number,
@@ -15,7 +15,7 @@ export function largestReply<Reply extends object>(
   const fits = (reply: Reply): boolean => fitsReply(reply, limit);
   const whole = build(most);
   if (fits(whole)) return whole;
-  // Never less than one, so that paging always moves on.
+  // The count is at least one, so that paging always makes progress.
   let [fitting, tooMany] = [1, most];
   while (tooMany - fitting > 1) {
     const middle = Math.floor((fitting + tooMany) / 2);

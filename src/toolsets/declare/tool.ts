@@ -34,29 +34,29 @@ export type Call = {
   wait(seconds: number): Wait;
 };
 
-/** Every transport, the manifests and the tool reference come from these values. */
+/** One MCP tool. Every transport, the manifests and the tool reference are built from these values. */
 export type Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> = {
   name: string;
-  /** For a model that has read nothing else. */
+  /** Written for a model that has read nothing else about the bridge. */
   description: string;
   annotations: Annotations;
   input: Input;
-  /** A function, since only the reference and the tests need it built. */
+  /** Built lazily, since only the reference and the tests need the schema. */
   output: () => Output;
   handler(args: z.output<Input>, call: Call): z.input<Output> | Promise<z.input<Output>>;
-  /** Left out for a tool that is listed whatever the settings are. */
+  /** Whether the settings enable the tool. If omitted, the tool is always listed. */
   listed?(config: Config): boolean;
-  /** The reply's text, where a toolset's contract wants another than the result as JSON. */
+  /** Formats the reply's text. Default: the result as JSON. */
   toText?(result: z.input<Output>): string;
   /** Marks a result that reports a failure. */
   isError?(result: z.input<Output>): boolean;
-  /** A member of `warnings`, where a toolset's contract wants another than `{code, message}`. */
+  /** Formats an entry of `warnings`. Default: `{code, message}`. */
   toWarning?(warning: Warning): unknown;
   /** A failure in the shape that a toolset's contract wants. Default: `{ok: false, error: {code, message, ...}}`. */
   toFailure?(error: BridgeError): JsonObject;
 };
 
-/** Checks the handler against both schemas. */
+/** Has the compiler check the handler against the input and output schemas. */
 export function defineTool<Input extends z.ZodObject, Output extends z.ZodType>(tool: Tool<Input, Output>): Tool {
   return tool;
 }

@@ -17,11 +17,11 @@ export type BridgeStatus = {
 
 export type Diagnostics = { hermes: JsonObject; codex: JsonObject; local_hands: JsonObject };
 
-/** From local records alone. No agent is contacted. */
+/** Uses only the home's own data. No agent is contacted. */
 export async function bridgeStatus(bridge: Bridge): Promise<BridgeStatus> {
   const { hermes, codex } = bridge.config;
-  const registry = observeCapacity(bridge);
-  const ok = registry.state === 'ok';
+  const capacity = observeCapacity(bridge);
+  const ok = capacity.state === 'ok';
   const local = { ok: true, upstream_checked: false, ...storage(bridge) };
   return {
     ok,
@@ -40,11 +40,11 @@ export async function bridgeStatus(bridge: Bridge): Promise<BridgeStatus> {
       watchdog: { running: bridge.watchdogRunning, interval_seconds: codex.watchdog_interval_seconds },
     },
     local_hands: { ...(await handsHealth(bridge)), upstream_checked: false },
-    contexts: { explicit_only: true, registry },
+    contexts: { explicit_only: true, registry: capacity },
   };
 }
 
-/** Asks each agent. One that is down is a finding, not a failure. */
+/** Asks each agent for its health. An agent that is down is reported in the result, not thrown. */
 export async function diagnose(bridge: Bridge): Promise<Diagnostics> {
   const [hermes, codex, hands] = await Promise.all([
     orFailure(async () => (await import('../../core/agents/hermes/health.js')).hermesHealth(bridge)),

@@ -3,7 +3,7 @@ import type { Bridge } from '../../core/base/bridge/bridge.js';
 import type { Check } from '../../core/base/check.js';
 import { brokerKeyFile, gatewayFile } from './common/files.js';
 
-/** Nothing on a machine that is neither a broker nor paired with one. */
+/** Returns no checks on a machine that is neither a broker nor paired with one. */
 export async function gatewayChecks(bridge: Bridge): Promise<Check[]> {
   const { home, config } = bridge;
   const brokerFiles = [brokerKeyFile(bridge), gatewayFile(home, 'ledger.sqlite3')];

@@ -1,4 +1,4 @@
-// The operator's records in the one audit log. They hold names, lengths and hashes, and never content.
+// The operator's events in the audit log. They hold names, lengths and hashes, and never content.
 import { basename } from 'node:path';
 import type { AuditEvent } from '../../core/base/audit/log.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
@@ -28,7 +28,7 @@ export function recordAttempt(operator: Operator, { tool, args, dryRun, result, 
   operator.bridge.audit.record({ component: 'operator', action: 'call', subject: tool, outcome, details });
 }
 
-/** The newest last. A signed-in remote client's `bridge` shows only its own. */
+/** Oldest first. A signed-in remote client sees only its own events. */
 export function recentEvents(bridge: Bridge, limit: number): JsonObject[] {
   const events = bridge.audit.recent(SEARCHED_EVENTS).events.filter(({ component }) => component === 'operator');
   return events.slice(-limit).map(({ time, subject, outcome, client, details }) => ({

@@ -38,7 +38,7 @@ export function reaches(settings: Settings, level: Level): boolean {
   return refusalOf(settings, { level }) === undefined;
 }
 
-/** For a tool of a lower level, when what it is asked to do amounts to more. */
+/** Requires the owner level for one call of a lower-level tool, when that call is as risky as running code. */
 export function requireOwner(settings: Settings, subject: string): void {
   const refusal = refusalOf(settings, { level: 'owner' });
   if (!refusal) return;
@@ -46,7 +46,7 @@ export function requireOwner(settings: Settings, subject: string): void {
   throw new BridgeError('policy_denied', message, refusal.action);
 }
 
-/** Settings that do less than they seem to. */
+/** Warnings about a level or switches that are set but have no effect. */
 export function ineffectiveSettings(settings: Settings): string[] {
   const switches = (Object.keys(SWITCH_LEVELS) as Switch[])
     .filter((name) => settings.switches[name] && !reaches(settings, SWITCH_LEVELS[name]))

@@ -51,7 +51,7 @@ export class Operator {
     throw new BridgeError('invalid_argument', 'Source and target are the same profile.', 'Name two profiles.');
   }
 
-  /** For what a program or a model wrote: also hides whatever has the shape of a credential. */
+  /** Like `mask`, but also hides anything shaped like a credential. Use it on the output of a program or a model. */
   scrub(text: string): string {
     return redactSecrets(this.mask(text));
   }

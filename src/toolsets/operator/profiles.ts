@@ -5,7 +5,7 @@ import { BridgeError } from '../../core/base/errors.js';
 
 export type Profile = { name: string; folder: string; files: HermesFiles };
 
-/** Clients of hermes-gpt tell these two failures from all others. */
+/** An invalid or missing profile. It has its own class because hermes-gpt's clients expect distinct codes. */
 export class ProfileError extends BridgeError {}
 
 const PROFILE_NAME = /^(?!(hermes|test|tmp|root|sudo)$)[a-z0-9][a-z0-9_-]{0,63}$/;

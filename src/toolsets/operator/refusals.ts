@@ -1,6 +1,6 @@
 import type { ErrorCode } from '../../core/base/errors.js';
 
-/** A call that was turned down has one of these codes. A fault has its tool's own, such as CRON_RUN_ERROR. */
+/** The codes for refused calls. Any other failure gets its tool's own code, such as CRON_RUN_ERROR. */
 export const REFUSALS: Partial<Record<ErrorCode, string>> = {
   policy_denied: 'PERMISSION_DENIED',
   invalid_argument: 'INVALID_ARGUMENT',

@@ -34,7 +34,7 @@ export function isSecretPath(keyPath: string[]): boolean {
   return keyPath.some(isSecretSetting) || keyPath.slice(0, -1).some((key) => HANDED_ON.test(key));
 }
 
-/** A broken file must not stop the tools that diagnose it, so each gives what can be read of it. */
+/** Reads what it can and never throws, since a broken file must not stop the tools that diagnose it. */
 function readSecretFiles({ folder, files }: Profile): unknown[] {
   const read = (path: string, parse: (text: string) => unknown): unknown => {
     try {

@@ -53,7 +53,7 @@ export function checkMatches(count: number, { old_string, replace_all }: Patch):
   throw new BridgeError('conflict', `old_string occurs ${count} times.`, 'Include more of the text around it.');
 }
 
-/** A patch could spell out a secret in the file, or alter it so that it is no longer masked. */
+/** Refuses a file that holds a secret: patches could guess the secret, or alter it so that it is no longer masked. */
 export function requireUnmasked(mask: (text: string) => string, text: string): string {
   if (mask(text) === text) return text;
   throw new BridgeError(
@@ -63,7 +63,7 @@ export function requireUnmasked(mask: (text: string) => string, text: string): s
   );
 }
 
-/** Models write LF, whatever the file has. */
+/** Converts the patch to CRLF for a CRLF file, since models always write LF. */
 export function withLineEndsOf(text: string, patch: Patch): Patch {
   if (!text.includes('\r\n') || /(?<!\r)\n/.test(text)) return patch;
   const convert = (part: string): string => part.replace(/\r?\n/g, '\r\n');
@@ -76,7 +76,7 @@ export function diffOf(name: string, before: string, after: string, context = 3)
   return clip(diff ?? 'The two texts differ too much for a diff.', MAX_DIFF_CHARS);
 }
 
-/** A plan is made from one reading. Hermes has no lock for most files, so look again just before writing. */
+/** Throws if the file has changed since the plan read it. Hermes takes no lock on most of its files. */
 export function requireUnchanged(name: string, planned: string | undefined, now: string | undefined): void {
   if (planned === now) return;
   throw new BridgeError('conflict', `${name} changed meanwhile, so it was left alone.`, 'Call again.');

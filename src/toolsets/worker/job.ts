@@ -24,6 +24,7 @@ export type BatchSpec = WorkerSpec & {
   inputs: string[];
   concurrency: number;
   groupSize: number;
+  /** The most items that the batch may have. The name is stored in jobs, so it cannot change. */
   maxRecords: number;
   callTimeoutSeconds: number;
 };
@@ -33,7 +34,7 @@ export type BatchReport = WorkerReport & {
   total: number;
   processed: number;
   failed: number;
-  /** Measured since the newest Hermes became ready, or the model server came back. */
+  /** Seconds for each item, since Hermes last became ready or the model server came back. The name is stored. */
   secondsPerRecord: number;
   /** True while the batch waits for its model server to come back. */
   modelDown: boolean;

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { BridgeError, systemCode } from '../../core/base/errors.js';
 import { dig, digString, parseJson } from '../../core/base/text/json.js';
 
-/** It says where the key is kept, and never holds the key. */
+/** Says where the API key is kept, but never holds the key itself. */
 export type ModelServer = {
   url: string;
   model: string;

@@ -24,7 +24,7 @@ export async function runStoppable(run: Supervision, work: (stop: AbortSignal) =
     return await work(stopping.signal);
   } catch (cause) {
     if (run.job.stop) return stoppedBy(run.job.stop, run.job);
-    // Its own advice is about the owner's gateway, which is not the one that failed.
+    // Drop the error's advice, which is about the owner's Hermes daemon and not this job's.
     if (cause instanceof HermesError) return failure(cause.code, `The job's own Hermes failed. ${cause.message}`);
     const { code, message, action } = toBridgeError(cause);
     return failure(code, `${message} ${action}`);

@@ -60,7 +60,7 @@ function nextStep(bridge: Bridge, job: AskJob): string {
   return `Hermes wants to run a flagged command. Ask the owner to run \`${ownerCommand(bridge.home, 'approvals')}\`.`;
 }
 
-/** These tools have no word for an unknown outcome, and their clients poll until they read `succeeded` or `failed`. */
+/** An unknown outcome is shown as a failure, since clients of these tools poll until `succeeded` or `failed`. */
 function failureOf({ state, outcome }: AskJob): Pick<JobView, 'error' | 'outcome_unknown'> {
   const message = outcome?.cause ?? `The job is ${state}.`;
   if (state === 'timed_out') return { error: { code: 'timeout', message } };

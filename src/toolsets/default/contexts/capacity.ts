@@ -9,7 +9,7 @@ export type Capacity = {
   warning: 'context_soft_cap_reached' | 'context_registry_unavailable' | null;
 };
 
-/** How full the context table is. The cap only warns, and a failure to count is a result like any other. */
+/** How full the context table is. Reaching the cap only warns, and a failure to count is reported, not thrown. */
 export function observeCapacity(bridge: Bridge): Capacity {
   const { soft_cap } = bridge.config.contexts;
   try {

@@ -31,7 +31,7 @@ export async function listFolder(
     const ordered = [...best, ...batch].sort((a, b) => a.key.compare(b.key));
     best = [];
     for (const { name, key, kind: known } of ordered) {
-      // One more than asked for, to see whether the last entry has a twin.
+      // Keep one extra entry, to see whether the next name differs from the last only in case or Unicode form.
       if (best.length > limit) break;
       const kind = known ?? (hides(name) ? undefined : await visibleKind(`${folder.path}/${name}`));
       if (kind) best.push({ name, key, kind });
@@ -44,7 +44,7 @@ export async function listFolder(
 
 /** Leaves out names that are not UTF-8, since no client could ask for them. */
 async function* candidateBatches(folder: Held): AsyncGenerator<Candidate[]> {
-  // Through the dot, a folder that cannot be entered fails instead of looking empty. Node's types lack `buffer`.
+  // The `/.` makes a folder that cannot be entered fail instead of looking empty. Node's types lack `buffer`.
   const entries = await opendir(`${folder.path}/.`, { encoding: 'buffer' as BufferEncoding, bufferSize: 1024 });
   const batch: Candidate[] = [];
   for await (const entry of entries) {
@@ -62,7 +62,7 @@ async function visibleKind(path: string): Promise<HandsEntry['kind'] | undefined
     if (stats.isDirectory()) return 'directory';
     return stats.isFile() && stats.nlink === 1 ? 'file' : undefined;
   } catch (error) {
-    // A file may vanish while it is listed, and a Windows drive denies even a look at its system files.
+    // A file may vanish during the listing, and a Windows drive refuses even `stat` on its system files.
     if (['ENOENT', 'EACCES', 'EPERM'].includes(systemCode(error) ?? '')) return undefined;
     throw error;
   }

@@ -22,7 +22,7 @@ export function answerView(bridge: Bridge, job: Job): AnswerView {
   return { answer: text || null, answer_truncated: nextOffset !== null, pruned, note: noteFor(job) };
 }
 
-/** What a reader of the job's output must know. */
+/** The note sent with a job's output: that the text is untrusted, or that it was pruned. */
 export function noteFor({ outcome }: Job): string {
   return outcome?.pruned ? PRUNED : UNTRUSTED;
 }

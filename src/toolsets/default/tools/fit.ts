@@ -1,7 +1,7 @@
 import { countChars, sliceChars } from '../../../core/base/text/code-points.js';
 import { fitsReply, largestReply } from '../../declare/reply-size.js';
 
-/** Each has a view of its own, where a caller can page the whole of it. */
+/** The parts of a result that may be shortened, since a caller can page each in full through its own `view`. */
 type Extras = { answer: string | null; answer_truncated: boolean; changes?: Lists | null };
 type Lists = {
   files: unknown[];
@@ -10,8 +10,8 @@ type Lists = {
 };
 
 /**
- * A page has the size that was asked for, so what a result holds beside it gives way first. Only a page that is too
- * long by itself, once JSON has escaped it, is shortened.
+ * Makes a result fit in a reply. The answer and the lists of paths are shortened first, so that the page keeps the size
+ * asked for. The page is shortened only if it is too long by itself after JSON escaping.
  */
 export function fitPage<Result extends Extras>(pageChars: number, build: (pageChars: number) => Result): Result {
   return shrinkExtras(build(pageChars)) ?? largestReply(pageChars, build);

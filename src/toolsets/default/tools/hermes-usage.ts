@@ -29,7 +29,7 @@ export const hermesUsageExport: Tool = defineTool({
   annotations: READS,
   input,
   output: () => {
-    const record = z.object({
+    const run = z.object({
       request_id: stringOrNull,
       run_id: stringOrNull,
       created: number,
@@ -41,7 +41,7 @@ export const hermesUsageExport: Tool = defineTool({
       output_tokens: numberOrNull,
       total_tokens: numberOrNull,
     });
-    return z.object({ records: z.array(record), format: string });
+    return z.object({ records: z.array(run), format: string });
   },
   handler: ({ limit }, { bridge }) => ({
     records: reportedRuns(bridge, limit).map((job) => ({

@@ -32,7 +32,7 @@ export const requestedFields = {
   requested_model_options: z.record(string, string).nullable(),
 };
 
-/** What every view of a run says about where it stands. */
+/** The status fields that every view of a run has. */
 export const standingFields = {
   run_id: string,
   status: z.enum(STATUS_WORDS),
@@ -108,7 +108,7 @@ export function statusView(bridge: Bridge, job: HermesJob): Fields<typeof status
 export function statusWord({ state, report }: HermesJob): (typeof STATUS_WORDS)[number] {
   if (state === 'completed' || state === 'cancelled' || state === 'unknown') return state;
   if (state !== 'queued' && state !== 'running') return 'failed';
-  // Hermes keeps saying this after a request has expired. Only the inbox knows whether one is open.
+  // Hermes keeps this status after a request has expired. Only our inbox knows whether a request is open.
   if (report.status === 'waiting_for_approval') return 'running';
   return EARLY_WORDS.find((word) => word === (report.status ?? 'started')) ?? 'unknown';
 }

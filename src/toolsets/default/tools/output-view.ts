@@ -24,7 +24,7 @@ export function readView(
   { view, offset, max_chars }: PageRequest,
 ): Page & { capped: boolean } {
   if (view === 'diff') {
-    // Like the other views, it is empty until there is something in it, and again once it is pruned.
+    // Like the other views, the diff is empty, not an error, before it exists and after it is pruned.
     if (isLive(job) || job.outcome?.pruned) return { text: '', totalChars: 0, nextOffset: null, capped: false };
     const { patch_truncated: capped } = requireChanges(bridge, job);
     return { ...readPage(bridge, job.id, view, offset, max_chars), capped };

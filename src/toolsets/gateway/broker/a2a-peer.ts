@@ -16,11 +16,11 @@ import { conversationOf, failed, type Message, type Peer, type Turn, unknown } f
 const CALL_TIMEOUT_MS = 8000;
 const POLL_MS = 500;
 
-/** Hermes's codes for a caller that it turns away at the door: unauthorised, too fast, untrusted. */
+/** The error codes with which Hermes rejects a caller before doing any work: unauthorised, too fast, untrusted. */
 const TURNED_AWAY = [-32_050, -32_051, -32_052];
 
 export class A2aPeer implements Peer {
-  /** The broker's window applies, but so does a cap on turns that the agent card does not state. */
+  /** Unknown: besides the broker's rate limit, Hermes caps the turns, and its agent card does not state that cap. */
   readonly policy = { status: 'unknown', policy: 'unknown', context_limit: null, window_seconds: null };
 
   constructor(
@@ -42,7 +42,7 @@ export class A2aPeer implements Peer {
     const task = new A2aTask();
     const passOnCancel = cancelOnce(client, turn, task);
     try {
-      // Hermes may stop a task whose stream closes, so it stays open to the end.
+      // Hermes may stop a task whose stream closes, so keep the stream open until the task ends.
       const signal = AbortSignal.timeout(this.msLeft(turn));
       for await (const event of client.sendMessageStream(SendMessageRequest.fromJSON({ message }), { signal })) {
         task.take(event);
@@ -106,7 +106,7 @@ export class A2aPeer implements Peer {
 
 const LOST = unknown('submission_unknown', 'Hermes does not answer for this task, or no longer knows it.');
 
-/** A request to cancel can come before the task has an id, so the function that is returned checks again. */
+/** Passes a cancel on to Hermes, once. Call the returned function after each event: a cancel needs the task's id. */
 function cancelOnce(client: Client, { canceled }: Turn, task: A2aTask): () => void {
   let sent = false;
   const passOn = (): void => {
@@ -120,7 +120,7 @@ function cancelOnce(client: Client, { canceled }: Turn, task: A2aTask): () => vo
   return passOn;
 }
 
-/** A redirect could lead the token off this machine. */
+/** Adds the token and refuses redirects, which could send the token off this machine. */
 function loopbackFetch(token: string | undefined): typeof fetch {
   return (url, init) => {
     const headers = new Headers(init?.headers);

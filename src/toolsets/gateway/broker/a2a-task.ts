@@ -45,7 +45,7 @@ export class A2aTask {
     }
   }
 
-  /** Undefined while the task goes on. The peer's own words of failure can quote the prompt, and are left out. */
+  /** Undefined until the task ends. The peer's error text is left out, since it can quote the prompt. */
   get verdict(): Verdict | undefined {
     if (this.reply) return toAnswer([this.reply]);
     const state = this.status?.state ?? TaskState.TASK_STATE_UNSPECIFIED;
@@ -79,7 +79,7 @@ export class A2aTask {
     return toAnswer(groups.length > 0 ? groups : [this.status?.message?.parts ?? []]);
   }
 
-  /** Past the limit it only counts, so that an endless stream cannot fill the memory. */
+  /** Stores an artifact, until the size limit is passed, so that an endless stream cannot fill the memory. */
   private keep({ artifactId, parts }: Artifact, append: boolean): void {
     if (this.bytes > MAX_RESULT_BYTES) return;
     const earlier = this.artifacts.get(artifactId);

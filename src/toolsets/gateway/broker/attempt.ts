@@ -1,4 +1,4 @@
-// One spell of attention to one operation: sending it, or taking it up again.
+// One attempt to get an operation's outcome from Hermes: by sending it, or by resuming a run that Hermes has.
 import { isRefusal } from '../common/contract.js';
 import { readAttachments } from '../ledger/artifacts.js';
 import { type Ledger, labelOf } from '../ledger/ledger.js';
@@ -15,7 +15,7 @@ export const PAYLOAD_EXPIRED = failed(
 const ARTIFACT_EXPIRED = failed('artifact_expired', 'An attachment expired before Hermes could take it. It never ran.');
 
 export class Attempt {
-  /** A crash now would leave the operation unknown: it is claimed, and its remote id is not stored yet. */
+  /** True from the claim until Hermes's id for the run is stored. A crash in between leaves the outcome unknown. */
   exposed = false;
   private readonly canceling = new AbortController();
   private writes: Promise<unknown> = Promise.resolve();
@@ -23,7 +23,7 @@ export class Attempt {
   private claimRefused = false;
   private readonly turn: Turn;
 
-  /** Nothing is claimed after `stop`. */
+  /** Once `stop` has fired, the attempt no longer claims its operation, and so sends nothing. */
   constructor(
     private readonly ledger: Ledger,
     private readonly peer: Peer,
@@ -43,7 +43,7 @@ export class Attempt {
     this.canceling.abort();
   }
 
-  /** False if Hermes could not take it, so that it waits again. */
+  /** Returns false if Hermes could not take the operation, which then goes back to waiting. */
   async send(): Promise<boolean> {
     const { ledger, turn } = this;
     const message = await this.readMessage();
@@ -86,7 +86,7 @@ export class Attempt {
     return claimed !== undefined;
   }
 
-  /** Reports are stored in order. One that fails is made again with the peer's next. */
+  /** Stores progress reports in order. If a write fails, the peer's next report is stored even if it is the same. */
   private report(progress: Progress): void {
     if (JSON.stringify(progress) === this.reported) return;
     this.reported = JSON.stringify(progress);

@@ -11,8 +11,8 @@ import { brokerApp } from './routes.js';
 import { RunsPeer } from './runs-peer.js';
 
 /**
- * Serves and dispatches until `stop`, or until the right to dispatch is lost. Runs that are under way are still
- * followed when it returns, so the process must end then. `log` gets lines for the owner.
+ * Serves and dispatches until `stop`, or until the right to dispatch is lost. It goes on watching unfinished runs after
+ * it returns, so the caller must then end the process. `log` gets lines for the owner.
  */
 export async function runBroker(bridge: Bridge, stop: AbortSignal, log: (line: string) => void): Promise<void> {
   const address = addressOf(bridge);
@@ -23,7 +23,7 @@ export async function runBroker(bridge: Bridge, stop: AbortSignal, log: (line: s
   });
   const lead = await Promise.race([ledger.engine.lead(() => log('Standing by: another broker leads.')), stopped]);
   if (!lead) return;
-  // A standby may have waited through a rotation.
+  // The keys may have been rotated while this broker was on standby, so check them again.
   ledger.keyring.verifyHolds(await keysInUse(ledger.db));
 
   const onError = reporter(log);
@@ -51,7 +51,7 @@ async function choosePeer(bridge: Bridge): Promise<Peer> {
   return a2a_url ? new (await import('./a2a-peer.js')).A2aPeer(bridge, a2a_url) : new RunsPeer(bridge);
 }
 
-/** A fault that lasts is met every second, and logged once a minute. */
+/** Logs errors, but a repeated one only once a minute, since a lasting fault recurs every second. */
 function reporter(log: (line: string) => void): (cause: unknown) => void {
   let last = { line: '', at: 0 };
   return (cause) => {

@@ -1,4 +1,4 @@
-// Hands waiting operations to Hermes: in order, one at a time in each flow, and never twice.
+// Hands waiting operations to Hermes: in order, one at a time in each flow (conversation), and never twice.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { now, steadyMs, steadyNow } from '../../../core/base/clock.js';
 import { backoffMs } from '../common/backoff.js';
@@ -10,7 +10,7 @@ import { expire } from '../ledger/upkeep.js';
 import { Attempt, PAYLOAD_EXPIRED } from './attempt.js';
 import { type Peer, unknown } from './peer.js';
 
-/** How soon the owner's commands, which run in other processes, take effect. */
+/** How often the ledger is polled for changes by the owner's commands, which run in other processes. */
 const LOOK_AGAIN_MS = 1000;
 const RECHECK_UNKNOWN_SECONDS = 10;
 const EXPIRE_EVERY_SECONDS = 60;
@@ -32,7 +32,7 @@ export class Dispatcher {
     private readonly onError: (error: unknown) => void,
   ) {}
 
-  /** After `stop` it returns as soon as every operation is in a state that the next broker can take up. */
+  /** Dispatches until `stop`. Then it waits briefly until the next broker could resume every running operation. */
   async run(): Promise<void> {
     const { stop } = this;
     while (!stop.aborted) {
@@ -47,7 +47,7 @@ export class Dispatcher {
 
   private async look(): Promise<void> {
     const { ledger, stop } = this;
-    // Copied first: the row of an attempt that ends during the query would be out of date.
+    // Copy before the query: an attempt that ends during it leaves a stale row, which must still count as busy.
     const busy = new Map(this.attempts);
     const operations = await unfinishedOperations(ledger);
     for (const operation of operations) {
@@ -67,7 +67,7 @@ export class Dispatcher {
     await this.tidy(operations);
   }
 
-  /** For an operation that was claimed, and that nobody here attends to. */
+  /** Resumes an operation that was claimed but has no attempt in this process, as after a restart. */
   private async takeUp(operation: Operation): Promise<void> {
     const { state, remote_id } = operation;
     if (remote_id === null) {
@@ -95,7 +95,7 @@ export class Dispatcher {
       });
   }
 
-  /** During an outage Hermes is asked before each attempt, so that waiting work is not tried over and over. */
+  /** During an outage, checks Hermes's health before each attempt, so that waiting work is not retried in vain. */
   private async peerIsUp(): Promise<boolean> {
     if (!this.outage) return true;
     if (steadyMs() < this.outage.retryAt) return false;
@@ -127,7 +127,7 @@ export class Dispatcher {
   }
 }
 
-/** Oldest first, whichever device it is from. */
+/** The first operation of each flow, oldest first across all devices. */
 function firstOfEachFlow(operations: Operation[]): Operation[] {
   const firsts = new Map(operations.toReversed().map((first) => [`${first.device}/${first.flow_id}`, first]));
   return [...firsts.values()].sort((a, b) => a.created - b.created);

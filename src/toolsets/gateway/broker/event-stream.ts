@@ -8,13 +8,13 @@ import type { Ledger } from '../ledger/ledger.js';
 
 type Reader = { device: string; token: string };
 
-/** How soon a stream shows what the owner's commands did, a revocation included. */
+/** How often a stream polls for changes by the owner's commands, such as revoking its device. */
 const LOOK_AGAIN_MS = 1000;
 
 /** The most that the ledger's integer column holds. */
 const MAX_CURSOR = 2 ** 31 - 1;
 
-/** A cursor that cannot be served is refused with a status. Later, it ends the stream with an `error` event. */
+/** A bad cursor gets an HTTP error. Once the stream is open, a refusal ends it with an `error` event instead. */
 export async function streamEvents(
   c: Context,
   ledger: Ledger,

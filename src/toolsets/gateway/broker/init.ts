@@ -20,12 +20,12 @@ export type Paired = { device: string; url: string; needs_ssh: boolean; pairing:
 const CERTIFICATE_DAYS = 3650;
 const DAY_MS = 86_400_000;
 
-/** Makes what is missing, and replaces nothing. */
+/** Creates whichever of the key and the certificate is missing. Neither is ever replaced. */
 export async function initBroker(bridge: Bridge, options: InitOptions): Promise<void> {
   const { home } = bridge;
   const changes = changesFor(options);
   previewConfig(home, changes);
-  // Tried before it is stored, so that a wrong address does not cut a working broker off from its ledger.
+  // Connect before saving the URL, so that a wrong one does not cut a working broker off from its ledger.
   if (options.databaseUrl) await (await openEngine(home, options.databaseUrl)).db.destroy();
   editConfig(home, changes);
   await changingKeys(home, async () => {
@@ -79,13 +79,13 @@ function changesFor({ url, port, proxy, databaseUrl }: InitOptions): Change[] {
   return given.map(([name, value]) => ({ key: ['gateway', 'broker', name], value }));
 }
 
-/** A name, or an address that a router forwards, says nothing about the interface that a request arrives on. */
+/** Listens on all interfaces unless the URL is loopback: a name or a router's address does not identify one. */
 function listeningHostFor({ hostname }: URL): string {
   if (LOOPBACK_NAMES.includes(hostname)) return hostname.replace(/[[\]]/g, '');
   return hostname.startsWith('[') ? '::' : '0.0.0.0';
 }
 
-/** A new key beside a ledger that has data would hide the loss of the right one. */
+/** Refuses to make a key for a ledger that already has data, since that would hide the loss of its real key. */
 async function makeKey(bridge: Bridge): Promise<void> {
   const keyring = new Keyring(brokerKeyFile(bridge));
   if (existsSync(keyring.file)) return;

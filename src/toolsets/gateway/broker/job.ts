@@ -13,7 +13,7 @@ export const BROKER_STOPPED: Ending = {
   cause: 'The broker stopped. The operation itself is safe in the ledger, and the next broker takes it up.',
 };
 
-/** The broker supervises these jobs itself, so a supervisor gets one only when the broker has gone. */
+/** The broker supervises these jobs itself, so this driver runs only after the broker has died. */
 export const driver: Driver<GatewayJob> = { drive: async () => BROKER_STOPPED };
 
 export const owner: OwnerSide<GatewayJob> = {

@@ -3,12 +3,12 @@ import type { Fault, PeerPolicy } from '../common/contract.js';
 import type { Operation } from '../ledger/schema.js';
 import type { Progress, Verdict } from '../ledger/transitions.js';
 
-/** An operation in the hands of a peer. */
+/** One operation as it is handed to a peer, with the callbacks that update the ledger. */
 export type Turn = {
   operation: Operation;
   /** Fires when the device asks to cancel. */
   canceled: AbortSignal;
-  /** Stores that the prompt is about to be sent. Call it last before sending, and send nothing if it says no. */
+  /** Marks the operation as running. Call it just before sending the prompt, and send nothing if it returns false. */
   claim(): Promise<boolean>;
   report(progress: Progress): void;
 };
@@ -16,18 +16,18 @@ export type Turn = {
 export type Message = {
   /** The prompt, then its attachments. */
   texts: string[];
-  /** The conversation's turn before this one. */
+  /** The previous operation of the same conversation. */
   previous: Operation | undefined;
 };
 
 /** A way to reach Hermes. */
 export type Peer = {
   policy: Omit<PeerPolicy, 'peer'>;
-  /** Says what answers, or throws the reason why nothing does. */
+  /** Returns a description of the agent that answers, or throws the reason why none does. */
   check(): Promise<string>;
-  /** Follows the work to its end. `not_sent` means that Hermes provably never got it, and may take it later. */
+  /** Sends the prompt and waits for the outcome. `not_sent` means that Hermes provably never got it. */
   send(turn: Turn, message: Message): Promise<Verdict | 'not_sent'>;
-  /** The same for work that Hermes already has, under `remoteId`. Undefined if there is no news of unknown work. */
+  /** Waits for the outcome of work that Hermes already has. Undefined if an unknown outcome is still unknown. */
   resume(turn: Turn, remoteId: string): Promise<Verdict | undefined>;
 };
 
@@ -40,7 +40,7 @@ export function unknown(code: string, cause: string): Verdict {
   return { state: 'outcome_unknown', error: { code, message, details: { recommended_action: 'contact_operator' } } };
 }
 
-/** Names a flow to Hermes. Two devices that choose the same flow id still get conversations of their own. */
+/** The id under which Hermes knows a flow. It includes the device, since two devices may choose the same flow id. */
 export function conversationOf({ device, flow_id }: Operation): string {
   return sha256(`${device}/${flow_id}`).slice(0, 32);
 }

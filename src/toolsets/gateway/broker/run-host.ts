@@ -1,4 +1,4 @@
-// The broker as a host of the Hermes adapter. A run's texts stay in memory, and its progress goes to the ledger.
+// Runs the Hermes adapter inside the broker. A run's texts stay in memory, and its progress goes to the ledger.
 import { driveRun } from '../../../core/agents/hermes/follow.js';
 import type { RunHost } from '../../../core/agents/hermes/host.js';
 import type { HermesReport } from '../../../core/agents/hermes/job.js';
@@ -15,12 +15,12 @@ import type { Turn } from './peer.js';
 
 export type Driven = { ending: Ending; report: Partial<HermesReport>; answer: string };
 
-/** A new run has a prompt. One that Hermes already has comes with its id. */
+/** A new run starts from a prompt. A run that Hermes already has is resumed by its id. */
 type Start = { prompt: string } | { runId: string; from021: boolean | undefined };
 
 /** Sets up this process's connection to the home's database, and ends the jobs that an earlier broker left open. */
 export function prepareToHost(bridge: Bridge): void {
-  // A forgotten command must leave no trace. Only the ledger has to survive a power cut, so no write here waits for the disk.
+  // Overwrite deleted commands, which can quote a prompt. Skip most syncs: only the ledger must survive a power cut.
   bridge.db.sqlite.exec('PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL');
   for (const job of liveJobs(bridge)) if (job.agent === 'gateway') finishJob(bridge, job, job.state, BROKER_STOPPED);
   forgetCommands(bridge, 'agent', 'gateway');
@@ -62,7 +62,7 @@ export async function hostRun(bridge: Bridge, turn: Turn, spec: GatewayJob['spec
     run.listener.close();
     host.save();
     run.refresh();
-    // The ledger settles what is unknown. A job left unknown would ask the owner to do that a second time.
+    // The ledger tracks unknown outcomes. If the job were unknown too, the owner would have to resolve it twice.
     finishJob(bridge, job, job.state, ending.state === 'unknown' ? { ...ending, state: 'failed' } : ending);
     // A command can quote the prompt, so it is kept only while the owner may have to read it.
     forgetCommands(bridge, 'id', job.id);

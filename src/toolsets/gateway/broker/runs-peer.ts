@@ -11,7 +11,7 @@ import type { GatewayJob } from './job.js';
 import { conversationOf, failed, type Message, type Peer, type Turn, unknown } from './peer.js';
 import { type Driven, hostRun, prepareToHost } from './run-host.js';
 
-/** Hermes is down, full or not set up. Work that is turned away for these waits for its next chance. */
+/** Errors that mean Hermes is down, full or not set up. Work that meets one waits and is tried again. */
 const PASSING: ErrorCode[] = ['unavailable', 'busy', 'not_configured', 'config_invalid'];
 
 export class RunsPeer implements Peer {
@@ -77,7 +77,7 @@ export class RunsPeer implements Peer {
     try {
       await releaseRun(await this.client(), runId);
     } catch (error) {
-      // A run that Hermes has forgotten holds nothing up.
+      // 404 is fine: a run that Hermes has forgotten cannot block its conversation.
       if (!(error instanceof HermesError && error.fault === 404)) throw error;
     }
   }

@@ -8,7 +8,7 @@ import { Link } from './link.js';
 import { readPaired } from './paired.js';
 import { daemonStatus } from './remote.js';
 
-/** Walks the link from this end to Hermes, over a tunnel of its own. It submits nothing. */
+/** Checks each step from this machine to Hermes, over a connection of its own. It submits nothing. */
 export async function clientChecks(bridge: Bridge): Promise<Check[]> {
   return [
     ...(await linkChecks(bridge)),

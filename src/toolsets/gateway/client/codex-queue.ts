@@ -14,7 +14,7 @@ import { findProgram } from '../../../core/os/find.js';
 import { runProgram } from '../../../core/os/run.js';
 import { type Launch, startProgram } from '../../../core/os/start.js';
 
-/** Undefined if no reply came, which leaves open whether the request took effect. */
+/** Undefined if no reply came, in which case the request may or may not have taken effect. */
 export type Reply = { result: unknown } | { error: string } | undefined;
 
 export type AppServer = { request(method: string, params: object): Promise<Reply> };

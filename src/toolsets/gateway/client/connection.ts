@@ -14,14 +14,14 @@ import { Link } from './link.js';
 import { keepSending } from './outbox.js';
 import { readPaired } from './paired.js';
 
-/** A link that lasted this long was sound, so its loss is not held against the next attempt. */
+/** A link that lasted this long was healthy, so the backoff starts again from its shortest delay. */
 const SOUND_AFTER_MS = 10_000;
 
 /** Keeps the daemon linked to the broker, for as long as it runs. */
 export class Connection {
   /** Set while the broker answers. */
   link?: Link;
-  /** Why it last did not. */
+  /** Why the last connection failed. */
   problem?: BridgeError;
   /** Fires whenever an attempt succeeds or a link ends. */
   private readonly outcomes = new Pulse();
@@ -34,7 +34,7 @@ export class Connection {
   ) {}
 
   async run(stop: AbortSignal): Promise<void> {
-    // The tunnel of a daemon that was killed.
+    // Stop the SSH forward that a killed daemon may have left running.
     signalProcess(readSettingsFile(this.forwardFile) ?? '', 'SIGTERM');
     for (let failures = 1; !stop.aborted; failures++) {
       const began = steadyMs();
@@ -51,7 +51,7 @@ export class Connection {
     rmSync(this.forwardFile, { force: true });
   }
 
-  /** Somebody is asking, so a link that is down is tried now. Undefined if it is not up within `ms`. */
+  /** Returns the link. If it is down, reconnects now instead of after the backoff, and waits up to `ms`. */
   async reach(ms: number): Promise<Link | undefined> {
     if (this.link) return this.link;
     this.urgings.fire();
@@ -83,7 +83,7 @@ export class Connection {
       opened.fire();
       this.outcomes.fire();
     });
-    // Nothing is sent before the broker has answered, so that what was stored offline stays provably unsent.
+    // Send only once the broker has answered, so that work submitted offline stays provably unsent until then.
     const sending = opened.after(0, undefined, over.signal).then(() => keepSending(link, this.inbox, over.signal));
     try {
       await Promise.race([events, sending]);

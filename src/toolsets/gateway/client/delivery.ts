@@ -1,4 +1,4 @@
-// Telling a Codex thread that a result has come, when no call was there to return it.
+// Tells a Codex thread about a result that no tool call was waiting for, by queueing a message that points to it.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { now } from '../../../core/base/clock.js';
@@ -11,7 +11,7 @@ import type { Inbox } from './inbox.js';
 
 type Outcome = Pick<Entry, 'delivery'> & Partial<Pick<Entry, 'delivery_note' | 'queue_id'>>;
 
-/** A model between two waits is about to ask anyway. */
+/** How long to hold back the message, since a model that is between two waits will ask for the result anyway. */
 const GRACE_SECONDS = 3;
 const LOOK_AGAIN_MS = 1000;
 
@@ -37,7 +37,7 @@ export async function keepDelivering(
 async function deliver(bridge: Bridge, inbox: Inbox, entry: Entry): Promise<void> {
   const { id } = entry;
   const current = (): Entry['delivery'] | undefined => inbox.find(id)?.delivery;
-  // A daemon that was killed while it queued the pointer left this behind.
+  // `enqueueing` means that a daemon was killed while queueing the message, which may or may not have arrived.
   const inDoubt = entry.delivery === 'enqueueing';
   if (!inDoubt) inbox.update(id, { delivery: 'ready' });
   let outcome: Outcome | undefined;
@@ -60,7 +60,7 @@ async function deliver(bridge: Bridge, inbox: Inbox, entry: Entry): Promise<void
   inbox.update(id, { ...outcome, ...(owesReceipt && { receipt_due: receipt }) });
 }
 
-/** The pointer arrives as the user's words, so it holds ids alone and nothing that Hermes wrote. */
+/** Codex takes the message for the user's own words, so it holds only ids and nothing that Hermes wrote. */
 async function enqueue(server: AppServer, entry: Entry): Promise<Outcome> {
   const { id, state, thread } = entry;
   const ids = `operation_id ${id}, result_id ${factsOf(entry).result_id ?? 'none'}`;
@@ -73,7 +73,7 @@ async function enqueue(server: AppServer, entry: Entry): Promise<Outcome> {
   return { delivery: 'unsupported', delivery_note: `Codex refused the pointer: ${clip(reply.error, 200)}` };
 }
 
-/** No match proves nothing, since Codex takes a message off the queue when it starts on it. */
+/** Looks for our message in the queue. If it is absent the outcome is unknown: Codex may have taken it already. */
 async function findQueued(server: AppServer, { id, thread }: Entry): Promise<Outcome> {
   const listed = dig(await server.request('thread/queue/list', { threadId: thread }), 'result', 'data');
   const matches = Array.isArray(listed) ? listed.filter((item) => dig(item, 'clientUserMessageId') === id) : [];

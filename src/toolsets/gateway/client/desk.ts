@@ -118,7 +118,7 @@ export class Desk {
     throw new BridgeError('not_found', 'There is no such operation.', action);
   }
 
-  /** A laptop that has just woken has not heard the news yet. Without a link, what is stored will do. */
+  /** Fetches these entries' latest state, which a laptop that slept has missed. Offline, the stored state is used. */
   private async catchUp(entries: Entry[], until: number): Promise<void> {
     const unfinished = entries.filter(({ state }) => !isFinal(state));
     const link = unfinished.length > 0 && (await this.connection.reach(until - steadyMs()));
@@ -128,7 +128,7 @@ export class Desk {
     await Promise.race([refresh(link, this.inbox, known).catch(() => {}), timeUp]);
   }
 
-  /** A final result that reaches its caller needs no late delivery. */
+  /** Returns the entry's view, and marks a final result as delivered, so that Codex is not told of it again. */
   private handOver(entry: Entry, page: Page, gone: AbortSignal): View {
     const { link, problem } = this.connection;
     const offline = link ? undefined : problem && `${problem.message} ${problem.action}`;

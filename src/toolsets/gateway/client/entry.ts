@@ -3,7 +3,7 @@ import type { Receipt, Snapshot, State } from '../common/contract.js';
 /** Whose operations a call may see. `client` is a signed-in remote client, and `thread` a Codex thread. */
 export type Scope = { client: string | null; thread: string | null };
 
-/** `sending` means that the broker may have it. */
+/** `sending` means that the broker may or may not have received the submission. */
 export const SUBMISSION_STATES = ['pending', 'sending', 'acknowledged', 'rejected', 'withdrawn'] as const;
 
 export const CANCEL_STATES = ['none', 'requested', 'sent'] as const;
@@ -39,7 +39,7 @@ export type Entry = {
   delivery_note: string | null;
   queue_id: string | null;
   receipt_due: Receipt['status'] | null;
-  /** The broker later told a different ending. */
+  /** 1 if the broker later reported a different final state. */
   conflict: 0 | 1;
   finished: number | null;
 };

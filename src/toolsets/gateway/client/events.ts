@@ -7,7 +7,7 @@ import type { Entry } from './entry.js';
 import type { Inbox } from './inbox.js';
 import { type Link, MAX_REPLY_BYTES, parseReply, toRefusal } from './link.js';
 
-/** Follows the events from the stored cursor, until the link breaks. `onOpen` tells that the broker has answered. */
+/** Follows the events from the stored cursor until the link breaks. Calls `onOpen` when the broker has answered. */
 export async function followEvents(link: Link, inbox: Inbox, onOpen: () => void): Promise<never> {
   for (;;) {
     try {
@@ -17,7 +17,7 @@ export async function followEvents(link: Link, inbox: Inbox, onOpen: () => void)
       throw new BridgeError('unavailable', 'The broker closed the event stream.', 'The link reconnects by itself.');
     } catch (error) {
       if (!isRefusal(error, 'retention_gap', 'invalid_cursor')) throw error;
-      // What the missing events would have told is read afresh, before the cursor moves past them.
+      // Some events were missed, so fetch each unfinished operation's state before moving the cursor past them.
       const resumeAfter = digNumber(error.details, 'resume_after') ?? 0;
       if (resumeAfter === inbox.cursor) throw error;
       await refresh(link, inbox, inbox.awaited());

@@ -9,7 +9,7 @@ import { Pulse } from '../common/pulse.js';
 import { type Entry, type Facts, factsOf } from './entry.js';
 import { INBOX_MIGRATIONS } from './inbox-schema.js';
 
-/** The laptop's durable record. Only the daemon opens it. */
+/** The laptop's database of its operations. Only the daemon opens it. */
 export class Inbox {
   readonly db: Database;
   readonly changes = new Pulse();
@@ -32,7 +32,7 @@ export class Inbox {
     return this.select('id = ?', id)[0];
   }
 
-  /** Those that the broker has and that may still change. */
+  /** The entries that the broker has, and whose state may still change. */
   awaited(): Entry[] {
     return this.select("state IN ('accepted', 'running', 'outcome_unknown')");
   }
@@ -51,7 +51,7 @@ export class Inbox {
     return this.db.count('SELECT cursor FROM stream');
   }
 
-  /** Stores snapshots, and the cursor after them, together. They may come twice, or out of order. */
+  /** Stores snapshots and the new cursor in one transaction. Snapshots may arrive twice, or out of order. */
   apply(snapshots: Snapshot[], cursor?: number): void {
     this.db.transaction(() => {
       for (const snapshot of snapshots) this.applyOne(snapshot);
@@ -59,7 +59,7 @@ export class Inbox {
     });
   }
 
-  /** For what the laptop finds out by itself, without a snapshot. */
+  /** Sets an outcome that the laptop has found out by itself, without a snapshot from the broker. */
   conclude(id: string, patch: Pick<Entry, 'state' | 'submission'>, error: Fault | null): void {
     const entry = this.find(id);
     if (!entry || isFinal(entry.state)) return;
@@ -70,7 +70,7 @@ export class Inbox {
     });
   }
 
-  /** Another broker, or another device's token, would not recognise a repeat, so nothing in doubt is sent to it. */
+  /** If the pairing has changed, marks sent work as lost: under a new pairing, resending it could run it twice. */
   usePairing(identity: string): void {
     if (this.db.count('SELECT count(*) FROM stream WHERE pairing = ?', identity) > 0) return;
     this.db.transaction(() => {

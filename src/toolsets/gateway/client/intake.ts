@@ -7,7 +7,7 @@ import { firstFacts, type Inbox } from './inbox.js';
 
 export type Request = { conversation: string; requestKey: string; prompt: string; artifactIds: string[] };
 
-/** Returns the operation's id. A repeated request gets the first one's. */
+/** Returns the operation's id. A retried request gets the id of its first submission. */
 export function storeSubmission(inbox: Inbox, scope: Scope, request: Request, maxPending: number): string {
   const { conversation, requestKey, prompt, artifactIds } = request;
   const owner = scopeKey(scope);

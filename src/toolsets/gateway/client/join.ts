@@ -13,7 +13,7 @@ export type JoinOptions = { url?: string; ssh?: string; caFile?: string };
 
 export type Joined = { device: string; url: string; ssh: string | null; pinned: string | null; policy: PeerPolicy };
 
-/** Stores nothing until the broker has answered to this token, with the right certificate. */
+/** Pairs this machine. Nothing is saved until the broker has shown the right certificate and accepted the token. */
 export async function joinBroker(bridge: Bridge, text: string, options: JoinOptions): Promise<Joined> {
   const { home } = bridge;
   const pairing = parsePairing(text);
@@ -37,7 +37,7 @@ function changesFor({ config }: Bridge, { url, ssh, caFile }: JoinOptions): Chan
     { key: ['gateway', 'client', 'url'], value: url },
     { key: ['gateway', 'client', 'ssh', 'host'], value: ssh },
     { key: ['gateway', 'client', 'ca_file'], value: caFile && resolve(caFile) },
-    // Codex does not pass this on to its MCP servers, which is where the daemon gets started.
+    // Save CODEX_HOME, since Codex does not pass it to its MCP servers, and one of those starts the daemon.
     { key: ['gateway', 'client', 'codex_home'], value: config.gateway.client.codex_home ?? codexHome() },
   ];
   return changes.filter(({ value }) => value !== undefined);

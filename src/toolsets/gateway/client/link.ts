@@ -34,7 +34,7 @@ export class Link {
     private readonly url: URL,
     private readonly token: string,
     private readonly agent: Agent,
-    private readonly tunnel?: Forward,
+    private readonly forward?: Forward,
   ) {}
 
   static async open(bridge: Bridge, route: Route, pairing: Pairing, onSsh?: (child: ProcessId) => void): Promise<Link> {
@@ -48,8 +48,8 @@ export class Link {
       checkServerIdentity: (_host: string, certificate: PeerCertificate) => checkServerIdentity(name, certificate),
     });
     const target = `${url.hostname}:${url.port || 443}`;
-    const tunnel = route.ssh.host ? await openForward(bridge, route.ssh, target, onSsh) : undefined;
-    return new Link(url, pairing.token, agent, tunnel);
+    const forward = route.ssh.host ? await openForward(bridge, route.ssh, target, onSsh) : undefined;
+    return new Link(url, pairing.token, agent, forward);
   }
 
   get<Schema extends z.ZodType>(path: string, schema: Schema): Promise<z.output<Schema>> {
@@ -85,14 +85,14 @@ export class Link {
   close(): void {
     this.closed = true;
     this.agent.destroy();
-    this.tunnel?.close();
+    this.forward?.close();
   }
 
   private async send(method: string, path: string, { body, headers, silenceMs }: Sent): Promise<IncomingMessage> {
     if (this.closed) throw this.broken(undefined);
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const outgoing = request(this.url.href.replace(/\/$/, '') + path, {
-        ...(this.tunnel && { hostname: '127.0.0.1', port: this.tunnel.port }),
+        ...(this.forward && { hostname: '127.0.0.1', port: this.forward.port }),
         method,
         agent: this.agent,
         timeout: silenceMs ?? SILENCE_MS,
@@ -128,9 +128,9 @@ export class Link {
       const action = 'If the server has a new one, pair again. For a proxy, see gateway.client.ca_file.';
       return new BridgeError('policy_denied', message, action, { cause });
     }
-    const message = `The broker at ${this.url.origin} cannot be reached${this.tunnel ? ' through SSH' : ''} (${code}).`;
+    const message = `The broker at ${this.url.origin} cannot be reached${this.forward ? ' through SSH' : ''} (${code}).`;
     const action =
-      !this.tunnel && LOOPBACK_NAMES.includes(this.url.hostname)
+      !this.forward && LOOPBACK_NAMES.includes(this.url.hostname)
         ? 'That address is this machine. If the broker runs on another, join with --ssh USER@SERVER.'
         : 'Check that `bridge gateway broker` runs on the server.';
     return new BridgeError('unavailable', message, action, { cause });
@@ -143,7 +143,7 @@ export function parseReply<Schema extends z.ZodType>(schema: Schema, text: strin
   return parsed.data;
 }
 
-/** Only the broker's own words count as a refusal. A proxy's error page says nothing about the request. */
+/** Only an error in the broker's format is a refusal. A proxy's error page does not show if the request arrived. */
 export function toRefusal(body: string, otherwise: string): BridgeError {
   const fault = faultSchema.safeParse(dig(parseJson(body), 'error')).data;
   if (!fault || !isRefusalCode(fault.code)) return notABroker(otherwise);

@@ -1,11 +1,11 @@
-// Sending what the inbox owes the broker. The broker recognises every repeat, so whatever is in doubt is sent again.
+// Sends submissions, cancels and receipts to the broker. It recognises repeats, so anything in doubt is resent.
 import * as z from 'zod';
 import { isRefusal, type RefusalCode, snapshotSchema } from '../common/contract.js';
 import { type Entry, factsOf } from './entry.js';
 import type { Inbox } from './inbox.js';
 import type { Link } from './link.js';
 
-/** The broker will never take a submission that it refuses for one of these. */
+/** Permanent refusals: sending the submission again would not help. */
 const FOR_GOOD: RefusalCode[] = [
   'invalid_request',
   'id_conflict',
@@ -26,7 +26,7 @@ export async function keepSending(link: Link, inbox: Inbox, stop: AbortSignal): 
   }
 }
 
-/** Receipts go last and one a round, so that a backlog of them delays no work. */
+/** Sends cancels, then submissions, then just one receipt, so that a backlog of receipts delays no work. */
 async function sendDue(link: Link, inbox: Inbox): Promise<void> {
   for (const entry of inbox.select(
     "state IN ('queued', 'accepted', 'running', 'outcome_unknown') AND cancel = 'requested'",
@@ -39,7 +39,7 @@ async function sendDue(link: Link, inbox: Inbox): Promise<void> {
   for (const entry of inbox.select('receipt_due IS NOT NULL LIMIT 1')) await sendReceipt(link, inbox, entry);
 }
 
-/** False if the broker has no room. The later ones then wait too, so that a conversation keeps its order. */
+/** Returns false if the broker is full. Later submissions then wait too, so that a conversation keeps its order. */
 async function submit(link: Link, inbox: Inbox, { id, flow_id, artifact_ids, submission }: Entry): Promise<boolean> {
   const prompt = inbox.readPayload('prompt', id);
   if (submission === 'pending') inbox.update(id, { submission: 'sending' });

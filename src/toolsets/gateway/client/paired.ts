@@ -5,7 +5,7 @@ import { gatewayFile } from '../common/files.js';
 import { type Pairing, parsePairing } from '../common/pairing.js';
 import type { Route } from './link.js';
 
-/** What `join` stored. */
+/** Reads the route and pairing that `bridge gateway join` saved. */
 export function readPaired({ home, config }: Bridge): { route: Route; pairing: Pairing } {
   const { url, ca_file, ssh } = config.gateway.client;
   const stored = readSettingsFile(gatewayFile(home, 'pairing'));

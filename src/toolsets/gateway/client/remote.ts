@@ -20,16 +20,16 @@ type Value<Name extends keyof Calls> = Awaited<ReturnType<Calls[Name]>>;
 const START_TIMEOUT_MS = 20_000;
 const POLL_MS = 25;
 
-/** Longer than any wait. */
+/** Longer than any call can wait. */
 const SILENCE_MS = 75_000;
 
 /** How a socket fails when its daemon is not there, or dies during the call. */
 const NO_DAEMON = ['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'EPIPE'];
 
-/** Calls that arrive together start one daemon between them. */
+/** The daemon start in progress for each home, so that concurrent calls start only one daemon. */
 const starting = new Map<string, Promise<void>>();
 
-/** Every call can safely be made again, so one whose daemon dies goes to the next. */
+/** Starts the daemon if needed. Every call is safe to repeat, so it is retried if the daemon dies during it. */
 export async function callDaemon<Name extends keyof Calls>(
   bridge: Bridge,
   name: Name,
@@ -55,7 +55,7 @@ export function daemonStatus(bridge: Bridge): Promise<DaemonStatus | undefined> 
   return tryCall(bridge, 'status', {});
 }
 
-/** Says whether one was running, once it has gone. */
+/** Stops the daemon and waits for it to exit. Returns false if none was running. */
 export async function stopDaemon(bridge: Bridge): Promise<boolean> {
   const status = await tryCall(bridge, 'stop', {});
   const daemon = identify(status?.pid) ?? null;
@@ -99,7 +99,7 @@ async function startDaemon(bridge: Bridge): Promise<void> {
       if (!child.ended) continue;
       const failure = dig(parseJson(child.said), 'error') as ErrorFacts | undefined;
       if (failure && failure.code !== 'conflict') throw fromFacts(failure);
-      // Another daemon holds the lock: one that is about to listen, or one that is about to go.
+      // Another daemon held the lock. It is either about to listen or about to exit, so try again.
       child = spawnDaemon(bridge);
     }
     throw noAnswer();
@@ -108,7 +108,7 @@ async function startDaemon(bridge: Bridge): Promise<void> {
   }
 }
 
-/** Detached, since a client ends its MCP server when it likes. Its stdout tells why it could not start. */
+/** Detached, since a client may end its MCP server at any time. If the daemon cannot start, its stdout says why. */
 function spawnDaemon({ home }: Bridge): { said: string; ended: boolean; letGo(): void } {
   const { command, args, env } = launchLine(home, 'gateway', 'client', '--leave-when-idle', '--json');
   const launch = {

@@ -16,12 +16,12 @@ export type Calls = Pick<Desk, 'submit' | 'get' | 'wait' | 'cancel' | 'list' | '
 
 export type Answer = { value: unknown } | { error: ErrorFacts };
 
-/** A socket's path may have only 107 bytes, so it is named through a held folder, however deep the home lies. */
+/** A socket's path is limited to 107 bytes, so name it through its folder's file descriptor, which is short. */
 export function withSocketPath<Value>(home: Home, use: (path: string) => Promise<Value>): Promise<Value> {
   return withRoot(makeGatewayFolder(home), ({ path }) => use(`${path}/client.sock`));
 }
 
-/** A call's `until` crosses the socket as a time of day, since each process has a steady clock of its own. */
+/** Converts `until` to wall-clock time for the socket and back, since steady clocks differ between processes. */
 export function convertUntil(args: unknown, to: 'wall' | 'steady'): unknown {
   if (!isObject(args) || typeof args.until !== 'number') return args;
   const lead = steadyMs() - Date.now();

@@ -40,7 +40,7 @@ const OPTIONS = [
   'PermitLocalCommand=no',
 ];
 
-/** `target` is host:port as the SSH host sees it. `onStart` learns of the child before it can outlive anybody. */
+/** `target` is host:port as the SSH host sees it. `onStart` gets ssh's id at once, for cleanup after a crash. */
 export async function openForward(
   { home }: Bridge,
   ssh: SshSettings,
@@ -59,7 +59,7 @@ export async function openForward(
   const host = ssh.host ?? '';
   await refuseOtherForwards(launch, host);
 
-  // Should a stranger take it first, ssh exits, and TLS keeps the token from the stranger.
+  // If another process takes the port first, ssh exits, and TLS keeps our token from that process.
   const port = await freePort();
   const forward = ['-N', '-T', '-L', `127.0.0.1:${port}:${target}`, '--', host];
   const child = startProgram({ ...launch, args: [...args, ...forward] }, { stdio: ['ignore', 'ignore', 'pipe'] });

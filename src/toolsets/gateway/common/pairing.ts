@@ -1,10 +1,10 @@
-// The one string that carries a device from the server to the laptop. It holds the device's token.
+// The pairing string, which the owner copies from the server to the laptop. It holds the device's token.
 import { X509Certificate } from 'node:crypto';
 import * as z from 'zod';
 import { BridgeError } from '../../../core/base/errors.js';
 import { parseJson } from '../../../core/base/text/json.js';
 
-/** In every certificate that `init` makes, so that it verifies through a tunnel, and after a change of address. */
+/** A name in every certificate that `init` makes, so that it verifies through SSH or after a change of address. */
 export const BROKER_NAME = 'broker.hermes-bridge.invalid';
 
 const PREFIX = 'bridge1.';

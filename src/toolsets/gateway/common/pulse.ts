@@ -1,4 +1,4 @@
-/** Wakes those in this process who wait for a change. Take `count` before looking, and no change is missed. */
+/** Wakes waiters in this process. To miss no change, read `count` before checking the state, and pass it to `after`. */
 export class Pulse {
   count = 0;
   private readonly waiting = new Set<() => void>();
@@ -8,7 +8,7 @@ export class Pulse {
     for (const wake of this.waiting) wake();
   };
 
-  /** Returns once it has fired since `count` was `seen`, or after `ms`, or on `signal`. */
+  /** Returns once the pulse has fired since `count` was `seen`, or after `ms`, or on `signal`. */
   async after(seen: number, ms: number | undefined, signal?: AbortSignal): Promise<void> {
     if (this.count !== seen || signal?.aborted) return;
     await new Promise<void>((resolve) => {

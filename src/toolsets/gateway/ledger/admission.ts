@@ -21,7 +21,7 @@ const UNTOUCHED = {
   claimed: null,
 } as const;
 
-/** Stores a submission. An identical repeat gets the first operation back, whatever has become of it. */
+/** Stores a submission. An identical repeat gets the first operation back, whatever its state. */
 export async function admitOperation(ledger: Ledger, device: string, submission: Submission): Promise<Admitted> {
   const { operation_id: id, flow_id, artifact_ids } = submission;
   const prompt = Buffer.from(submission.prompt);
@@ -67,7 +67,7 @@ async function checkRoom({ settings }: Ledger, tx: Queries, device: string): Pro
   throw new Refusal('admission_full', `This device has ${settings.max_unfinished} unfinished operations.`);
 }
 
-/** The rolling window keeps two agents from talking to each other without end. */
+/** The fault for a flow that is over its rate limit, which keeps two agents from talking to each other forever. */
 async function throttleOf({ settings }: Ledger, tx: Queries, device: string, flow: string): Promise<Fault | undefined> {
   const { flow_limit, flow_window_seconds } = settings;
   const oldest = await tx

@@ -14,7 +14,7 @@ export function checkDeviceName(name: string): void {
   throw new BridgeError('invalid_argument', "The device's name is malformed.", action);
 }
 
-/** Returns the device's token, of which only a digest is kept. A revoked device gets its data back with a new one. */
+/** Returns a new token, and stores only its hash. Adding a revoked device again gives it its old data back. */
 export async function addDevice({ db }: Ledger, name: string): Promise<string> {
   checkDeviceName(name);
   const token = randomBytes(32).toString('base64url');
@@ -34,7 +34,7 @@ export function listDevices({ db }: Ledger): Promise<Device[]> {
   return db.selectFrom('devices').selectAll().orderBy('name').execute();
 }
 
-/** Its unfinished work is canceled too, since a device is revoked when it is no longer trusted. */
+/** Also cancels the device's unfinished work, since the device is no longer trusted. */
 export async function revokeDevice(ledger: Ledger, name: string): Promise<void> {
   const revoke = ledger.db.updateTable('devices').set({ revoked: now() }).where('name', '=', name);
   if (!(await revoke.returning('name').executeTakeFirst())) {

@@ -6,7 +6,7 @@ import { snapshotOf } from './snapshots.js';
 
 export type LedgerEvent = { seq: number; snapshot: Snapshot };
 
-/** Each may carry a whole result. */
+/** Small, since each event may carry a whole result. */
 export const EVENT_BATCH = 16;
 
 /** Call it within `Ledger.change`. */
@@ -20,12 +20,12 @@ export async function appendEvent(tx: Queries, seq: number, operation: Operation
   await tx.insertInto('events').values(event).execute();
 }
 
-/** The next few events after the cursor. It refuses a cursor from which some would be missed. */
+/** The next few events after the cursor. Throws if events after the cursor have already expired. */
 export async function readEvents(ledger: Ledger, device: string, after: number): Promise<LedgerEvent[]> {
   const { db } = ledger;
   const query = db.selectFrom('events').selectAll().where('device', '=', device).where('seq', '>', after);
   const rows = await query.orderBy('seq').limit(EVENT_BATCH).execute();
-  // Read second, so that it shows any expiry which took rows from the first query.
+  // Read this after the events, so that we notice if some of them expired before the first query.
   const log = await db.selectFrom('devices').selectAll().where('name', '=', device).executeTakeFirstOrThrow();
   if (after > log.last_event) throw new Refusal('invalid_cursor', 'The cursor is ahead of the ledger.');
   if (after < log.expired_through) {

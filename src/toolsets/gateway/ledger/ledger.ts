@@ -15,10 +15,10 @@ export type BrokerSettings = Config['gateway']['broker'];
 /** A payload that never expires, so that a wrong key shows even while the ledger is otherwise empty. */
 const KEY_CHECK = 'key check';
 
-/** The broker's durable record: a database, and the keys to its payloads. */
+/** The broker's durable storage: a database, and the keys to its payloads. */
 export class Ledger {
   readonly db: Queries;
-  /** Fires after each commit in this process. Other processes' changes are found by looking again. */
+  /** Fires after each commit in this process. Changes by other processes are found by polling. */
   readonly changes = new Pulse();
   private readonly changesByDevice = new Map<string, Pulse>();
 
@@ -30,7 +30,7 @@ export class Ledger {
     this.db = engine.db;
   }
 
-  /** Throws, before anything is written, unless the keys open all that is stored. */
+  /** Throws, before anything is written, unless the key file has every key that the stored data needs. */
   static async open(bridge: Bridge): Promise<Ledger> {
     const keyring = new Keyring(brokerKeyFile(bridge));
     if (!existsSync(keyring.file)) {

@@ -12,19 +12,19 @@ const LEAD_LOCK = 8_790_002;
 const TIMEOUT_MS = 10_000;
 const HEARTBEAT_MS = 5000;
 
-/** Without these, the server would keep the lock of a machine that vanished for two hours. */
+/** Without these, PostgreSQL would keep a vanished machine's lock for two hours. */
 const NOTICE_DEAD_PEER = 'SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3';
 
 export async function openPostgres(url: string): Promise<Engine> {
   const settings = { connectionString: url, connectionTimeoutMillis: TIMEOUT_MS, keepAlive: true };
   const pool = new pg.Pool(settings);
-  // A broken connection fails its query, or is replaced. Unheard, its error event would end the process.
+  // Ignore error events, which would otherwise end the process. A broken connection fails its query or is replaced.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
   const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
   try {
     await db.transaction().execute(async (tx) => {
       await sql`SELECT pg_advisory_xact_lock(${SCHEMA_LOCK})`.execute(tx);
-      // Even `CREATE INDEX IF NOT EXISTS` locks its table against a running broker.
+      // Look before creating: even `CREATE INDEX IF NOT EXISTS` would lock a running broker out of its table.
       const { rows } = await sql<{ made: string | null }>`SELECT to_regclass('payloads') AS made`.execute(tx);
       if (!rows[0]?.made) await createTables(tx, 'bytea');
     });
@@ -63,7 +63,7 @@ async function lead(client: pg.Client, onStandby: () => void): Promise<Lead> {
   };
 }
 
-/** A broker that is cut off must give up before the server hands its lock to the standby. */
+/** A heartbeat, so that a broker that is cut off stops before PostgreSQL gives its lock to the standby. */
 function watch(client: pg.Client): NodeJS.Timeout {
   let askedAt: number | undefined;
   const answered = (): void => {
@@ -79,7 +79,7 @@ function watch(client: pg.Client): NodeJS.Timeout {
   }, HEARTBEAT_MS);
 }
 
-/** The server's own errors name a role or a database, never the password. */
+/** PostgreSQL's own messages are safe to quote: they name a role or a database, never the password. */
 function unusable(cause: unknown): BridgeError {
   const why = cause instanceof pg.DatabaseError ? cause.message : (systemCode(cause) ?? 'no usable answer');
   const action = 'Check that it runs, and check its URL (--database-url, or gateway.broker.database_url).';

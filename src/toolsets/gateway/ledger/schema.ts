@@ -13,7 +13,7 @@ export type Device = {
   expired_through: number;
 };
 
-/** A row outlives its texts, so that an old id can never run again. Lists and objects are stored as JSON. */
+/** The row is kept after its texts expire, so that an old id can never run again. Lists and objects are JSON. */
 export type Operation = {
   device: string;
   id: string;
@@ -23,7 +23,7 @@ export type Operation = {
   fingerprint: string;
   artifact_ids: string;
   state: State;
-  /** Turned away by the flow's rate limit, which it does not count towards. */
+  /** 1 if the flow's rate limit refused the operation, which then does not count towards that limit. */
   throttled: 0 | 1;
   cancel_requested: 0 | 1;
   awaiting_approval: 0 | 1;

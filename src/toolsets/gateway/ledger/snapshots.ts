@@ -1,4 +1,4 @@
-// Reading operations, and showing them as the wire does.
+// Reads operations, and turns them into the snapshots that devices receive.
 
 import { toIsoTime } from '../../../core/base/clock.js';
 import { type Fault, isFinal, Refusal, type Snapshot, UNFINISHED_STATES } from '../common/contract.js';
@@ -19,13 +19,13 @@ export async function readOperation(tx: Queries, key: OperationKey): Promise<Ope
   return operation;
 }
 
-/** Of all devices, each device's in the order of submission. */
+/** The unfinished operations of all devices. Each device's are in the order of submission. */
 export function unfinishedOperations({ db }: Ledger): Promise<Operation[]> {
   const query = db.selectFrom('operations').selectAll().where('state', 'in', UNFINISHED_STATES);
   return query.orderBy('position').execute();
 }
 
-/** The newest earlier turn of the flow that Hermes filed under a session. */
+/** The flow's newest operation that has a Hermes session. */
 export function previousTurn({ db }: Ledger, { device, flow_id }: Operation): Promise<Operation | undefined> {
   const flow = db.selectFrom('operations').selectAll().where('flow_id', '=', flow_id).where('device', '=', device);
   return flow.where('session_id', 'is not', null).orderBy('created', 'desc').limit(1).executeTakeFirst();

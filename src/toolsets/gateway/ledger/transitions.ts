@@ -58,7 +58,7 @@ export function unclaim(ledger: Ledger, key: OperationKey): Promise<Operation | 
   }));
 }
 
-/** News from Hermes. It also shows that an operation which was unknown is still running. */
+/** Stores progress from Hermes. An operation whose outcome was unknown goes back to `running`. */
 export function noteProgress(ledger: Ledger, key: OperationKey, progress: Progress): Promise<Operation | undefined> {
   return transition(ledger, key, ['running', 'outcome_unknown'], ({ cancel_requested }) => ({
     ...progress,

@@ -1,7 +1,7 @@
 import { now } from '../../../core/base/clock.js';
 import type { Ledger } from './ledger.js';
 
-/** An artifact can have 10 MiB. */
+/** Small, since each payload may be an artifact of 10 MiB. */
 const ROTATION_BATCH = 8;
 
 /** Deletes the payloads, artifacts and events whose time is up. */
@@ -23,13 +23,13 @@ export async function expire(ledger: Ledger): Promise<void> {
   }
 }
 
-/** Encrypts all payloads anew under a new key. It can run beside a broker, and be cut off, without harm. */
+/** Re-encrypts all payloads under a new key. It is safe to run beside a broker, and safe to interrupt. */
 export async function rotateKey({ db, keyring }: Ledger): Promise<{ key_id: string; payloads: number }> {
   keyring.addKey();
   let payloads = 0;
   for (;;) {
     const current = keyring.currentId;
-    // Two ranges, which the index can serve. `!=` would pass over every finished row again.
+    // `<` or `>` can use the index, whereas `!=` would scan every row that is already done.
     const stale = db.selectFrom('payloads').where((eb) => eb('key_id', '<', current).or('key_id', '>', current));
     const rows = await stale.selectAll().limit(ROTATION_BATCH).execute();
     if (rows.length === 0) return { key_id: current, payloads };

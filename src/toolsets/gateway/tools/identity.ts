@@ -17,7 +17,7 @@ export function scopeOf({ bridge, meta }: Call): Scope {
   return { client: bridge.client, thread };
 }
 
-/** In Codex the thread is the conversation, and a call is a request unless it names one. */
+/** In Codex, the thread is the conversation, and each tool call is a new request unless it gives a `request_id`. */
 export function requestOf(call: Call, named: Named): { conversation: string; requestKey: string } {
   const { conversation, request_id } = named;
   if (request_id !== null) checkRequestId(request_id);
@@ -36,7 +36,7 @@ function callKey(meta: JsonObject): string {
   throw new BridgeError('invalid_argument', message, 'Give a request_id.');
 }
 
-/** Codex repeats some ids in the turn's metadata. */
+/** Reads an id that Codex may send in two places, and throws if the two disagree. */
 function agreed(meta: JsonObject, name: string, nameInTurn: string): unknown {
   const turn = meta['x-codex-turn-metadata'];
   const [outer, inner] = [meta[name], dig(typeof turn === 'string' ? parseJson(turn) : turn, nameInTurn)];

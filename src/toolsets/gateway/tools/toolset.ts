@@ -11,7 +11,7 @@ import { type View, viewSchema } from '../client/view.js';
 import { artifactSchema, MAX_ATTACHMENTS, MAX_PROMPT_BYTES, uuid } from '../common/contract.js';
 import { requestOf, scopeOf } from './identity.js';
 
-/** How long a read waits for the broker's newest word, before it makes do with the inbox. */
+/** How long a read waits for the broker's latest state, before it answers from the inbox. */
 const CATCH_UP_SECONDS = 5;
 const CANCEL_SECONDS = 5;
 

@@ -1,4 +1,4 @@
-/** Whole command lines. None takes a file or an option from the client, so none can be turned to another use. */
+/** Matched as whole command lines, so that a client cannot add a file or an option to one. */
 export const SAFE_COMMANDS: string[] = [
   'date',
   'uptime',
@@ -12,7 +12,7 @@ export const SAFE_COMMANDS: string[] = [
   'git log --oneline -20',
 ];
 
-/** How each may start, and how many more arguments it may take. */
+/** The allowed command prefixes, each with the number of further arguments that it may take. */
 export const TEST_COMMANDS: Record<string, number> = {
   pytest: 8,
   'python -m pytest': 8,

@@ -15,7 +15,7 @@ import { type Argv, checkCommand, splitCommand } from './words.js';
 
 export type Command = { command: string; workdir: string | null; timeout: number };
 
-/** These catch a slip, not a determined caller: the owner level can run anything. */
+/** These patterns catch accidents, not a determined caller: the owner level can run anything. */
 const RECKLESS: [RegExp, string][] = [
   [/\brm( -\S+)* (\/|~\/?)\*?( |$)/, 'remove everything'],
   [/(^|[ /])mkfs\b|^format |^del \/s/i, 'wipe a disk'],
@@ -107,7 +107,7 @@ function pathsNamed(folder: string, words: string[]): string[] {
     .map(realPath);
 }
 
-/** The owner has opted in to these commands, and they need the project's own tools, such as `.venv/bin/pytest`. */
+/** Runs with `runsProjectCode`: the owner opted in, and these commands need tools such as `.venv/bin/pytest`. */
 function runIn(operator: Operator, cwd: string, [file, ...args]: Argv, seconds: number): Promise<Outcome> {
   return run(operator, { file, args, cwd, env: basicEnvironment(['VIRTUAL_ENV']), runsProjectCode: true }, seconds);
 }

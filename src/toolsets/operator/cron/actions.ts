@@ -1,4 +1,4 @@
-// Hermes's CLI exits 0 when it fails, so each change counts only once the registry shows it.
+// Hermes's CLI exits 0 when it fails, so each change is confirmed by reading `cron/jobs.json` afterwards.
 import { HermesError } from '../../../core/agents/hermes/client.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { clip, countChars } from '../../../core/base/text/code-points.js';
@@ -72,14 +72,14 @@ export function planRun(operator: Operator, profile: Profile, reference: string)
       if (after && after.last_run_at === job.last_run_at && !still_running) {
         throw notDone('run', outcome.stdout + outcome.stderr, 'Look at it with hermes_cron_list.');
       }
-      // A job that has had its last run is removed, and Hermes then calls even a good run failed.
+      // Hermes removes a job after its last run, and then reports even a successful run as failed.
       const success = outcome.success && (after?.last_status ?? 'ok') === 'ok';
       return { ...outcome, success, changed: true, still_running, job: after ? viewOf(operator, after) : null };
     },
   };
 }
 
-/** Written to the file, since neither Hermes's CLI nor its API takes a reason. */
+/** Edits `cron/jobs.json` directly, since neither Hermes's CLI nor its API takes a reason for pausing. */
 export function planPause(operator: Operator, profile: Profile, reference: string, reason: string): Change {
   const job = findJob(readJobs(profile), reference);
   return {
@@ -110,7 +110,7 @@ export function planResume(operator: Operator, profile: Profile, reference: stri
   };
 }
 
-/** The API is quicker and keeps a prompt out of the process list, but it needs the gateway. Returns what Hermes said. */
+/** Returns Hermes's reply. Prefers the API, which is quicker and keeps prompts out of argv but needs the daemon. */
 async function askHermes(
   operator: Operator,
   profile: Profile,

@@ -1,4 +1,4 @@
-// Copies go through the file, since Hermes's CLI and API drop a job's model, provider and toolsets.
+// Jobs are copied by editing `cron/jobs.json`, since Hermes's CLI and API drop their model, provider and toolsets.
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
@@ -51,7 +51,7 @@ export function planCopy(operator: Operator, args: Copy): Change<JsonObject & { 
   };
 }
 
-/** The source is paused and never deleted. After a failed trial the copy is paused instead, so only one runs. */
+/** The source is paused, never deleted. If the test run fails, the copy is paused instead, so only one job runs. */
 export function planMove(operator: Operator, args: Move): Change {
   const { job_id, pause_source, test_run_target } = args;
   const [source, target] = operator.pair(args);
@@ -75,7 +75,7 @@ export function planMove(operator: Operator, args: Move): Change {
   };
 }
 
-/** Once the copy exists, the client must hear of it, whatever a later step does. */
+/** Returns a failure instead of throwing, since the client must still learn that the copy was made. */
 async function attempt(plan: () => Change): Promise<JsonObject> {
   try {
     return { success: true, ...(await plan().apply()) };
@@ -98,7 +98,7 @@ function copyOf(job: CronJob): CronJob {
     state: 'scheduled',
     created_at: new Date().toISOString(),
     last_run_at: null,
-    // Hermes's scheduler works out a missing time at its next look.
+    // Hermes's scheduler fills in a missing time on its next tick.
     next_run_at: Date.parse(next) > Date.now() ? next : null,
   };
 }

@@ -2,7 +2,7 @@ import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import type { Check } from '../../../core/base/check.js';
 import type { CheckName } from './diagnose.js';
 
-/** What the rest of `bridge doctor` does not look at. */
+/** The operator checks that the rest of `bridge doctor` does not already cover. */
 const GENERAL: Partial<Record<CheckName, string>> = {
   operator_runtime: 'Operator programs',
   operator_policy: 'Operator policy',

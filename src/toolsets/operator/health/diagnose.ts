@@ -24,7 +24,7 @@ const RECOVER = 'Call hermes_operator_recover with apply=true, or run `hermes ga
 
 const PROBES = {
   operator_runtime: { layer: 'operator', examine: examineRuntime },
-  gateway_status: { layer: 'gateway', examine: examineGateway },
+  gateway_status: { layer: 'gateway', examine: examineDaemon },
   config_readable: {
     layer: 'config',
     examine: (_, { files }) =>
@@ -74,7 +74,7 @@ function examineRuntime({ bridge, settings }: Operator): Found {
   return { status: 'WARN', detail: `Not found: ${absent.join(', ')}.`, fix };
 }
 
-async function examineGateway(operator: Operator, profile: Profile): Promise<Found> {
+async function examineDaemon(operator: Operator, profile: Profile): Promise<Found> {
   const { gateway_pid: pid, gateway_running, ticker_heartbeat_mtime: beat } = daemonStatus(operator, profile);
   const fail = (code: string, detail: string): Found => ({ status: 'FAIL', code, detail, fix: RECOVER });
   if (pid === null) return fail('GATEWAY_UNREACHABLE', 'No gateway runs.');

@@ -22,7 +22,7 @@ type Readiness = {
   test_result: Outcome | null;
 };
 
-/** Protected from reading, yet usual in a release. */
+/** Names that are protected from reading, but are normal in a release. */
 const USUALLY_PUBLIC = /\.(example|sample|template|npmrc|crt|cer)$/i;
 
 export async function releaseDoctor(

@@ -96,7 +96,7 @@ export function planRecovery(operator: Operator, profile: Profile): Change {
   return { plan: { would_recover: true }, apply: () => recover(operator, profile, true) };
 }
 
-/** Checks each layer in turn. Its one repair is to restart a gateway that is unwell. */
+/** Checks each layer in turn. The only repair is to restart Hermes's daemon if its check does not pass. */
 export async function recover(operator: Operator, profile: Profile, apply: boolean): Promise<Recovery> {
   const steps: (JsonObject & { step: string; status: string })[] = [];
   const mutations = { mutations_attempted: 0, mutations_performed: 0 };

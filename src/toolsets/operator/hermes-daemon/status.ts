@@ -1,4 +1,5 @@
-// After a kill, Hermes's files still claim a running gateway, so the process itself is looked up.
+// The status of Hermes's daemon, which Hermes calls its gateway. Its files still say "running" after a kill, so we look
+// up the process itself.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { HermesClient } from '../../../core/agents/hermes/client.js';
@@ -36,16 +37,16 @@ export function daemonStatus(operator: Operator, profile: Profile): DaemonStatus
 
 export function findDaemon(folder: string): Daemon {
   const read = (name: string): unknown => parseJson(readSettingsFile(join(folder, name)) ?? '');
-  const [record, state] = [read('gateway.pid'), read('gateway_state.json')];
-  // Hermes's own commands remove the pid file of a dead gateway, and leave the other.
-  const claim = isObject(record) || digString(state, 'gateway_state') !== 'running' ? record : state;
+  const [pidFile, state] = [read('gateway.pid'), read('gateway_state.json')];
+  // Hermes's commands remove a dead daemon's pid file but leave its state file, so fall back on the latter.
+  const claim = isObject(pidFile) || digString(state, 'gateway_state') !== 'running' ? pidFile : state;
   const pid = digNumber(claim, 'pid') ?? null;
   const found = pid === null ? undefined : inspectProcess(pid);
   const running = found && !found.zombie && found.startTicks === digNumber(claim, 'start_time');
   return { pid, id: running ? found.id : null, state: digNumber(state, 'pid') === pid ? state : undefined };
 }
 
-/** The default profile's folder, if its gateway serves this profile too. */
+/** The default profile's folder, if its daemon serves this profile too. */
 export function sharedDaemonFolder({ root }: Operator, { name }: Profile): string | undefined {
   if (name === 'default') return undefined;
   return isMultiplexing({ env: join(root, '.env'), config: join(root, 'config.yaml') }) ? root : undefined;
@@ -61,7 +62,7 @@ export function hasApi({ files }: Profile): boolean {
   return Boolean(apiSetting(files, 'key'));
 }
 
-/** The API of this profile's own gateway, if that answers. A cloned profile has the port and key of another. */
+/** The API of this profile's own daemon, if it answers. Checks the pid: a cloned profile shares its port and key. */
 export async function ownApi(profile: Profile): Promise<HermesClient | undefined> {
   const { id, pid } = findDaemon(profile.folder);
   if (id === null || !hasApi(profile)) return undefined;

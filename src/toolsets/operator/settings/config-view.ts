@@ -35,7 +35,7 @@ export function parseKeyPath(written: string): string[] {
   );
 }
 
-/** A switch such as `redact_secrets` gives nothing away. */
+/** Booleans are never secret, even under a name such as `redact_secrets`. */
 export function isSecret(keyPath: string[], value: unknown): boolean {
   return typeof value !== 'boolean' && isSecretPath(keyPath);
 }
@@ -80,7 +80,7 @@ function scrubSetting(operator: Operator, text: string): string {
   return operator.scrub(text).replace(/https?:\/\/\S+/g, (url) => url.replace(KEY_IN_URL, REDACTED));
 }
 
-/** Such as `--api-key` among a server's arguments, whose value comes next. */
+/** Whether an argument is an option such as `--api-key`, which means that the next argument is a secret. */
 function isSecretOption(item: unknown): boolean {
   return typeof item === 'string' && /^-[\w-]+$/.test(item) && isSecretSetting(item);
 }

@@ -22,7 +22,7 @@ const RISKY_WORD =
 const RISKY_ENV =
   /^(HERMES|TERMINAL|GATEWAY|API_SERVER|WEBHOOK|A2A|TIRITH|SUDO|BROWSER|GIT|SSH|NODE|NPM|PIP|UV|BASH|PERL|RUBY|JAVA|JDK|LUA|PHP|DOCKER|OPENSSL|GLIBC|XDG|LESS|_)|^(ENV|IFS|PS\d|HOME|TMPDIR|ZDOTDIR|SHELLOPTS|CC|CXX)$|(PATH|_HOME|_BASE|PAGER|EDITOR|FLAGS)$/;
 
-/** Not even for the owner level: these redirect every program that Hermes starts, or Hermes's own files. */
+/** Refused even at the owner level: these redirect every program that Hermes starts, or Hermes's own files. */
 const NEVER_WRITTEN =
   /^(PATH|SHELL|BROWSER|EDITOR|VISUAL|PAGER|NODE_(OPTIONS|PATH)|GIT_(SSH_COMMAND|EXEC_PATH|SHELL)|HERMES_(HOME|PROFILE|CONFIG|ENV))$|^(LD_|DYLD_|PYTHON)/;
 

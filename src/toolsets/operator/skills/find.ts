@@ -30,7 +30,7 @@ export function viewSkill(operator: Operator, name: string, profile: string | nu
   const profiles = profile === null ? operator.allowedProfiles : [operator.profile(profile)];
   const matches = profiles.flatMap((one) => matching(skillsOf(operator, one), name));
   const texts = matches.map(({ folder }) => readText(join(folder, 'SKILL.md')) ?? '');
-  // Each profile has its own copy of a bundled skill.
+  // Each profile has its own copy of a bundled skill, so identical copies count as one match.
   const { folder } = onlyOne(new Set(texts).size === 1 ? matches.slice(0, 1) : matches);
   return { path: join(folder, 'SKILL.md'), content: clip(operator.mask(texts[0] ?? ''), MAX_VIEW_CHARS) };
 }

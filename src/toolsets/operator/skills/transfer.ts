@@ -20,7 +20,7 @@ type SkillContent = { files: { name: string; bytes: Buffer; mode: number }[]; sk
 const MAX_FILES = 2000;
 const MAX_BYTES = 32 * MIB;
 
-/** With `replace`, a skill of the same name in the target gives way. */
+/** With `replace`, a skill of the same name in the target is replaced. */
 export function planCopySkill(operator: Operator, args: ProfilePair & { name: string }, replace: boolean): Change {
   const [source, target] = operator.pair(args);
   const skill = findSkill(operator, source, args.name);

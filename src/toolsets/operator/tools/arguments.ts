@@ -10,7 +10,7 @@ export function shortTexts(description: string): z.ZodArray<z.ZodString> {
     .describe(description);
 }
 
-/** A value out of range is brought into it. */
+/** A value out of range is clamped instead of refused. */
 export function timeout(fallback: number, max: number): z.ZodType<number> {
   const any = integer([Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER], fallback, '');
   return any

@@ -1,5 +1,5 @@
-// Every operator tool is declared through `operatorTool`, which alone checks the level, decides between a plan and a
-// change, writes the audit record and masks the reply. A tool that changes something can only hand over a `Change`.
+// Every operator tool is declared through `operatorTool`, which checks the level, chooses between a preview and a
+// change, writes the audit event and masks the reply. A tool that writes only returns a `Change` for it to apply.
 import * as z from 'zod';
 import { BridgeError, toBridgeError } from '../../../core/base/errors.js';
 import { isObject, type JsonObject } from '../../../core/base/text/json.js';
@@ -21,7 +21,7 @@ type Reads<Input extends z.ZodRawShape, Output extends z.ZodRawShape> = {
 
 type Plans<Input extends z.ZodRawShape> = { plan(operator: Operator, args: Args<Input>): Change };
 
-/** For a tool that mutates `sometimes`, `level` and `switch` bind only the calls that do. */
+/** For a tool that mutates `sometimes`, `level` and `switch` apply only to the calls that mutate. */
 type Declaration<Input extends z.ZodRawShape, Output extends z.ZodRawShape> = Requirement & {
   name: string;
   description: string;

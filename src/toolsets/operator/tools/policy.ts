@@ -1,4 +1,4 @@
-// What the operator toolset says of itself.
+// The tools that report the operator's own policy, status and audit events.
 import { OPERATOR_LEVELS } from '../../../core/base/config/sections/operator.js';
 import { readSettingsFile } from '../../../core/base/config/settings-file.js';
 import { variablesInUse } from '../../../core/base/config/variables.js';
@@ -90,8 +90,8 @@ export const policyTools: OperatorTool[] = [
     input: { limit: integer([1, 60], 20, 'How many records, 1 to 60.') },
     output: { count: number, records: objects },
     read({ bridge }, { limit }) {
-      const records = recentEvents(bridge, limit);
-      return { count: records.length, records };
+      const events = recentEvents(bridge, limit);
+      return { count: events.length, records: events };
     },
   }),
 ];

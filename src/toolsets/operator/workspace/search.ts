@@ -26,7 +26,7 @@ type Hits = {
 };
 
 const MAX_PATTERN_CHARS = 1000;
-/** Matching a glob takes time that grows with the power of its stars, and it runs on the server's thread. */
+/** Each wildcard multiplies the time that a match can take, and matching blocks the server's thread. */
 const MAX_WILDCARDS = 4;
 const MAX_REPLY_CHARS = 30_000;
 
@@ -63,7 +63,7 @@ export async function search(operator: Operator, query: Query): Promise<Hits> {
   });
 }
 
-/** Plain text needs no thread. A leading `(?i)` ignores case, as in ripgrep. */
+/** Plain text stays a string, which is searched without a thread. A leading `(?i)` ignores case, as in ripgrep. */
 function parsePattern(pattern: string): string | RegExp {
   if (!/[\\^$.*+?()[\]{}|]/.test(pattern)) return pattern;
   try {

@@ -16,7 +16,7 @@ const NOT_UTF8 = /[\uFFFD\0]/;
 const MAX_TITLE_LINES = 20;
 const MAX_ROW_BYTES = MIB;
 
-/** Each row under the header is a record, and every value stays the text that it was. `head` is the file's start. */
+/** Each row under the header is an item, and all values stay strings. `head` is the start of the file. */
 export async function* readCsv(file: string, head: string, bytes: Readable): AsyncGenerator<InputItem> {
   let names: string[] | undefined;
   for await (const row of readRows(head, bytes)) {
@@ -66,7 +66,7 @@ function isWellQuoted(row: string, dialect: Options): boolean {
   }
 }
 
-/** Whichever occurs most, outside quotes, in the first line that has any. */
+/** The delimiter that occurs most, outside quotes, in the first line that has any. */
 function delimiterOf(head: string): string {
   const lines = head.replace(/"[^"]*"/g, '_').split(/\r\n|\n|\r/, MAX_TITLE_LINES);
   const header = lines.find((line) => DELIMITERS.some((delimiter) => line.includes(delimiter))) ?? '';
@@ -82,14 +82,14 @@ function toNames({ line, cells }: Row): string[] {
   const names = written.slice(0, written.findLastIndex(Boolean) + 1);
   const action = 'Start the file with one row that gives each column a name of its own.';
   if (names.length === 0) throw refuse('has a quote that is never closed', action);
-  // One name before empty cells is what a spreadsheet makes of a title.
+  // A single name followed by empty cells is how a spreadsheet exports a title line.
   const unnamed = names.length === 1 && written.length > 1 ? 1 : names.indexOf('');
   if (unnamed >= 0) throw refuse(`has no name for column ${unnamed + 1}`, action);
   if (new Set(names).size < names.length) throw refuse('names a column twice', action);
   return names;
 }
 
-/** Under a title, the notes would pass for records and the real rows would all fail. */
+/** Refuses a file that starts with a title: taking that for the header would make all the real rows fail. */
 function refuseTitle({ line, cells }: Row): void {
   if (line > MAX_TITLE_LINES || cells.length <= 1) return;
   const message = `The header names one column, but line ${line} has ${cells.length} values.`;

@@ -27,7 +27,7 @@ export function exportBatch(runtime: Runtime, jobId: string): void {
   }
 }
 
-/** The records settled so far, as pieces of JSONL in input order. Each has its `input`, exactly as it was read. */
+/** The items settled so far, as pieces of JSONL in input order. Each has its `input`, exactly as it was read. */
 export function* exportLines(runtime: Runtime, jobId: string, reviewOnly: boolean): Generator<string> {
   const sql = `SELECT * FROM worker_results WHERE job_id = ? AND id > ? AND +needs_review >= ?
     ORDER BY id LIMIT ${PAGE_ROWS}`;

@@ -11,13 +11,13 @@ import { waitOutOutage } from './outage.js';
 import { batchInstructions, groupInput } from './prompt.js';
 import { compileSchema, type Validator } from './schema.js';
 
-type Attempt = { record: PendingItem; outcome: Outcome };
+type Attempt = { item: PendingItem; outcome: Outcome };
 
-/** So many in a row mean that the model is down, and going on would fail every record that is left. */
+/** This many failures in a row mean that the model is down, and going on would fail every item that is left. */
 const MAX_FAILED_CALLS = 10;
 const SELF_TEST_TOOLS = 2;
 
-/** Puts a batch's pending records to one Hermes, a group to a conversation. */
+/** Sends a batch's pending items to one Hermes in groups, with a new conversation for each group. */
 export class Groups {
   private readonly instructions: string;
   private readonly validate: Validator;
@@ -41,23 +41,23 @@ export class Groups {
       if (!last) return;
       const attempts = await this.attempt(group);
       this.settle(attempts.filter(({ outcome }) => outcome.answer));
-      for (const { record, outcome } of attempts) {
-        if (outcome.error) this.settle(await this.attempt([record], outcome.error));
+      for (const { item, outcome } of attempts) {
+        if (outcome.error) this.settle(await this.attempt([item], outcome.error));
       }
       afterId = last.id;
     }
   }
 
-  private async attempt(records: PendingItem[], earlierProblem?: string): Promise<Attempt[]> {
-    const outcomes = await this.askAbout(records, earlierProblem);
-    return records.map((record, index) => ({ record, outcome: outcomes[index] as Outcome }));
+  private async attempt(items: PendingItem[], earlierProblem?: string): Promise<Attempt[]> {
+    const outcomes = await this.askAbout(items, earlierProblem);
+    return items.map((item, index) => ({ item, outcome: outcomes[index] as Outcome }));
   }
 
-  private async askAbout(records: PendingItem[], earlierProblem?: string): Promise<Outcome[]> {
+  private async askAbout(items: PendingItem[], earlierProblem?: string): Promise<Outcome[]> {
     const { task, callTimeoutSeconds } = this.run.job.spec;
     const toolsUsed = new Set<unknown>();
     const { output, error } = await this.askPatiently({
-      input: groupInput(records, earlierProblem),
+      input: groupInput(items, earlierProblem),
       instructions: this.instructions,
       timeoutMs: callTimeoutSeconds * 1000,
       onEvent: (event) => event.event === 'tool.completed' && !event.error && toolsUsed.add(event.tool),
@@ -67,15 +67,15 @@ export class Groups {
       const message = `${MAX_FAILED_CALLS} model calls in a row failed. ${error}`;
       throw new BridgeError('unavailable', message, 'The owner can run `bridge doctor`.');
     }
-    if (error !== undefined) return records.map(() => ({ error }));
+    if (error !== undefined) return items.map(() => ({ error }));
     // The self-test goes by the calls that Hermes saw, not by those that the model claims.
     if (task.type === SELF_TEST && toolsUsed.size < SELF_TEST_TOOLS) {
-      return records.map(() => ({ error: `The model used ${toolsUsed.size} tools, and the test needs two.` }));
+      return items.map(() => ({ error: `The model used ${toolsUsed.size} tools, and the test needs two.` }));
     }
-    return readAnswers(output, records.length, this.validate);
+    return readAnswers(output, items.length, this.validate);
   }
 
-  /** An outage is no fault of the records. They are sent again only once, in case they are what caused it. */
+  /** If the model server is down, waits for it and asks again. Only once, in case these items caused the outage. */
   private async askPatiently(question: Question): Promise<Reply> {
     const reply = await this.ask(question);
     if (reply.error === undefined || !(await waitOutOutage(this.run, this.stop))) return reply;
@@ -83,15 +83,15 @@ export class Groups {
     return this.ask(question);
   }
 
-  /** Records and counts are stored together, so they agree wherever a crash falls. */
+  /** Stores the items and the counts in one transaction, so that they still agree after a crash. */
   private settle(attempts: Attempt[]): void {
     if (attempts.length === 0) return;
     const { runtime, job } = this.run;
     this.pace.settled += attempts.length;
     runtime.db.transaction(() => {
-      for (const { record, outcome } of attempts) {
+      for (const { item, outcome } of attempts) {
         const count = outcome.answer ? 'processed' : 'failed';
-        if (settleItem(runtime, job, record, outcome)) job.report[count] = (job.report[count] ?? 0) + 1;
+        if (settleItem(runtime, job, item, outcome)) job.report[count] = (job.report[count] ?? 0) + 1;
       }
       job.report.secondsPerRecord = (steadyNow() - this.pace.since) / this.pace.settled;
       this.run.save();

@@ -8,7 +8,7 @@ const NAMING_FIELDS = ['path', 'address', 'source_path'];
 /** One unit of work. It has either `input`, a JSON text for the model, or the `error` that kept it from being read. */
 export type InputItem = { sourcePath: string; file: string; line: number | null; input?: string; error?: string };
 
-/** A record goes by the path or address that it names, or else by where it stands. */
+/** An item is named by its `path`, `address` or `source_path` field, or else by its file and line. */
 export function lineItem(file: string, line: number, input: string, fields: JsonObject): InputItem {
   const byName = new Map(Object.entries(fields).map(([key, value]) => [key.toLowerCase(), value]));
   const name = NAMING_FIELDS.map((key) => byName.get(key)).find(isName);

@@ -1,4 +1,4 @@
-// From an input path to its records.
+// Turns an input path into items.
 import { createReadStream } from 'node:fs';
 import { extname, join } from 'node:path';
 import { BridgeError } from '../../../core/base/errors.js';
@@ -26,7 +26,7 @@ export function readInput(
   { scope, task }: BatchSpec,
   path: string,
   stop: AbortSignal,
-  take: (record: InputItem) => void,
+  take: (item: InputItem) => void,
 ): Promise<void> {
   return withInput(scope, path, async (input) => {
     if (task.type === SELF_TEST) return take(wholeFile(input.name, { path: input.name }));
@@ -35,11 +35,11 @@ export function readInput(
       return;
     }
     const lines = await readLines(requirePlainFile(input));
-    for await (const record of lines ?? [await describeFile(scope, input.name, stop)]) take(record);
+    for await (const item of lines ?? [await describeFile(scope, input.name, stop)]) take(item);
   });
 }
 
-/** Returns the input's absolute path. A file that starts with nothing but bad lines is the wrong file. */
+/** Returns the input's absolute path. Refuses a file whose first lines are all unreadable, as likely a mistake. */
 export function checkInput(scope: Scope, path: string): Promise<string> {
   return withInput(scope, path, async (input) => {
     if (input.stats.isDirectory()) return input.name;
@@ -63,7 +63,7 @@ async function withInput<T>(scope: Scope, path: string, use: (input: Allowed) =>
   }
 }
 
-/** Undefined for a file that is one record as a whole. */
+/** Undefined for a file that is a single item as a whole. */
 async function readLines(file: Allowed): Promise<AsyncGenerator<InputItem> | undefined> {
   const extension = extname(file.name).toLowerCase();
   const head = await readSlice(file, 0, HEAD_BYTES).catch(rethrowAccessError);

@@ -1,4 +1,4 @@
-// A batch's records in the database. Each is stored as `pending` before any is sent, and is settled once.
+// A batch's items in the database. All are stored before any is sent, and each is answered or failed only once.
 import { createHash } from 'node:crypto';
 import type { Runtime } from '../../../core/base/bridge/runtime.js';
 import { now } from '../../../core/base/clock.js';
@@ -11,12 +11,12 @@ import type { InputItem } from './input-item.js';
 export const LOW_CONFIDENCE = 0.7;
 export const HIGH_CONFIDENCE = 0.85;
 
-/** `earlier` is the answer of the record that this one `verifies`. */
+/** In a verification, `verifies` is the id of the item being checked, and `earlier` is that item's answer. */
 export type PendingItem = { id: number; input: string; verifies: number | null; earlier: string | null };
 
-/** Call it inside a transaction. A record that could not be read is failed from the start. */
-export function addItem(runtime: Runtime, job: BatchJob, record: InputItem): void {
-  const { sourcePath, file, line, input = null, error = null } = record;
+/** Call it inside a transaction. An item that could not be read is stored as failed. */
+export function addItem(runtime: Runtime, job: BatchJob, item: InputItem): void {
+  const { sourcePath, file, line, input = null, error = null } = item;
   const digest = createHash('sha256').update(`${sourcePath}\0${input}`).digest();
   runtime.db.run(
     `INSERT INTO worker_records
@@ -50,8 +50,8 @@ export function pendingItems(runtime: Runtime, job: BatchJob, afterId: number): 
   );
 }
 
-/** Call it inside a transaction. Says whether the record was still pending. */
-export function settleItem(runtime: Runtime, job: BatchJob, record: PendingItem, outcome: Outcome): boolean {
+/** Call it inside a transaction. Returns false if the item was no longer pending. */
+export function settleItem(runtime: Runtime, job: BatchJob, item: PendingItem, outcome: Outcome): boolean {
   const { answer, error = null } = outcome;
   const confidence = digNumber(answer, 'confidence') ?? null;
   const doubtful = !answer || answer.needs_review === true || (confidence ?? 1) < LOW_CONFIDENCE;
@@ -65,11 +65,11 @@ export function settleItem(runtime: Runtime, job: BatchJob, record: PendingItem,
     confidence,
     doubtful ? 1 : 0,
     now(),
-    record.id,
+    item.id,
   );
   if (job.spec.task.type === VERIFICATION && answer?.verdict === 'disagree') {
     const sql = 'UPDATE worker_records SET conflict = 1, needs_review = 1 WHERE id IN (?, ?)';
-    runtime.db.run(sql, record.id, record.verifies);
+    runtime.db.run(sql, item.id, item.verifies);
   }
   return changed > 0;
 }
@@ -79,8 +79,8 @@ function categoryOf(answer: JsonObject = {}): string | null {
 }
 
 /**
- * The same client's newest answer, other than a verification, for the very same record, or else for its source.
- * Many records can have one source, such as the functions of a program.
+ * Finds the answer to verify: this client's newest for the identical item, or else for the same source. Answers that
+ * are verifications do not count. Many items can share a source, such as the functions of a program.
  */
 function findEarlier(runtime: Runtime, job: BatchJob, digest: Buffer, sourcePath: string): number | null {
   const newest = (column: string, value: Buffer | string): number | undefined => {

@@ -6,12 +6,12 @@ import { badLine, type InputItem, lineItem, MAX_ITEM_BYTES } from './input-item.
 export async function* readJsonl(file: string, bytes: Readable): AsyncGenerator<InputItem> {
   let number = 0;
   for await (const line of splitLines(bytes)) {
-    const record = toItem(file, ++number, line);
-    if (record) yield record;
+    const item = toItem(file, ++number, line);
+    if (item) yield item;
   }
 }
 
-/** Unlike readline, it never holds much more of a line than a record may have. Latin-1 keeps one unit to a byte. */
+/** Unlike readline, this never keeps much more than MAX_ITEM_BYTES of a line. In Latin-1, a character is a byte. */
 async function* splitLines(bytes: Readable): AsyncGenerator<Buffer> {
   let rest = '';
   for await (const chunk of bytes.setEncoding('latin1')) {

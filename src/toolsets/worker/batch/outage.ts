@@ -7,8 +7,8 @@ import { listModels, type ModelServer } from '../model-server.js';
 const LOOK_AGAIN_MS = 2000;
 
 /**
- * Holds a batch while its model server is down, as after a reboot, and says whether it had to. A batch without an
- * answer is not held: it has nothing to lose, and the address may simply be wrong.
+ * Waits while the model server is down, as after a reboot, and returns whether it had to. A batch with no answers yet
+ * does not wait: it has nothing to lose, and the server's address may simply be wrong.
  */
 export async function waitOutOutage(run: Supervision<BatchJob>, stop: AbortSignal): Promise<boolean> {
   const { report, spec } = run.job;

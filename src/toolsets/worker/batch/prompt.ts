@@ -5,7 +5,7 @@ import type { PendingItem } from './items.js';
 const SELF_TEST_STEPS =
   "This is a test of your tools. List the record's path with list_workspace_files, then read one of the files with read_text_excerpt.";
 
-/** The same for every group, so that a model server can reuse its work on this prefix. */
+/** The same for every group, so that a model server can cache this prefix of the prompt. */
 export function batchInstructions({ task, scope }: BatchSpec, callerInstructions: string): string {
   return [
     task.preset,
@@ -20,8 +20,8 @@ export function batchInstructions({ task, scope }: BatchSpec, callerInstructions
 }
 
 /** Inputs go in as they were written: parsing them would round a 64-bit address. */
-export function groupInput(records: PendingItem[], earlierProblem?: string): string {
-  const lines = records.map(({ input, earlier }, index) => {
+export function groupInput(items: PendingItem[], earlierProblem?: string): string {
+  const lines = items.map(({ input, earlier }, index) => {
     const claim = earlier ? `,"earlier_result":${earlier}` : '';
     return `{"source_index":${index},"record":${input}${claim}}`;
   });

@@ -7,17 +7,17 @@ import type { JsonObject } from '../../../core/base/text/json.js';
 import { visibleTo } from '../../../core/jobs/queries.js';
 import { HIGH_CONFIDENCE, LOW_CONFIDENCE } from './items.js';
 
-/** A settled record, with what its job says about it. `input` and `answer` are JSON texts. */
+/** An answered or failed item, with its job's profile and model. `input` and `answer` are JSON texts. */
 export type StoredItem = {
   id: number;
   job_id: string;
   state: 'answered' | 'failed';
-  /** What the record is about. `file` and `line` say where it was read. */
+  /** What the item is about. `file` and `line` say where it was read. */
   source_path: string;
   file: string;
   line: number | null;
   input: string | null;
-  /** Tells apart the records that share a `source_path`. */
+  /** Tells apart the items that share a `source_path`. */
   input_digest: Buffer;
   answer: string | null;
   error: string | null;
@@ -25,7 +25,7 @@ export type StoredItem = {
   confidence: number | null;
   needs_review: 0 | 1;
   conflict: 0 | 1;
-  /** For a verification, the record whose answer it checked. */
+  /** For a verification, the item whose answer it checked. */
   verifies: number | null;
   created: number;
   profile: string;
@@ -75,7 +75,7 @@ const CONDITIONS: Record<keyof Filters, string> = {
 
 const MAX_LABELS = 30;
 
-/** Review items come first, then the least confident. */
+/** Items that need review come first, then the least confident. */
 export function queryResults(
   runtime: Runtime,
   filters: Partial<Filters>,
@@ -116,7 +116,7 @@ export function countResults(runtime: Runtime, jobId: string): Counts & { catego
   return { ...counts, categories: Object.fromEntries(labels.map(({ label, count }) => [label, count])) };
 }
 
-/** `fields` holds whatever the model returned that is not shown, with the same value, under its own name. */
+/** `fields` holds the rest of the model's answer: whatever the common fields do not already show unchanged. */
 export function toResult(row: StoredItem): Result {
   const answer: JsonObject = JSON.parse(row.answer ?? '{}');
   const common = {

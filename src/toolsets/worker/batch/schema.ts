@@ -8,7 +8,7 @@ import { plainCause } from '../../../core/jobs/cause.js';
 /** Says what is wrong with an answer, if anything is. */
 export type Validator = (answer: JsonObject) => string | undefined;
 
-/** As JSON Schema has it, unknown keywords and formats are notes and not rules. */
+/** As the JSON Schema standard says, unknown keywords and formats are ignored. */
 const OPTIONS = { strict: false, validateFormats: false };
 
 export function compileSchema(name: string, schema: JsonObject): Validator {

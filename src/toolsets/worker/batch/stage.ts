@@ -14,16 +14,16 @@ export async function stageInputs(run: Supervision<BatchJob>, stop: AbortSignal)
   const unwritten: InputItem[] = [];
   const write = (): void =>
     runtime.db.transaction(() => {
-      for (const record of unwritten.splice(0)) addItem(runtime, job, record);
+      for (const item of unwritten.splice(0)) addItem(runtime, job, item);
     });
-  const take = (record: InputItem): void => {
+  const take = (item: InputItem): void => {
     stop.throwIfAborted();
     if (++counts.total > job.spec.maxRecords) throw tooMany(job.spec.maxRecords);
-    if (record.error) counts.failed++;
-    if (unwritten.push(record) === ITEMS_PER_WRITE) write();
+    if (item.error) counts.failed++;
+    if (unwritten.push(item) === ITEMS_PER_WRITE) write();
   };
 
-  // A lost supervisor may have read a part.
+  // A lost supervisor may have stored some of the items already.
   deleteItems(runtime, job.id);
   try {
     for (const path of job.spec.inputs) await readInput(job.spec, path, stop, take);

@@ -13,13 +13,13 @@ export type Question = {
 
 export type Reply = { output: string; error?: undefined } | { output?: undefined; error: string };
 
-/** Holds one fresh conversation. A failure of the model is a reply; a failure of Hermes is thrown. */
+/** Asks in a new conversation. A failure of the model is returned as `error`; a failure of Hermes is thrown. */
 export type Ask = (question: Question) => Promise<Reply>;
 
 const LIVE = ['queued', 'running', 'waiting_for_approval', 'stopping'];
 const POLL_MS = 200;
 
-/** Hermes builds each agent on its event loop, and answers nothing meanwhile. */
+/** A long timeout, since Hermes builds each agent on its event loop and answers nothing meanwhile. */
 const PATIENT = { timeoutMs: 120_000 };
 
 export async function converse(client: HermesClient, question: Question, stop: AbortSignal): Promise<Reply> {
@@ -28,13 +28,13 @@ export async function converse(client: HermesClient, question: Question, stop: A
   const started = await client.call('POST', '/v1/runs', { ...PATIENT, body: JSON.stringify({ input, instructions }) });
   const id = String(started.run_id);
 
-  // AbortSignal.any would leave a trace of every conversation on `stop`.
+  // Not AbortSignal.any, which would leak a reference on `stop` for every conversation.
   const giveUp = new AbortController();
   const abort = (): void => giveUp.abort();
   const timer = timeoutMs && setTimeout(abort, timeoutMs);
   stop.addEventListener('abort', abort);
   try {
-    // The stream only saves waiting. The status decides.
+    // The stream ends with the run, which saves polling. The outcome is always read from the status.
     if (!stop.aborted) await client.stream(`/v1/runs/${id}/events`, giveUp.signal, onEvent).catch(() => {});
     for (; ; await sleep(POLL_MS)) {
       stop.throwIfAborted();

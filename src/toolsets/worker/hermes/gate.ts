@@ -1,5 +1,5 @@
-// A private Hermes reaches the model only through this relay, in its supervisor. Hermes has no route that lists a
-// run's tools, but each request to the model names them all, so the relay checks them there. It also adds the key.
+// The relay, in the supervisor, through which a private Hermes reaches the model. Hermes has no route that lists a
+// run's tools, but each request to the model names them all, so the relay checks them. It also adds the API key.
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
@@ -13,11 +13,11 @@ import { callModelServer, type ModelServer, readKey } from '../model-server.js';
 const ROUTE = '/chat/completions';
 
 export class ModelGate {
-  /** What Hermes takes for the model's key. It keeps other users of the machine out. */
+  /** The token that Hermes is given as the model's API key. It keeps the machine's other users out of the relay. */
   readonly token: string = randomBytes(24).toString('hex');
-  /** Set once Hermes has offered the wrong tools. From then on nothing passes. */
+  /** Set once Hermes has offered the wrong tools. From then on, every request is refused. */
   breach?: BridgeError;
-  /** False until Hermes has shown the right tools. Until then the gate answers in the model's place. */
+  /** False until Hermes has offered the right tools. Until then the gate sends a fixed reply instead of relaying. */
   proven: boolean;
   private readonly listener: Server;
 
@@ -83,7 +83,7 @@ export class ModelGate {
     const status = reply.statusCode ?? 502;
     response.writeHead(status, { 'content-type': reply.headers['content-type'] ?? 'application/json' });
     if (status === 200) return pipeline(reply, response);
-    // A server may quote the key in its complaint, and Hermes logs complaints.
+    // A server may quote the key in an error, which Hermes would log.
     const [complaint, key] = [await text(reply), readKey(this.server)];
     response.end(key ? complaint.replaceAll(key, '[REDACTED]') : complaint);
   }

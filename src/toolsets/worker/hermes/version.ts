@@ -7,7 +7,7 @@ import { writeHermesHome } from './home.js';
 
 const TIMEOUT_MS = 20_000;
 
-/** Asked of the `acp` command, since plain `--version` also asks PyPI for updates. */
+/** Uses `hermes acp --version`, since plain `--version` also asks PyPI for updates. */
 export async function hermesVersion(home: Home, binary: string): Promise<string> {
   const folder = mkdtempSync(join(stateFolder(home, 'worker'), 'version-'));
   try {

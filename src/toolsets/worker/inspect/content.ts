@@ -1,4 +1,4 @@
-// Looking into one held file, in memory that does not grow with it.
+// Inspects one open file, in memory that does not grow with the file's size.
 
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';

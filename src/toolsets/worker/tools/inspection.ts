@@ -1,4 +1,4 @@
-// The inner MCP server's table: all that a batch's model can do. Only a job's private Hermes is offered it.
+// The tools of the inner MCP server, which are all that a batch's model can do. Only a private Hermes gets them.
 import * as z from 'zod';
 import type { JsonObject } from '../../../core/base/text/json.js';
 import { auditJob } from '../../../core/jobs/audit.js';
@@ -106,7 +106,7 @@ export function inspectionTools(job: WorkerJob): Tool[] {
   );
 }
 
-/** Checks `inspect` against its arguments. */
+/** Has the compiler check `inspect` against the arguments in `shape`. */
 function inspection<Shape extends z.ZodRawShape>(definition: Inspection<Shape>): Inspection {
   return definition;
 }
