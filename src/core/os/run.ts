@@ -1,13 +1,16 @@
-import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_process';
+// Runs a program that has a time limit, and ends what it leaves behind.
+import type { ChildProcess, ChildProcessWithoutNullStreams, StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import type { Readable } from 'node:stream';
+import { addAbortSignal, type Readable } from 'node:stream';
 import { BridgeError, type ErrorCode, systemCode } from '../base/errors.js';
 import { MIB } from '../base/text/sizes.js';
 import { atExit } from './at-exit.js';
 import { basicEnvironment, type Environment } from './environment.js';
 import { readAtMost } from './files/read-at-most.js';
+import { identify } from './identity.js';
 import { type Launch, startProgram } from './start.js';
+import { FAMILY_VARIABLE, terminate, terminateSync } from './terminate.js';
 
 export type RunOptions = {
   cwd?: string;
@@ -15,7 +18,7 @@ export type RunOptions = {
   env?: Environment;
   input?: string | Uint8Array;
   timeoutMs?: number;
-  /** For each of stdout and stderr. */
+  /** The limit for stdout, and separately for stderr. */
   maxBytes?: number;
 } & Pick<Launch, 'runsProjectCode'>;
 
@@ -23,55 +26,86 @@ export type RunOptions = {
 export type RunResult = { exitCode: number | null; stdout: Buffer; stderr: Buffer };
 
 /**
- * Runs a short-lived program without a shell, and ends whatever it leaves behind in its group.
- * A non-zero exit is a result. Failing to start, to finish in time or to stay within `maxBytes` is an error.
+ * What is ended when the program exits or runs out of time: its process group, its `family` (which also covers
+ * processes that left the group, but takes a search of all processes), or nothing, not even the program itself.
+ */
+type Ends = 'group' | 'family' | 'nothing';
+
+/** `ended` gives the exit code, which is null after a signal. It resolves once the cleaning up is done. */
+type Run = { child: ChildProcess; ended: Promise<number | null | 'timed_out'> };
+
+/**
+ * Runs a short-lived program and collects its output. A non-zero exit is a result. Failing to start, to finish in time
+ * or to stay within `maxBytes` is an error.
  */
 export async function runProgram(file: string, args: string[], options: RunOptions = {}): Promise<RunResult> {
-  const { cwd, env = basicEnvironment(), input = '', timeoutMs = 10_000, maxBytes = MIB } = options;
-  const child = await startLeader({ file, args, env, cwd, runsProjectCode: options.runsProjectCode });
-  // Ctrl-C does not reach its group, and it must not outlive the process that holds its time limit.
-  const forget = atExit(() => killGroup(child));
-  const exited = once(child, 'exit').then(() => {
-    killGroup(child);
-    forget();
-  });
-  child.stdin.on('error', () => {}).end(input);
+  const { cwd, env = basicEnvironment(), input = '', timeoutMs = 10_000, maxBytes = MIB, runsProjectCode } = options;
+  const deadline = AbortSignal.timeout(Math.ceil(timeoutMs));
+  const { child, ended } = await startRun({ file, args, env, cwd, runsProjectCode }, 'pipe', deadline);
+  const pipes = child as ChildProcessWithoutNullStreams;
+  pipes.stdin.on('error', () => {}).end(input);
 
   const failure = (code: ErrorCode, problem: string): BridgeError =>
     new BridgeError(code, `${file} ${problem}.`, 'Run it by hand to see why.');
-  const read = (stream: Readable): Promise<Buffer> =>
-    readAtMost(stream, maxBytes, () => failure('limit_exceeded', `printed more than ${maxBytes} bytes`));
-  let timer: NodeJS.Timeout | undefined;
-  const tooLate = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(failure('unavailable', `did not finish within ${timeoutMs / 1000} s`)), timeoutMs);
-  });
+  const tooMuch = (): BridgeError => failure('limit_exceeded', `printed more than ${maxBytes} bytes`);
+  // Reading has the deadline too, since a process that left the group can keep the pipes open.
+  const read = (stream: Readable): Promise<Buffer> => readAtMost(addAbortSignal(deadline, stream), maxBytes, tooMuch);
   try {
-    const finished = Promise.all([read(child.stdout), read(child.stderr), exited]);
-    const [stdout, stderr] = await Promise.race([finished, tooLate]);
+    const [stdout, stderr] = await Promise.all([read(pipes.stdout), read(pipes.stderr), ended]);
+    deadline.throwIfAborted();
     return { exitCode: child.exitCode, stdout, stderr };
+  } catch (cause) {
+    throw deadline.aborted ? failure('unavailable', `did not finish within ${timeoutMs / 1000} s`) : cause;
   } finally {
-    clearTimeout(timer);
     child.kill('SIGKILL');
-    // A process that has left the group may still hold these open.
     for (const stream of child.stdio) stream?.destroy();
-    await exited;
+    await ended;
   }
 }
 
-/** Not with execa, which leaves the `error` event unhandled when file descriptors run out. */
-async function startLeader(launch: Launch): Promise<ChildProcessWithoutNullStreams> {
+/** The runner beneath `runProgram`, for callers that handle the output themselves. It throws if the start fails. */
+export async function startRun(
+  launch: Launch,
+  stdio: StdioOptions,
+  deadline: AbortSignal,
+  ends: Ends = 'group',
+): Promise<Run> {
+  const mark = ends === 'family' ? crypto.randomUUID() : undefined;
+  const child = await startLeader(
+    mark ? { ...launch, env: { ...launch.env, [FAMILY_VARIABLE]: mark } } : launch,
+    stdio,
+  );
+  const family = mark && { root: identify(child.pid) ?? null, mark };
+  const exited = new Promise((done) => child.once('exit', done));
+  const outcome = once(child, 'exit', { signal: deadline }).then(
+    () => child.exitCode,
+    () => 'timed_out' as const,
+  );
+  if (ends === 'nothing') return { child, ended: outcome };
+  // Ctrl-C does not reach the program's group, and without this process nobody would enforce the deadline.
+  const forget = atExit(() => (family ? terminateSync(family) : killGroup(child)));
+  const ended = outcome.finally(async () => {
+    if (!family) killGroup(child);
+    await (family ? terminate(family, 'SIGTERM') : exited);
+    forget();
+  });
+  return { child, ended };
+}
+
+/** Starts it as the leader of a new process group. execa would crash this process when file descriptors run out. */
+async function startLeader(launch: Launch, stdio: StdioOptions): Promise<ChildProcess> {
   const { file, cwd } = launch;
   try {
-    const child = startProgram(launch, { stdio: 'pipe', detached: true });
+    const child = startProgram(launch, { stdio, detached: true });
     await once(child, 'spawn');
-    return child as ChildProcessWithoutNullStreams;
+    return child;
   } catch (cause) {
     if (cause instanceof BridgeError) throw cause;
     const [problem, action] =
       cwd === undefined || existsSync(cwd)
         ? [`(${systemCode(cause)})`, 'Check that it is installed and executable.']
         : [`in ${cwd}, which is missing`, 'Check that folder.'];
-    throw new BridgeError('unavailable', `${file} could not be started ${problem}.`, action);
+    throw new BridgeError('unavailable', `${file} could not be started ${problem}.`, action, { cause });
   }
 }
 

@@ -5,9 +5,9 @@ import type { Home } from '../../core/base/home.js';
 import { shellQuote } from '../../core/base/text/terminal.js';
 import { launchLine } from '../../core/os/launch-line.js';
 import { Service } from '../../core/os/service/service.js';
+import { insideLinux } from '../../core/os/wsl.js';
 import { CLIENT_NAMES, type Target } from '../setup/client.js';
 import { CLIENTS, connectClient, knownTargets, PROJECT_CONSENT, registeredLaunch } from '../setup/clients/connect.js';
-import { insideLinux } from '../setup/clients/wsl.js';
 import { tryLaunchLine } from '../setup/handshake.js';
 import { fingerprint, readInstalled } from '../setup/installed.js';
 

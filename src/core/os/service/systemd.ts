@@ -1,3 +1,6 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { readSettingsFile } from '../../base/config/settings-file.js';
 import { BridgeError } from '../../base/errors.js';
 import { clip } from '../../base/text/code-points.js';
 import { MIB } from '../../base/text/sizes.js';
@@ -27,6 +30,12 @@ export async function askSystemd(program: 'systemctl' | 'journalctl', ...args: s
   if (exitCode === 0) return stdout.toString();
   const message = `\`${program} --user ${args.join(' ')}\` failed: ${clip(stderr.toString().trim(), 300)}`;
   throw new BridgeError('unavailable', message, 'Run it by hand to see more.');
+}
+
+/** The text of the user's unit of that name and of the system's, where they exist. */
+export function unitTexts(unit: string): string[] {
+  const folders = [join(homedir(), '.config/systemd/user'), '/etc/systemd/system'];
+  return folders.flatMap((folder) => readSettingsFile(join(folder, unit)) ?? []);
 }
 
 function run(program: string, args: string[]): Promise<RunResult> {

@@ -5,12 +5,12 @@ import { isObject, type JsonObject, sortKeys } from '../../../core/base/text/jso
 import { whileEditing } from '../../../core/os/flock.js';
 import { type LaunchLine, launchLine } from '../../../core/os/launch-line.js';
 import { FULL_PATH_VARIABLE } from '../../../core/os/search-path.js';
+import { fromWindows } from '../../../core/os/wsl.js';
 import { backUp } from '../backup.js';
 import { CLIENT_NAMES, type Client, type ClientName, SERVER_NAME, type Target } from '../client.js';
 import { fingerprint, readInstalled, updateInstalled } from '../installed.js';
 import { codex } from './codex.js';
 import { claudeCode, claudeDesktop, cursor } from './json-clients.js';
-import { fromWindows } from './wsl.js';
 
 export const CLIENTS: Record<ClientName, Client> = {
   codex,

@@ -11,9 +11,9 @@ import { dig, isObject } from '../../../core/base/text/json.js';
 import { MIB } from '../../../core/base/text/sizes.js';
 import { userConfigFolder } from '../../../core/os/places.js';
 import { findOnPath } from '../../../core/os/search-path.js';
+import { windowsFolder } from '../../../core/os/wsl.js';
 import { type Client, SERVER_NAME, TOOL_TIMEOUT_SECONDS } from '../client.js';
 import { runClientCli } from './own-cli.js';
-import { windowsFolder } from './wsl.js';
 
 /** For clients that give up on a call after 60 s, and have no setting for that. */
 const SHORT_WAITS = ['--max-wait', '50'];

@@ -8,8 +8,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { steadyMs } from '../../../core/base/clock.js';
 import { BridgeError, debugError, toBridgeError } from '../../../core/base/errors.js';
+import { tryLock } from '../../../core/os/lock.js';
 import { gatewayFile } from '../common/files.js';
-import { tryLock } from '../common/lock.js';
 import { Connection } from './connection.js';
 import { keepDelivering } from './delivery.js';
 import { Desk } from './desk.js';
@@ -24,15 +24,15 @@ const TIDY_MS = 5000;
 
 export async function runDaemon(bridge: Bridge, options: DaemonOptions): Promise<void> {
   readPaired(bridge);
-  const lock = tryLock(gatewayFile(bridge.home, 'client.lock'));
-  if (!lock) {
+  const release = await tryLock(bridge.home, 'gateway client');
+  if (!release) {
     const action = 'Stop it first with `bridge gateway client --stop`.';
     throw new BridgeError('conflict', 'A gateway client is already running for this home.', action);
   }
   try {
     await withSocketPath(bridge.home, (path) => new Daemon(bridge, options).run(path));
   } finally {
-    lock.release();
+    release();
   }
 }
 

@@ -4,7 +4,7 @@ import { configuredPath } from '../../../core/base/config/load.js';
 import { type Home, stateFolder } from '../../../core/base/home.js';
 import { exclusively } from '../../../core/os/lock.js';
 
-type BrokerFile = 'broker.keys' | 'broker.lock' | 'ledger.sqlite3' | 'tls.key' | 'tls.crt' | 'a2a.token';
+type BrokerFile = 'broker.keys' | 'ledger.sqlite3' | 'tls.key' | 'tls.crt' | 'a2a.token';
 type ClientFile = 'client.keys' | 'client.lock' | 'inbox.sqlite3' | 'pairing' | 'tunnel.pid';
 
 export function gatewayFile(home: Home, name: BrokerFile | ClientFile): string {

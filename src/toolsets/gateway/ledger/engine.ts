@@ -3,8 +3,8 @@ import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from
 import { BridgeError } from '../../../core/base/errors.js';
 import type { Home } from '../../../core/base/home.js';
 import { Database } from '../../../core/base/store/database.js';
+import { tryLock } from '../../../core/os/lock.js';
 import { gatewayFile } from '../common/files.js';
-import { tryLock } from '../common/lock.js';
 import { createTables, type Queries, type Tables } from './schema.js';
 
 /** The right to dispatch. `lost` resolves if it is taken away. */
@@ -21,7 +21,7 @@ export async function openSqlite(home: Home): Promise<Engine> {
   const { sqlite } = Database.openFile(gatewayFile(home, 'ledger.sqlite3'), []);
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: compilingOnce(sqlite) }) });
   await createTables(db, 'blob');
-  return { name: 'SQLite', db, lead: async () => leadAlone(home) };
+  return { name: 'SQLite', db, lead: () => leadAlone(home) };
 }
 
 /** Kysely would compile each query anew every time it runs. */
@@ -37,9 +37,9 @@ function compilingOnce(sqlite: SqliteDatabase): SqliteDatabase {
   };
 }
 
-function leadAlone(home: Home): Lead {
-  const lock = tryLock(gatewayFile(home, 'broker.lock'));
-  if (lock) return { lost: new Promise(() => {}), release: async () => lock.release() };
+async function leadAlone(home: Home): Promise<Lead> {
+  const release = await tryLock(home, 'gateway broker');
+  if (release) return { lost: new Promise(() => {}), release: async () => release() };
   const action = 'Stop it first. A standby needs PostgreSQL.';
   throw new BridgeError('conflict', 'Another broker is running on this ledger.', action);
 }

@@ -1,14 +1,13 @@
 import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readHermesConfig } from '../../../core/agents/hermes/settings.js';
-import { readSettingsFile } from '../../../core/base/config/settings-file.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { digString } from '../../../core/base/text/json.js';
 import { isAlive, type ProcessId, signalProcess } from '../../../core/os/identity.js';
 import { exclusively } from '../../../core/os/lock.js';
+import { unitTexts } from '../../../core/os/service/systemd.js';
 import { type Launch, startProgram } from '../../../core/os/start.js';
 import type { Change } from '../change.js';
 import { type Outcome, run } from '../commands/run.js';
@@ -50,9 +49,7 @@ export function planRestart(operator: Operator, profile: Profile): Change<Outcom
 /** A unit of the usual name may belong to another installation, so it counts only if it names this profile. */
 function hasService({ name, folder }: Profile): boolean {
   const unit = name === 'default' ? 'hermes-gateway.service' : `hermes-gateway-${name}.service`;
-  return [join(homedir(), '.config/systemd/user'), '/etc/systemd/system'].some((units) =>
-    readSettingsFile(join(units, unit))?.includes(`"HERMES_HOME=${folder}"`),
-  );
+  return unitTexts(unit).some((text) => text.includes(`"HERMES_HOME=${folder}"`));
 }
 
 /** Hermes finishes a model call in flight before it leaves, and a hung gateway never does. */

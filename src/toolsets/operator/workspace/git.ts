@@ -6,7 +6,7 @@ import { BridgeError } from '../../../core/base/errors.js';
 import { isWithin } from '../../../core/base/paths.js';
 import { clip } from '../../../core/base/text/code-points.js';
 import { MIB } from '../../../core/base/text/sizes.js';
-import { basicEnvironment } from '../../../core/os/environment.js';
+import { type GitSettings, gitLaunch } from '../../../core/os/git.js';
 import { runProgram } from '../../../core/os/run.js';
 import type { Operator } from '../operator.js';
 
@@ -62,11 +62,10 @@ export async function repoStatus(git: Git): Promise<RepoStatus> {
 
 /** A repository's own config can name programs, which reading it must not start. */
 export async function gitIn(cwd: string): Promise<Git> {
-  const settings = { 'core.fsmonitor': '', 'core.hooksPath': '/dev/null', 'safe.bareRepository': 'explicit' };
-  const overrides = Object.entries({ ...settings, 'core.quotePath': 'false', 'log.showSignature': 'false' });
-  const git: Git = async (...args) => {
-    const env = { ...basicEnvironment(), GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: '', ...asVariables(overrides) };
-    const { exitCode, stdout } = await runProgram('git', args, { cwd, env, ...LIMITS });
+  const settings: GitSettings = { 'safe.bareRepository': 'explicit', 'core.quotePath': 'false' };
+  const git: Git = async (...words) => {
+    const { file, args, env } = gitLaunch(words, settings);
+    const { exitCode, stdout } = await runProgram(file, args, { cwd, env, ...LIMITS });
     return exitCode === 0 ? stdout.toString() : undefined;
   };
   // The owner's own filters go too: one may run a script in the repository, or take orders from its config as LFS does.
@@ -75,7 +74,7 @@ export async function gitIn(cwd: string): Promise<Git> {
     const message = 'The repository has a filter whose name is not UTF-8, so it cannot be switched off.';
     throw new BridgeError('policy_denied', message, "The owner can remove it from the repository's config.");
   }
-  for (const key of filters) overrides.push([key, '']);
+  for (const key of filters) settings[key] = '';
   return git;
 }
 
@@ -95,14 +94,6 @@ function reply(operator: Operator, text: string, hidden_count: number, cut: bool
   const masked = operator.mask(text);
   const stdout = clip(masked, MAX_OUTPUT_CHARS);
   return { returncode: 0, stdout, stderr: '', hidden_count, truncated: cut || stdout !== masked };
-}
-
-function asVariables(settings: [string, string][]): Record<string, string> {
-  const pairs = settings.flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${index}`, key],
-    [`GIT_CONFIG_VALUE_${index}`, value],
-  ]);
-  return { GIT_CONFIG_COUNT: String(settings.length), ...Object.fromEntries(pairs) };
 }
 
 function gitFailed(): never {

@@ -1,10 +1,10 @@
 // Under WSL, Claude Desktop and Cursor are Windows programs.
 import { existsSync } from 'node:fs';
-import { BridgeError } from '../../../core/base/errors.js';
-import { basicEnvironment } from '../../../core/os/environment.js';
-import type { LaunchLine } from '../../../core/os/launch-line.js';
-import { runProgram } from '../../../core/os/run.js';
-import { findOnPath } from '../../../core/os/search-path.js';
+import { BridgeError } from '../base/errors.js';
+import { basicEnvironment } from './environment.js';
+import type { LaunchLine } from './launch-line.js';
+import { runProgram } from './run.js';
+import { findOnPath } from './search-path.js';
 
 const WSL = 'wsl.exe';
 const USUAL_CMD = '/mnt/c/Windows/System32/cmd.exe';
