@@ -6,8 +6,9 @@ import { formatFields } from '../../cli/format.js';
 import { printNotice } from '../../cli/output.js';
 import { followBatch } from '../../cli/worker-progress.js';
 import { ownerCommand } from '../../core/base/config/owner-command.js';
+import { submitJob } from '../../core/jobs/submit.js';
 import { shortId } from '../../owner/jobs/ids.js';
-import { submitBatch } from '../../toolsets/worker/batch/submit.js';
+import { batchIntake } from '../../toolsets/worker/batch/submit.js';
 import { summaryView } from '../../toolsets/worker/tools/views.js';
 
 export default class WorkerRun extends BridgeCommand {
@@ -50,7 +51,7 @@ export default class WorkerRun extends BridgeCommand {
   async run(): Promise<object> {
     const { args, flags } = await this.parse(WorkerRun);
     const bridge = this.open(flags);
-    const { job } = await submitBatch(bridge, {
+    const { job } = await submitJob(bridge, batchIntake, {
       caller: 'owner',
       requestId: null,
       instructions: flags.instructions,

@@ -44,7 +44,9 @@ export type Job<Spec = object, Report = object> = {
   /** The name that the client gave itself. It is a label, not proof. */
   caller: string;
   requestId: string | null;
-  /** A digest of the input, which tells a retry from a reused request id. */
+  /** A digest of the caller's raw input, which tells a retry from a reused request id. Null on old and imported jobs. */
+  inputFingerprint: string | null;
+  /** The digest that version 0.1.0 and hermes-mcp-bridge use for that. See `Intake.oldFingerprints`. */
   fingerprint: string;
   contextId: string | null;
   workspace: string | null;

@@ -8,7 +8,7 @@ type Row = Omit<Job, 'spec' | 'report' | 'outcome'> & { spec: string; report: st
 
 const COLUMNS = `id, agent, state, client, caller, request_id AS requestId, fingerprint, context_id AS contextId, workspace, slot,
   session_id AS sessionId, native_id AS nativeId, spec, report, max_runtime_seconds AS maxRuntimeSeconds, created,
-  started, clock, finished, supervisor, supervisions, child, stop, outcome`;
+  started, clock, finished, supervisor, supervisions, child, stop, outcome, input_fingerprint AS inputFingerprint`;
 
 /** For this folder only. `clause` is SQL written by us; values go in `params`. */
 export function selectJobs<Kind extends Job>(runtime: Runtime, clause: string, ...params: unknown[]): Kind[] {

@@ -1,12 +1,12 @@
 import type { Runtime } from '../base/bridge/runtime.js';
 import { now, steadyMs } from '../base/clock.js';
 import { BridgeError } from '../base/errors.js';
-import type { Admitted } from './admission.js';
 import { type Approval, pendingApproval } from './approvals.js';
 import { Listener } from './bell.js';
 import { isLive, type Job } from './job.js';
 import { readJob } from './queries.js';
 import { isWaitingForRoom } from './queue.js';
+import type { Submitted } from './submit.js';
 import { lookAfter } from './supervisors.js';
 
 /** `until` is a time by `steadyMs`, so that the steps of one call share one allowance. */
@@ -40,10 +40,9 @@ export async function awaitAttention<Kind extends Job>(runtime: Runtime, job: Ki
 /** The same for a submit. A new job that needs approval returns at once, so that its caller can tell the owner. */
 export async function awaitAdmitted<Kind extends Job>(
   runtime: Runtime,
-  admitted: Admitted<Kind>,
+  { job, replayed }: Submitted<Kind>,
   wait: Wait,
 ): Promise<Kind> {
-  const { job, replayed } = admitted;
   return job.state === 'awaiting_approval' && !replayed ? job : awaitAttention(runtime, job, wait);
 }
 

@@ -6,15 +6,16 @@ import type { Job, Outcome } from './job.js';
 export const BLANK_JOB = {
   ...{ client: null, requestId: null, contextId: null, workspace: null, slot: null, sessionId: null, nativeId: null },
   ...{ started: null, finished: null, supervisor: null, supervisions: 0, child: null, stop: null, outcome: null },
+  inputFingerprint: null,
 };
 
 export function insertJob(db: Database, job: Job): void {
   const [spec, report, outcome] = [job.spec, job.report, job.outcome].map((value) => value && JSON.stringify(value));
   db.run(
     `INSERT INTO jobs (id, agent, state, client, caller, request_id, fingerprint, context_id, workspace, slot, session_id,
-       native_id, spec, report, max_runtime_seconds, created, started, finished, outcome)
+       native_id, spec, report, max_runtime_seconds, created, started, finished, outcome, input_fingerprint)
      VALUES (@id, @agent, @state, @client, @caller, @requestId, @fingerprint, @contextId, @workspace, @slot, @sessionId,
-       @nativeId, @spec, @report, @maxRuntimeSeconds, @created, @started, @finished, @outcome)`,
+       @nativeId, @spec, @report, @maxRuntimeSeconds, @created, @started, @finished, @outcome, @inputFingerprint)`,
     { ...job, spec, report, outcome },
   );
 }

@@ -1,16 +1,10 @@
 import type { Bridge } from '../../base/bridge/bridge.js';
 import { BridgeError } from '../../base/errors.js';
 import { sha256 } from '../../base/text/sha256.js';
-import {
-  type Admitted,
-  admit,
-  admitApproved,
-  checkSessionIdle,
-  countInSlot,
-  findReplay,
-} from '../../jobs/admission.js';
-import { checkRequestId } from '../../jobs/input.js';
-import { isLive, mintId } from '../../jobs/job.js';
+import { admitApproved, checkEnded, checkInboxRoom, countInSlot } from '../../jobs/admission.js';
+import { readOpenContext } from '../../jobs/contexts.js';
+import { mintId } from '../../jobs/job.js';
+import type { Intake, Plan, Submission } from '../../jobs/submit.js';
 import { readText } from '../../jobs/texts.js';
 import { findProgram } from '../../os/find.js';
 import { protectionOf } from '../../workspace/owner-protection.js';
@@ -19,35 +13,35 @@ import { locateCodexHome } from './owner-settings.js';
 import { type CodexPolicy, grantsOf, permit, protectedFromCodex, requireCodexPolicies, stillGrants } from './policy.js';
 import { readCodexJob } from './result.js';
 
-export type CodexSubmission = {
-  caller: string;
+type CodexSubmission = Submission & {
   prompt: string;
   workspace: string | null;
   mode: string;
   model: string | null;
   effort: string | null;
-  requestId: string | null;
   resumeJobId: string | null;
   contextId: string | null;
 };
 
-export function submitCodex(bridge: Bridge, submission: CodexSubmission): Admitted<CodexJob> {
-  const { caller, prompt, requestId, contextId } = submission;
-  if (requestId !== null) checkRequestId(requestId);
-  // A retry is answered first, so that it gets its job even if the policy has changed since.
-  const fingerprint = fingerprintOf(submission);
-  const replay = findReplay<CodexJob>(bridge, 'codex', requestId, [fingerprint]);
-  if (replay) return { job: replay, replayed: true };
+export const codexIntake: Intake<CodexSubmission, CodexJob> = {
+  agent: 'codex',
+  plan,
+  oldFingerprints(bridge, submission, job) {
+    const { prompt, workspace, mode, model, effort, resumeJobId, contextId } = submission;
+    // Version 0.1.0 put in the context's workspace, which was still null if this job was the context's first.
+    const fromContext = workspace === null && contextId !== null && job.contextId === contextId;
+    const workspaces = fromContext ? [job.spec.askedWorkspace, null] : [chooseWorkspace(bridge, submission)];
+    return workspaces.map((path) => sha256(JSON.stringify([prompt, path, mode, model, effort, resumeJobId])));
+  },
+};
 
+function plan(bridge: Bridge, submission: CodexSubmission): Plan<CodexJob> {
+  const named = chooseWorkspace(bridge, submission);
   requireCodexPolicies(bridge);
   const earlier = submission.resumeJobId === null ? undefined : resumable(bridge, submission.resumeJobId);
-  const askedWorkspace = submission.workspace ?? earlier?.spec.askedWorkspace;
+  const askedWorkspace = named ?? earlier?.spec.askedWorkspace;
   if (askedWorkspace === undefined) {
-    throw new BridgeError(
-      'invalid_argument',
-      'workspace is missing.',
-      'Pass one of the folders that codex_health lists.',
-    );
+    throw new BridgeError('invalid_argument', 'workspace is missing.', 'Pass a folder that codex_health lists.');
   }
   // Codex does not remember a thread's model.
   const model = submission.model ?? earlier?.spec.model ?? null;
@@ -58,21 +52,17 @@ export function submitCodex(bridge: Bridge, submission: CodexSubmission): Admitt
   }
 
   const { codex } = bridge.config;
-  const sessionId = earlier?.sessionId ?? null;
   const codexHome = earlier?.spec.codexHome ?? locateCodexHome();
   const grants = grantsOf(policy, mode);
+  const slot = `codex:${policy.path}`;
   const writes = mode === 'workspace-write';
-  return admit<CodexJob>(bridge, {
+  return {
     id: mintId('codex_', 32),
-    agent: 'codex',
-    caller,
-    prompt,
-    requestId,
-    fingerprint,
-    contextId,
+    prompt: submission.prompt,
+    contextId: submission.contextId,
     workspace,
-    slot: slotOf(policy),
-    sessionId,
+    slot,
+    sessionId: earlier?.sessionId ?? null,
     maxRuntimeSeconds: policy.max_runtime_seconds,
     spec: {
       binary: findCodex(bridge),
@@ -90,7 +80,10 @@ export function submitCodex(bridge: Bridge, submission: CodexSubmission): Admitt
       ...(writes && { recordChanges: protectionOf(bridge) }),
     },
     approvalTtlSeconds: writes ? codex.approval_ttl_seconds : undefined,
-    checkRoom: () => (writes ? checkInboxRoom(bridge, policy) : checkRoom(bridge, policy, sessionId)),
+    checkRoom: () =>
+      writes
+        ? checkInboxRoom(bridge, slot, codex.max_pending_approvals, `jobs in ${policy.path}`)
+        : checkRoom(bridge, slot, policy),
     auditDetails: {
       workspace,
       policy_root: policy.path,
@@ -99,7 +92,7 @@ export function submitCodex(bridge: Bridge, submission: CodexSubmission): Admitt
       reasoning_effort: effort,
       network: grants.network,
     },
-  });
+  };
 }
 
 /** The policy may have changed while the job waited, and the folder may have been swapped for a link. */
@@ -130,30 +123,21 @@ export function findCodex(bridge: Bridge): string {
 
 function resumable(bridge: Bridge, id: string): CodexJob {
   const job = readCodexJob(bridge, id);
-  if (isLive(job))
-    throw new BridgeError('busy', 'The job to resume has not ended.', 'Wait for it, then send this again.');
+  checkEnded(job);
   if (job.sessionId) return job;
   throw new BridgeError('conflict', 'The job to resume never began a conversation.', 'Leave resume_job_id out.');
 }
 
-function checkRoom(bridge: Bridge, policy: CodexPolicy, sessionId: string | null): void {
-  if (sessionId) checkSessionIdle(bridge, 'codex', sessionId);
-  if (countInSlot(bridge, slotOf(policy), ['queued', 'running']) < policy.max_concurrency) return;
+/** A context stays with the workspace of its first Codex job. */
+function chooseWorkspace(bridge: Bridge, { workspace, contextId }: CodexSubmission): string | null {
+  const bound = contextId === null ? null : readOpenContext(bridge, contextId).codex_workspace;
+  if (bound === null || workspace === null || workspace === bound) return bound ?? workspace;
+  const action = 'Leave workspace out, or use a new context.';
+  throw new BridgeError('conflict', 'That context is bound to another workspace.', action);
+}
+
+function checkRoom(bridge: Bridge, slot: string, policy: CodexPolicy): void {
+  if (countInSlot(bridge, slot) < policy.max_concurrency) return;
   const message = `${policy.path} is at its concurrency limit of ${policy.max_concurrency}.`;
   throw new BridgeError('busy', message, 'Wait for a running job to end, then try again.');
-}
-
-function checkInboxRoom(bridge: Bridge, policy: CodexPolicy): void {
-  const limit = bridge.config.codex.max_pending_approvals;
-  if (countInSlot(bridge, slotOf(policy), ['awaiting_approval']) < limit) return;
-  const message = `${limit} jobs in ${policy.path} are waiting for approval already.`;
-  throw new BridgeError('busy', message, 'Ask the owner to run `bridge approvals`, or cancel some.');
-}
-
-function slotOf(policy: CodexPolicy): string {
-  return `codex:${policy.path}`;
-}
-
-function fingerprintOf({ prompt, workspace, mode, model, effort, resumeJobId }: CodexSubmission): string {
-  return sha256(JSON.stringify([prompt, workspace, mode, model, effort, resumeJobId]));
 }

@@ -1,36 +1,49 @@
 import type { Bridge } from '../../base/bridge/bridge.js';
 import { BridgeError } from '../../base/errors.js';
-import { type Admitted, admit, checkSessionIdle, findReplay } from '../../jobs/admission.js';
+import { readOpenContext } from '../../jobs/contexts.js';
 import { checkPrompt } from '../../jobs/input.js';
 import { mintId } from '../../jobs/job.js';
 import { reopenJob } from '../../jobs/lifecycle.js';
-import { countMatching, findJob, findRequest, readJob } from '../../jobs/queries.js';
+import { countMatching, findJob, readJob } from '../../jobs/queries.js';
+import { type Intake, type Plan, type Submitted, submitJob } from '../../jobs/submit.js';
 import { awaitJob, type Wait } from '../../jobs/waiting.js';
 import { hermesAddress } from './connect.js';
 import { type HermesJob, type ModelChoice, mayReplay } from './job.js';
 import { checkId, checkModelChoice, fingerprintOf, runBody } from './request.js';
 
-export type HermesSubmission = ModelChoice & {
+type HermesSubmission = ModelChoice & {
   caller: string;
   prompt: string;
   requestId: string;
   sessionId: string | null;
-  /** Set when `sessionId` came from this context, and not from the caller. */
+  /** Continues the context's session. It excludes `sessionId`. */
   contextId: string | null;
 };
 
 const MAX_PROMPT_CHARS = 32_000;
+
+const intake: Intake<HermesSubmission, HermesJob> = {
+  agent: 'hermes',
+  plan,
+  oldFingerprints(bridge, submission, job) {
+    const { prompt, contextId } = submission;
+    // The first call may itself have given the context its session, so the one that it continued counts too.
+    const before = contextId !== null && (job.contextId ?? contextId) === contextId ? [job.spec.continues] : [];
+    const sessions = [...before, chooseSession(bridge, submission)];
+    return sessions.map((session) => fingerprintOf(runBody(prompt, session, submission)));
+  },
+};
 
 /** Returns once Hermes has acknowledged the run. `replayed` means that it had done so before this call. */
 export async function submitHermes(
   bridge: Bridge,
   submission: HermesSubmission,
   wait: Wait,
-): Promise<Admitted<HermesJob>> {
+): Promise<Submitted<HermesJob>> {
   checkId('request_id', submission.requestId);
   checkPrompt(submission.prompt, MAX_PROMPT_CHARS);
   checkModelChoice(submission);
-  const { job, replayed } = findRetry(bridge, submission) ?? admitRun(bridge, submission);
+  const { job, replayed } = await submitJob(bridge, intake, submission);
   if (job.nativeId) return { job, replayed };
 
   if (job.state === 'unknown' && mayReplay(job)) reopenJob(bridge, job);
@@ -39,39 +52,26 @@ export async function submitHermes(
   return { job: sent, replayed: false };
 }
 
-function findRetry(bridge: Bridge, submission: HermesSubmission): Admitted<HermesJob> | undefined {
-  const { prompt, requestId, sessionId, contextId } = submission;
-  // A context's session may have moved on since the first call, through that very call.
-  const first = contextId === null ? undefined : findRequest<HermesJob>(bridge, 'hermes', requestId);
-  const sessions =
-    first && (first.contextId ?? contextId) === contextId ? [sessionId, first.spec.continues] : [sessionId];
-  const fingerprints = sessions.map((session) => fingerprintOf(runBody(prompt, session, submission)));
-  const job = findReplay<HermesJob>(bridge, 'hermes', requestId, fingerprints);
-  return job && { job, replayed: true };
-}
-
-function admitRun(bridge: Bridge, submission: HermesSubmission): Admitted<HermesJob> {
-  const { caller, prompt, requestId, sessionId, contextId, model, provider, modelOptions } = submission;
+function plan(bridge: Bridge, submission: HermesSubmission): Plan<HermesJob> {
+  const { prompt, contextId, model, provider, modelOptions } = submission;
+  const sessionId = chooseSession(bridge, submission);
   const address = hermesAddress(bridge);
   if (sessionId !== null) checkFollowUp(bridge, sessionId, submission);
   const expectsHistory = countMatching(bridge, { agent: 'hermes', sessionId, state: 'completed' }) > 0;
-  return admit<HermesJob>(bridge, {
+  return {
     id: mintId('hermes_', 32),
-    agent: 'hermes',
-    caller,
     prompt,
-    requestId,
     contextId,
     sessionId,
-    fingerprint: fingerprintOf(runBody(prompt, sessionId, submission)),
     spec: { address, continues: sessionId, expectsHistory, model, provider, modelOptions },
     maxRuntimeSeconds: bridge.config.hermes.max_runtime_seconds,
-    checkRoom: () => {
-      if (sessionId !== null) checkSessionIdle(bridge, 'hermes', sessionId);
-      if (contextId !== null) checkContextIdle(bridge, contextId);
-    },
+    checkRoom: () => contextId !== null && checkContextIdle(bridge, contextId),
     auditDetails: { model_override: model !== null, provider_override: provider !== null },
-  });
+  };
+}
+
+function chooseSession(bridge: Bridge, { sessionId, contextId }: HermesSubmission): string | null {
+  return contextId === null ? sessionId : readOpenContext(bridge, contextId).hermes_session_id;
 }
 
 /** Hermes's sessions include the owner's private chats, so only those that began here can be continued. */
@@ -86,15 +86,12 @@ function checkFollowUp(bridge: Bridge, sessionId: string, { model, provider, mod
   throw new BridgeError('invalid_argument', message, 'Leave them out, or start a new conversation.');
 }
 
-/** A context's first run may not have reported its session yet. */
+/** The check for an idle session misses a context's first run, until that run has reported its session. */
 function checkContextIdle(bridge: Bridge, contextId: string): void {
   const latest = findJob<HermesJob>(bridge, 'hermes', 'context_id', contextId);
   if (latest?.state !== 'queued' && latest?.state !== 'running') return;
-  throw new BridgeError(
-    'busy',
-    "This context's previous Hermes task is still running.",
-    'Wait for it, then send this again.',
-  );
+  const message = "This context's previous Hermes task is still running.";
+  throw new BridgeError('busy', message, 'Wait for it, then send this again.');
 }
 
 function whyUnacknowledged({ state, report, outcome }: HermesJob): BridgeError {

@@ -83,5 +83,5 @@ export const tools: Tool[] = [askHermes, getJob, status, askHermesSync];
 
 async function submit(args: z.output<typeof question>, { bridge, caller }: Call): Promise<AskJob> {
   const ask = { caller, prompt: args.prompt, requestId: args.request_id, resumeJobId: args.resume_job_id };
-  return (await submitAsk(bridge, ask)).job;
+  return submitAsk(bridge, ask);
 }

@@ -2,13 +2,12 @@ import * as z from 'zod';
 import type { CodexJob } from '../../../core/agents/codex/job.js';
 import { codexWarnings, readCodexJob } from '../../../core/agents/codex/result.js';
 import { mcpClient } from '../../../core/base/audit/actor.js';
-import type { Bridge } from '../../../core/base/bridge/bridge.js';
-import { BridgeError } from '../../../core/base/errors.js';
 import { latestApproval } from '../../../core/jobs/approvals.js';
 import { cancelJob } from '../../../core/jobs/cancel.js';
-import { bindContext, readOpenContext } from '../../../core/jobs/contexts.js';
+import { bindContext } from '../../../core/jobs/contexts.js';
 import { isLive } from '../../../core/jobs/job.js';
 import { recentJobs } from '../../../core/jobs/queries.js';
+import { submitJob } from '../../../core/jobs/submit.js';
 import { lookAfter } from '../../../core/jobs/supervisors.js';
 import { awaitAdmitted, awaitAttention, awaitStart } from '../../../core/jobs/waiting.js';
 import { contextId, noArguments, optionalText, paging, text, waitSeconds } from '../../declare/arguments.js';
@@ -92,14 +91,14 @@ const submit = defineTool({
   },
   async handler(args, { bridge, caller, wait }) {
     const { prompt, mode, model, context_id } = args;
-    const { submitCodex } = await import('../../../core/agents/codex/submit.js');
-    const admitted = submitCodex(bridge, {
+    const { codexIntake } = await import('../../../core/agents/codex/submit.js');
+    const admitted = await submitJob(bridge, codexIntake, {
       caller,
       prompt,
       mode,
       model,
       effort: args.reasoning_effort,
-      workspace: chooseWorkspace(bridge, args),
+      workspace: args.workspace,
       requestId: args.request_id,
       resumeJobId: args.resume_job_id,
       contextId: context_id,
@@ -201,14 +200,3 @@ const recent = defineTool({
 });
 
 export const codexTools: Tool[] = [health, submit, status, result, cancel, recent];
-
-/** A context stays with the workspace of its first Codex job. */
-function chooseWorkspace(bridge: Bridge, args: { workspace: string | null; context_id: string | null }): string | null {
-  const bound = args.context_id === null ? null : readOpenContext(bridge, args.context_id).codex_workspace;
-  if (bound === null || args.workspace === null || args.workspace === bound) return bound ?? args.workspace;
-  throw new BridgeError(
-    'conflict',
-    'That context is bound to another workspace.',
-    'Leave workspace out, or use a new context.',
-  );
-}

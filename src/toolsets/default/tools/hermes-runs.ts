@@ -6,7 +6,7 @@ import { mcpClient } from '../../../core/base/audit/actor.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { sortKeys } from '../../../core/base/text/json.js';
 import { cancelJob } from '../../../core/jobs/cancel.js';
-import { bindContext, readOpenContext } from '../../../core/jobs/contexts.js';
+import { bindContext } from '../../../core/jobs/contexts.js';
 import { isLive } from '../../../core/jobs/job.js';
 import { recentJobs } from '../../../core/jobs/queries.js';
 import { readPage } from '../../../core/jobs/texts.js';
@@ -74,17 +74,8 @@ export const hermesSubmit: Tool = defineTool({
     if (context_id !== null && args.session_id !== null) {
       throw new BridgeError('invalid_argument', 'context_id and session_id exclude each other.', 'Pass one of them.');
     }
-    const sessionId = context_id === null ? args.session_id : readOpenContext(bridge, context_id).hermes_session_id;
-    const submission = {
-      caller,
-      prompt,
-      requestId: request_id,
-      sessionId,
-      contextId: context_id,
-      model,
-      provider,
-      modelOptions,
-    };
+    const ids = { requestId: request_id, sessionId: args.session_id, contextId: context_id };
+    const submission = { caller, prompt, ...ids, model, provider, modelOptions };
     const { job, replayed } = await submitHermes(bridge, submission, wait(ACKNOWLEDGEMENT_SECONDS));
     const sent = {
       status: job.report.ackStatus,

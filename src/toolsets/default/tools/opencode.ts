@@ -7,6 +7,7 @@ import { countChars } from '../../../core/base/text/code-points.js';
 import { cancelJob } from '../../../core/jobs/cancel.js';
 import { isLive } from '../../../core/jobs/job.js';
 import { recentJobs } from '../../../core/jobs/queries.js';
+import { submitJob } from '../../../core/jobs/submit.js';
 import { lookAfter } from '../../../core/jobs/supervisors.js';
 import { awaitAdmitted, awaitAttention, awaitStart } from '../../../core/jobs/waiting.js';
 import { noArguments, optionalText, paging, text, waitSeconds } from '../../declare/arguments.js';
@@ -77,8 +78,15 @@ const submit = defineTool({
   output: () => z.object({ ...statusFields, replayed: boolean, ...z.object(outcomeFields).partial().shape }),
   async handler(args, { bridge, caller, wait }) {
     const { prompt, workspace, model, request_id: requestId, session_id: sessionId } = args;
-    const { submitOpenCode } = await import('../../../core/agents/opencode/submit.js');
-    const admitted = await submitOpenCode(bridge, { caller, prompt, workspace, model, requestId, sessionId });
+    const { openCodeIntake } = await import('../../../core/agents/opencode/submit.js');
+    const admitted = await submitJob(bridge, openCodeIntake, {
+      caller,
+      prompt,
+      workspace,
+      model,
+      requestId,
+      sessionId,
+    });
     const started = await awaitStart(bridge, admitted.job, wait(START_SECONDS));
     const job = await awaitAdmitted(bridge, { ...admitted, job: started }, wait(args.wait_seconds));
     return { ...statusView(bridge, job), replayed: admitted.replayed, ...(!isLive(job) && outcomeView(bridge, job)) };

@@ -1,27 +1,26 @@
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { BridgeError } from '../../../core/base/errors.js';
-import { type Admitted, admit, countInSlot, findReplay } from '../../../core/jobs/admission.js';
+import { countInSlot } from '../../../core/jobs/admission.js';
 import { mintId } from '../../../core/jobs/job.js';
+import type { Intake, Plan } from '../../../core/jobs/submit.js';
 import type { BatchJob } from '../job.js';
-import { checkRequest, type Request } from '../request.js';
+import { checkInstructions, oldFingerprints, type Request } from '../request.js';
 import { workerSpec } from '../settings.js';
 import { resolveTask, type TaskChoice } from '../tasks.js';
 import { checkInput } from './inputs.js';
 import { compileSchema } from './schema.js';
 
-export type BatchRequest = Request & { task: TaskChoice; inputs: string[] };
+type BatchRequest = Request & { task: TaskChoice; inputs: string[] };
 
 const MAX_INSTRUCTION_CHARS = 8000;
 const MAX_INPUTS = 200;
 const SLOT = 'worker';
 
-/** Refuses all that can be known to be wrong, before anything is stored. */
-export async function submitBatch(bridge: Bridge, request: BatchRequest): Promise<Admitted<BatchJob>> {
-  const { caller, requestId, instructions, maxSteps } = request;
-  const fingerprint = checkRequest(request, MAX_INSTRUCTION_CHARS);
-  const replay = findReplay<BatchJob>(bridge, 'worker', requestId, [fingerprint]);
-  if (replay) return { job: replay, replayed: true };
+export const batchIntake: Intake<BatchRequest, BatchJob> = { agent: 'worker', plan, oldFingerprints };
 
+async function plan(bridge: Bridge, request: BatchRequest): Promise<Plan<BatchJob>> {
+  const { instructions, maxSteps } = request;
+  checkInstructions(instructions, MAX_INSTRUCTION_CHARS);
   const { worker } = bridge.config;
   const common = workerSpec(bridge, maxSteps);
   const task = resolveTask(worker, request.task);
@@ -33,13 +32,9 @@ export async function submitBatch(bridge: Bridge, request: BatchRequest): Promis
   const inputs = new Set<string>();
   for (const path of request.inputs) inputs.add(await checkInput(common.scope, path));
 
-  return admit<BatchJob>(bridge, {
+  return {
     id: mintId('local_', 32),
-    agent: 'worker',
-    caller,
     prompt: instructions,
-    requestId,
-    fingerprint,
     slot: SLOT,
     maxRuntimeSeconds: worker.max_runtime_seconds,
     spec: {
@@ -53,11 +48,11 @@ export async function submitBatch(bridge: Bridge, request: BatchRequest): Promis
     },
     checkRoom: () => checkRoom(bridge),
     auditDetails: { task_type: task.type, profile: task.profile, output_schema: task.schemaName },
-  });
+  };
 }
 
 function checkRoom(bridge: Bridge): void {
   const { concurrency, max_queued } = bridge.config.worker;
-  if (countInSlot(bridge, SLOT, ['queued', 'running']) < concurrency + max_queued) return;
+  if (countInSlot(bridge, SLOT) < concurrency + max_queued) return;
   throw new BridgeError('busy', `The queue is full (${max_queued} batches).`, 'Wait for one to end, or cancel some.');
 }

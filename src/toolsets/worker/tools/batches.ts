@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Admitted } from '../../../core/jobs/admission.js';
+import { type Submitted, submitJob } from '../../../core/jobs/submit.js';
 import { awaitJob } from '../../../core/jobs/waiting.js';
 import { integer, optionalFlag, optionalText, text, textList } from '../../declare/arguments.js';
 import { largestReply } from '../../declare/reply-size.js';
@@ -107,9 +107,12 @@ const query = defineTool({
 
 export const batchTools: Tool[] = [submit, delegate, query];
 
-async function submitFor(args: z.output<typeof batchArguments>, { bridge, caller }: Call): Promise<Admitted<BatchJob>> {
-  const { submitBatch } = await import('../batch/submit.js');
-  return submitBatch(bridge, {
+async function submitFor(
+  args: z.output<typeof batchArguments>,
+  { bridge, caller }: Call,
+): Promise<Submitted<BatchJob>> {
+  const { batchIntake } = await import('../batch/submit.js');
+  return submitJob(bridge, batchIntake, {
     caller,
     requestId: args.request_id,
     instructions: args.instructions,

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { submitJob } from '../../../core/jobs/submit.js';
 import { awaitAdmitted } from '../../../core/jobs/waiting.js';
 import { flag, integer, text, textList } from '../../declare/arguments.js';
 import { boolean } from '../../declare/results.js';
@@ -33,8 +34,8 @@ export const delegateTrusted: Tool = defineTool({
   }),
   output: () => z.object({ ...trustedFields, replayed: boolean }),
   async handler(args, { bridge, caller, wait }) {
-    const { submitTrusted } = await import('../trusted/submit.js');
-    const { job, replayed } = submitTrusted(bridge, {
+    const { trustedIntake } = await import('../trusted/submit.js');
+    const { job, replayed } = await submitJob(bridge, trustedIntake, {
       caller,
       requestId: args.request_id,
       instructions: args.instructions,

@@ -4,28 +4,27 @@ import { BridgeError } from '../../../core/base/errors.js';
 import { expandTilde } from '../../../core/base/home.js';
 import { isWithin } from '../../../core/base/paths.js';
 import { sha256 } from '../../../core/base/text/sha256.js';
-import { type Admitted, admit, admitApproved, countInSlot, findReplay } from '../../../core/jobs/admission.js';
+import { admitApproved, countInSlot } from '../../../core/jobs/admission.js';
 import { mintId } from '../../../core/jobs/job.js';
+import type { Intake, Plan } from '../../../core/jobs/submit.js';
 import { checkWritable, resolveWorkspace } from '../../../core/workspace/workspace.js';
 import type { TrustedJob } from '../job.js';
-import { checkRequest, type Request } from '../request.js';
+import { checkInstructions, oldFingerprints, type Request } from '../request.js';
 import { scopeOf, workerSpec, workingRootsOf } from '../settings.js';
 import { chooseToolsets, type ToolsetChoice } from './toolsets.js';
 
-export type TrustedRequest = Request &
-  ToolsetChoice & { authorization: string; directory: string; timeoutSeconds: number };
+type TrustedRequest = Request & ToolsetChoice & { authorization: string; directory: string; timeoutSeconds: number };
 
 const AUTHORIZATION = 'explicit_user_authorized';
 const MAX_INSTRUCTION_CHARS = 16_000;
 const MAX_LIVE_TASKS = 20;
 const AGENT = 'worker_trusted';
 
-export function submitTrusted(bridge: Bridge, request: TrustedRequest): Admitted<TrustedJob> {
-  const { caller, requestId, instructions, maxSteps, allowNetwork, timeoutSeconds } = request;
-  const fingerprint = checkRequest(request, MAX_INSTRUCTION_CHARS);
-  const replay = findReplay<TrustedJob>(bridge, AGENT, requestId, [fingerprint]);
-  if (replay) return { job: replay, replayed: true };
+export const trustedIntake: Intake<TrustedRequest, TrustedJob> = { agent: AGENT, plan, oldFingerprints };
 
+function plan(bridge: Bridge, request: TrustedRequest): Plan<TrustedJob> {
+  const { instructions, maxSteps, allowNetwork, timeoutSeconds } = request;
+  checkInstructions(instructions, MAX_INSTRUCTION_CHARS);
   const workspace = permit(bridge, request.directory);
   if (request.authorization !== AUTHORIZATION) {
     const action = `Ask the user whether a local model may use their terminal. If so, pass "${AUTHORIZATION}".`;
@@ -34,13 +33,9 @@ export function submitTrusted(bridge: Bridge, request: TrustedRequest): Admitted
   const toolsets = chooseToolsets(request);
   const common = workerSpec(bridge, maxSteps);
   const { require_approval, approval_ttl_seconds } = bridge.config.worker.trusted_full;
-  return admit<TrustedJob>(bridge, {
+  return {
     id: mintId('trusted_', 32),
-    agent: AGENT,
-    caller,
     prompt: instructions,
-    requestId,
-    fingerprint,
     workspace,
     slot: AGENT,
     maxRuntimeSeconds: timeoutSeconds,
@@ -55,7 +50,7 @@ export function submitTrusted(bridge: Bridge, request: TrustedRequest): Admitted
       timeout_seconds: String(timeoutSeconds),
       instructions_sha256: sha256(instructions),
     },
-  });
+  };
 }
 
 /** The settings may have changed while the task waited, and the folder may have been swapped for a link. */

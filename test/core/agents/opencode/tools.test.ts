@@ -3,9 +3,9 @@ import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync }
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { opencodeChecks } from '../../../../src/core/agents/opencode/checks.js';
-import { readOpenCodeJob } from '../../../../src/core/agents/opencode/lookup.js';
-import { fingerprintOf, submitOpenCode } from '../../../../src/core/agents/opencode/submit.js';
+import { openCodeIntake } from '../../../../src/core/agents/opencode/submit.js';
 import { finishJob } from '../../../../src/core/jobs/lifecycle.js';
+import { submitJob } from '../../../../src/core/jobs/submit.js';
 import { writeHome } from '../../../support/bridge.js';
 import { ROOT } from '../../../support/cli.js';
 import { OPENCODE_MODEL } from '../../../support/opencode.js';
@@ -104,12 +104,6 @@ it.each([
 });
 
 describe('submitting', () => {
-  it('keeps the fingerprint of hermes-mcp-bridge', () => {
-    expect(fingerprintOf({ prompt: 'héllo', workspace: '/home/user/project', model: 'p/m' }, null)).toBe(
-      'db3818aeab462efde0e0d149246809615abc720e5e45d4a741a20c365b5ee69b',
-    );
-  });
-
   it('refuses what the policy or the limits forbid', async () => {
     const { binary, calls } = fakeOpenCode();
     const home = await openCodeHome(binary, { execution: { max_prompt_chars: 5 } });
@@ -181,13 +175,19 @@ describe('submitting', () => {
     expect((await home.refusal(ANSWER, { session_id })).message).toContain('did not complete');
   });
 
-  it("keeps a remote client from the owner's jobs and sessions", async () => {
+  it("keeps a remote client from the owner's sessions", async () => {
     const home = await openCodeHome(fakeOpenCode().binary);
-    const { job_id, session_id: sessionId } = await home.run(ANSWER);
-    const remote = home.owner.forClient('remote');
-    const submission = { caller: 'x', prompt: ANSWER, workspace: home.workspace, requestId: 'r', model: null };
-    expect(() => readOpenCodeJob(remote, job_id)).toThrow('There is no OpenCode job');
-    await expect(submitOpenCode(remote, { ...submission, sessionId })).rejects.toMatchObject({ code: 'not_found' });
+    const { session_id: sessionId } = await home.run(ANSWER);
+    const submission = {
+      caller: 'x',
+      prompt: ANSWER,
+      workspace: home.workspace,
+      requestId: 'r',
+      model: null,
+      sessionId,
+    };
+    const submitted = submitJob(home.owner.forClient('remote'), openCodeIntake, submission);
+    await expect(submitted).rejects.toMatchObject({ code: 'not_found' });
   });
 });
 

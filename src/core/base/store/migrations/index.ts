@@ -1,9 +1,10 @@
 import { auth } from './auth.js';
 import { contexts } from './contexts.js';
+import { inputFingerprint } from './input-fingerprint.js';
 import { jobs } from './jobs.js';
 import type { Migration } from './migration.js';
 import { waitingJobs } from './waiting-jobs.js';
 import { worker } from './worker.js';
 import { workerResults } from './worker-results.js';
 
-export const MIGRATIONS: Migration[] = [jobs, contexts, auth, worker, waitingJobs, workerResults];
+export const MIGRATIONS: Migration[] = [jobs, contexts, auth, worker, waitingJobs, workerResults, inputFingerprint];
