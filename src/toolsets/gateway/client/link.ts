@@ -128,7 +128,8 @@ export class Link {
       const action = 'If the server has a new one, pair again. For a proxy, see gateway.client.ca_file.';
       return new BridgeError('policy_denied', message, action, { cause });
     }
-    const message = `The broker at ${this.url.origin} cannot be reached${this.forward ? ' through SSH' : ''} (${code}).`;
+    const via = this.forward ? ' through SSH' : '';
+    const message = `The broker at ${this.url.origin} cannot be reached${via} (${code}).`;
     const action =
       !this.forward && LOOPBACK_NAMES.includes(this.url.hostname)
         ? 'That address is this machine. If the broker runs on another, join with --ssh USER@SERVER.'
