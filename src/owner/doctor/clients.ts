@@ -18,7 +18,7 @@ export async function clientChecks({ home }: Bridge): Promise<Check[]> {
   const all = await Promise.all(
     (await knownTargets(home)).map(async (target) => {
       const found = await check(`${CLIENTS[target.client].title} client`, () => tryClient(home, target));
-      // Settings that cannot be read are no fault of the bridge's, unless it was connected there.
+      // A client's unreadable settings are only a warning, unless the bridge was connected to that client.
       const isOurs = connections.some(({ file }) => file === target.file);
       return !isOurs && found.status === 'FAIL' && !found.repair ? { ...found, status: 'WARN' as const } : found;
     }),
@@ -38,7 +38,7 @@ async function tryClient(home: Home, target: Target): Promise<Finding> {
   const connect = ownerCommand(home, 'connect', target.client, ...(target.project ? ['--project'] : []));
   const fix = target.project ? `cd ${shellQuote(target.project)} && ${connect}` : connect;
 
-  // A job, or a pull, may have rewritten a project's file, and what it names would run here with no sandbox.
+  // A job or a `git pull` may have rewritten a project's entry, and trying it would run that command unsandboxed.
   const recorded = readInstalled(home).connections.find(({ file }) => file === target.file);
   if (target.project && recorded?.launch !== fingerprint(launch)) {
     const detail = `The entry in ${target.file} has changed since it was written, so it was not run.`;

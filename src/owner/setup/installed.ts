@@ -9,13 +9,13 @@ import { whileEditingNow } from '../../core/os/flock.js';
 import type { LaunchLine } from '../../core/os/launch-line.js';
 import type { Target } from './client.js';
 
-/** `before` is missing where the setting was. `written` is the fingerprint of the value that replaced it. */
+/** `before` is the old value, missing if the setting was unset. `written` is the fingerprint of the new value. */
 export type SettingEdit = { name: string; before?: unknown; written: string };
 
 export type HermesEdit = { file: string; format: 'env' | 'yaml'; summary: string; settings: SettingEdit[] };
 
 export type Installed = {
-  /** `launch` is a fingerprint. */
+  /** `launch` is the fingerprint of the launch line that we wrote. */
   connections: (Target & { launch: string })[];
   /** Oldest first. */
   hermesEdits: HermesEdit[];
@@ -24,7 +24,7 @@ export type Installed = {
   link?: string;
 };
 
-/** Recognises a value that may hold a key, without keeping a copy of it. */
+/** A hash by which to recognise a value later without storing it, since the value may hold a secret key. */
 export function fingerprint(value: unknown): string {
   return sha256(JSON.stringify(sortKeys(value ?? null)));
 }
@@ -34,7 +34,7 @@ export function readInstalled(home: Home): Installed {
   return { connections: [], hermesEdits: [], ...parseJsonSettings(readSettingsFile(file) ?? '', file) };
 }
 
-export function updateInstalled(home: Home, change: (record: Installed) => Partial<Installed>): void {
+export function updateInstalled(home: Home, change: (installed: Installed) => Partial<Installed>): void {
   whileEditingNow(installedFile(home), () => {
     const before = readInstalled(home);
     const text = JSON.stringify({ ...before, ...change(before) }, null, 2);

@@ -94,7 +94,7 @@ function parseEntry(content: string | null): string {
   throw new BridgeError('invalid_argument', message, 'Give the text of one entry.');
 }
 
-/** A memory that is over its limit already may still shrink. */
+/** Throws if an edit passes the size limit. A memory that is already over the limit may still shrink. */
 function withinLimit({ limit }: Memory, before: string[], after: string[]): string[] {
   if (sizeOf(after) <= Math.max(limit, sizeOf(before))) return after;
   const message = `The memory would hold ${sizeOf(after)} characters, and its limit is ${limit}.`;

@@ -32,7 +32,7 @@ export async function locateClient(client: ClientName, project: string | null = 
   return { client, project, ...(await CLIENTS[client].locate(project)) };
 }
 
-/** What the owner has added to an earlier entry, such as a variable, stays. */
+/** Writes the bridge's entry. Anything that the owner added to an earlier entry, such as a variable, is kept. */
 export function connectClient(home: Home, target: Target): Promise<ClientChange> {
   return whileEditing(target.file, async () => {
     const existing = CLIENTS[target.client].read(target);
@@ -48,15 +48,15 @@ export function connectClient(home: Home, target: Target): Promise<ClientChange>
   });
 }
 
-/** What the owner has still to do, since an entry in a file does not make the client start it. */
+/** What the owner must still do before the client starts the bridge. */
 export function nextStep({ client, project }: Target): string {
   const restart = `Restart ${CLIENTS[client].title}`;
   return project ? `${restart} in that folder. ${PROJECT_CONSENT[client]}` : `${restart}, so that it reads the entry.`;
 }
 
-/** Leaves an entry alone unless it starts this home. */
+/** Removes the bridge's entry, but only if that entry starts this home. */
 export async function disconnectClient(home: Home, target: Target): Promise<ClientChange> {
-  // Asked before the lock is taken, which would make the folder of a client that is not there.
+  // Check before locking, since taking the lock would create the folder of a client that is not installed.
   const changed = registeredLaunch(home, target) !== undefined;
   const backup = changed ? await whileEditing(target.file, () => write(home, target, undefined)) : null;
   remember(home, target, undefined);
@@ -66,12 +66,12 @@ export async function disconnectClient(home: Home, target: Target): Promise<Clie
 export function entryFor(home: Home, target: Target, existing: JsonObject = {}): JsonObject {
   const own = launchLine(home, 'serve');
   const launch = target.windows ? fromWindows(own) : own;
-  // The old line's whole PATH would outrank the new line's PATH.
+  // Drop the full PATH saved in the old entry, since it would override the new entry's PATH.
   const { [FULL_PATH_VARIABLE]: _outdated, ...kept } = launchOf(existing).env;
   return CLIENTS[target.client].entry({ ...launch, env: { ...kept, ...launch.env } }, existing);
 }
 
-/** The line with which the client starts this home, as its settings have it now. */
+/** The command in the client's settings that starts this home, if there is one. */
 export function registeredLaunch(home: Home, target: Target): LaunchLine | undefined {
   const entry = CLIENTS[target.client].read(target);
   return entry && homeOf(entry) === home.root ? launchOf(entry) : undefined;
@@ -84,7 +84,7 @@ export async function knownTargets(home: Home): Promise<Target[]> {
   return [...recorded, ...usual.filter(({ file }) => !recorded.some((known) => known.file === file))];
 }
 
-/** A client whose place cannot be found, as when WSL cannot reach Windows, is left out. */
+/** Each client's default settings file. One that cannot be located, as when WSL cannot reach Windows, is left out. */
 export async function usualTargets(): Promise<Target[]> {
   const results = await Promise.allSettled(CLIENT_NAMES.map((name) => locateClient(name)));
   return results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));

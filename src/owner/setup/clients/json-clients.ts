@@ -54,7 +54,7 @@ export const claudeCode: Client = {
   async write(target, entry) {
     const program = findOnPath('claude');
     const { file } = await this.locate(target.project);
-    // It cannot replace an entry, and would take one as an argument, with any key that the owner has added to it.
+    // Edit the file to replace an entry: Claude Code's CLI cannot, and would put the owner's added keys in its argv.
     const replaces = entry && this.read(target);
     if (!program || file !== target.file || replaces) return jsonClient.write(target, entry);
     const scope = ['--scope', target.project ? 'project' : 'user', SERVER_NAME];
@@ -81,7 +81,7 @@ export const cursor: Client = {
   title: 'Cursor',
 
   async locate(project) {
-    // A project in WSL is opened through Cursor's server there, which starts Linux programs.
+    // Cursor opens a WSL project through its server inside WSL, so a project's entry is a Linux command.
     const profile = project ? undefined : await windowsFolder('USERPROFILE');
     return { file: join(project ?? profile ?? homedir(), '.cursor/mcp.json'), windows: profile !== undefined };
   },

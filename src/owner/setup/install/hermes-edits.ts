@@ -13,7 +13,7 @@ import { HERMES_FORMATS } from './hermes-formats.js';
 
 const APPROVAL_SECONDS = 900;
 
-/** A key or port that Hermes has so far taken from its shell is written down, so that its other users keep working. */
+/** Also saves a key or port that Hermes got from the shell until now, so that its other clients keep working. */
 export function switchOnApiServer(home: Home, files: HermesFiles, port?: number): boolean {
   const usable = (key?: string): string | undefined => (key && key.length >= MIN_KEY_CHARS ? key : undefined);
   // An empty API_SERVER_KEY in `.env` hides the one that `hermes config set` has put in `config.yaml`.
@@ -34,7 +34,7 @@ export function switchToManualApprovals(home: Home, files: HermesFiles): boolean
   }));
 }
 
-/** False if one of those settings has changed since, in which case the file is left as it is. */
+/** Returns false, leaving the file alone, if any of the edited settings has changed since the edit. */
 export function undoHermesEdit(home: Home, edit: HermesEdit): boolean {
   const { get, set, remove } = HERMES_FORMATS[edit.format];
   return whileEditingNow(edit.file, () => {
@@ -53,7 +53,7 @@ export function undoHermesEdit(home: Home, edit: HermesEdit): boolean {
   });
 }
 
-/** The record names settings and not lines, since Hermes rewrites its files, and the lines nearby hold secrets. */
+/** The undo data names settings and not lines, since Hermes rewrites its files and nearby lines hold secrets. */
 function editFile(home: Home, edit: Omit<HermesEdit, 'settings'>, values: () => Record<string, unknown>): boolean {
   const { get, set } = HERMES_FORMATS[edit.format];
   return whileEditingNow(edit.file, () => {

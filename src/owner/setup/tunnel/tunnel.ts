@@ -24,14 +24,14 @@ import { noteTunnelRunning, runningTunnel } from './running.js';
 export const TUNNEL_SERVICE = 'tunnel';
 
 /**
- * tunnel-client's opinion of the profile, and a handshake with `serve`, which tunnel-client never makes. Neither asks
- * OpenAI, so a revoked key passes.
+ * Has tunnel-client check its profile, and tries a handshake with `serve`, which tunnel-client never does. Neither
+ * contacts OpenAI, so a revoked key passes.
  */
 export async function examineTunnel(home: Home, key: string): Promise<ClientReply> {
   const { ok, output } = await askTunnelClient(['doctor', '--profile', requireProfile(home).name, '--explain'], key);
   const handshake = await tryLaunchLine({ ...tunnelLaunch(home), env: clientEnvironment('') }, {});
   const serves = typeof handshake === 'string';
-  // Its advice to run it directly would leave out the guards in its environment.
+  // Drop tunnel-client's advice to run it directly, which would skip the safeguards in environment.ts.
   const checks = output.replace(/^NEXT +tunnel-client run .*\n?/m, '').trimEnd();
   return { ok: ok && serves, output: `${checks}\n\nbridge serve: ${serves ? handshake : handshake.detail}` };
 }

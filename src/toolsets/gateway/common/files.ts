@@ -15,7 +15,7 @@ export function makeGatewayFolder(home: Home): string {
   return stateFolder(home, 'gateway');
 }
 
-/** Two processes that each added a key would keep only one of them, and lose what the other had encrypted. */
+/** Locks out other key changes: of two keys added at once one would be lost, with all that it had encrypted. */
 export function changingKeys<Value>(home: Home, work: () => Promise<Value>): Promise<Value> {
   return exclusively(home, 'change of gateway keys', work);
 }

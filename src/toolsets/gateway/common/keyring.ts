@@ -1,4 +1,4 @@
-// AES-256-GCM under keys that live in a file, one a line. The first seals; the others only open.
+// AES-256-GCM with keys from a file, one on each line. The first key encrypts; the others only decrypt old data.
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { readSettingsFile } from '../../../core/base/config/settings-file.js';
@@ -24,7 +24,7 @@ export class Keyring {
     return this.keys[0].id;
   }
 
-  /** Makes a key and lets it seal from now on. Earlier keys stay, since backups need them. */
+  /** Adds a new key, which encrypts from now on. Earlier keys stay, since backups need them. */
   addKey(): void {
     whileEditingNow(this.file, () => {
       const earlier = readSettingsFile(this.file) ?? '';
@@ -32,7 +32,7 @@ export class Keyring {
     });
   }
 
-  /** `label` says where the bytes belong. They open under no other, so rows cannot be swapped. */
+  /** `label` names the row that the bytes belong to. Decrypting needs the same label, so rows cannot be swapped. */
   seal(label: string, plain: Buffer): Sealed {
     const [{ id, secret }] = this.keys;
     const nonce = randomBytes(NONCE_BYTES);
@@ -64,7 +64,7 @@ export class Keyring {
     throw new BridgeError('config_invalid', message, 'Put that key back in the file, from its backup.');
   }
 
-  /** Follows the file, so that a running broker takes up a rotation. */
+  /** Reads the file again when it changes, so that a running broker picks up a new key. */
   private get keys(): [Key, ...Key[]] {
     const stats = statSync(this.file, { throwIfNoEntry: false });
     const stamp = `${stats?.ino}:${stats?.size}:${stats?.ctimeMs}`;

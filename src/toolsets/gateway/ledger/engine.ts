@@ -1,4 +1,4 @@
-// All that differs between the two databases.
+// What differs between a ledger in SQLite and one in PostgreSQL.
 import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
 import { BridgeError } from '../../../core/base/errors.js';
 import type { Home } from '../../../core/base/home.js';
@@ -24,7 +24,7 @@ export async function openSqlite(home: Home): Promise<Engine> {
   return { name: 'SQLite', db, lead: () => leadAlone(home) };
 }
 
-/** Kysely would compile each query anew every time it runs. */
+/** Caches prepared statements, since Kysely would compile each query every time it runs. */
 function compilingOnce(sqlite: SqliteDatabase): SqliteDatabase {
   const statements = new Map<string, SqliteStatement>();
   return {

@@ -9,16 +9,16 @@ import type { Operator } from '../operator.js';
 
 export type Outcome = { success: boolean; returncode: number; stdout: string; stderr: string };
 
-/** As `timeout` and shells report these two cases. */
+/** The exit codes that `timeout` and shells use for these two cases. */
 export const TIMED_OUT = 124;
 const NOT_STARTED = 127;
 
-/** A test runner says what it is at the start, and what failed at the end. */
+/** Long output is cut in the middle, since a test runner prints its header first and its failures last. */
 const SHOWN = { head: 1024, gap: '\n[…]\n', all: 4096 };
-/** Far more is held than shown, so that a secret is whole when it is masked. */
+/** Far more is kept than shown, so that no secret is cut in two before it is masked. */
 const HELD_CHARS = 64 * 1024;
 
-/** Whatever the program leaves behind is ended, unless `leaveRunning` says that it may go on. */
+/** Runs the program, then kills any processes that it left behind, unless `leaveRunning` is set. */
 export async function run(operator: Operator, launch: Launch, seconds: number, leaveRunning = false): Promise<Outcome> {
   const show = (text: string): string => shorten(operator.scrub(text));
   const deadline = AbortSignal.timeout(seconds * 1000);

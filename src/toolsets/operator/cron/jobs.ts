@@ -52,8 +52,8 @@ export function readJobs(profile: Profile): CronJob[] {
 /** Rewrites the jobs under Hermes's lock, and returns the backup. */
 export function updateJobs(profile: Profile, update: (jobs: CronJob[]) => CronJob[]): Promise<string | null> {
   return withFileLock(join(profile.folder, 'cron/.jobs.lock'), () => {
-    const registry = readCronFile(profile);
-    const updated = { ...registry, jobs: update(registry.jobs), updated_at: new Date().toISOString() };
+    const cronFile = readCronFile(profile);
+    const updated = { ...cronFile, jobs: update(cronFile.jobs), updated_at: new Date().toISOString() };
     return replaceFile(join(profile.folder, 'cron/jobs.json'), JSON.stringify(updated, null, 2));
   });
 }
@@ -72,7 +72,7 @@ export function isEnabled(job: CronJob): boolean {
   return job.enabled !== false;
 }
 
-/** All but the prompt, which may be private. */
+/** A job as clients see it, without its prompt, which may be private. */
 export function viewOf(operator: Operator, job: CronJob): JsonObject {
   const fields = ['name', 'state', 'next_run_at', 'last_run_at', 'last_status', 'last_error', 'last_delivery_error'];
   const shown = [...fields, 'deliver', 'workdir'].map((name) => {
@@ -91,9 +91,9 @@ export function viewOf(operator: Operator, job: CronJob): JsonObject {
 
 function readCronFile({ name, folder }: Profile): { jobs: CronJob[] } {
   const parsed = parseJson(readSettingsFile(join(folder, 'cron/jobs.json')) ?? '[]');
-  const registry = isObject(parsed) ? { jobs: [], ...parsed } : { jobs: parsed };
-  const { jobs } = registry;
-  if (Array.isArray(jobs) && jobs.every((job) => digString(job, 'id'))) return { ...registry, jobs };
+  const cronFile = isObject(parsed) ? { jobs: [], ...parsed } : { jobs: parsed };
+  const { jobs } = cronFile;
+  if (Array.isArray(jobs) && jobs.every((job) => digString(job, 'id'))) return { ...cronFile, jobs };
   const message = `cron/jobs.json of the profile ${name} is not a JSON list of jobs, and is left as it is.`;
   throw new BridgeError('config_invalid', message, 'The owner must correct it, or restore a backup beside it.');
 }

@@ -22,13 +22,13 @@ const STOP_SECONDS = 20;
 const START_SECONDS = 100;
 const OUTPUT_LOG = 'logs/gateway-output.log';
 
-/** Without a service, `hermes gateway restart` would itself become the gateway, and end with this call. */
+/** Without a service we stop and start the daemon ourselves: `hermes gateway restart` would die with this call. */
 export function planRestart(operator: Operator, profile: Profile): Change<Outcome & { gateway_pid: number | null }> {
   if (sharedDaemonFolder(operator, profile)) {
     const message = `The default profile's gateway serves ${profile.name} too.`;
     throw new BridgeError('conflict', message, 'Restart that of the default profile.');
   }
-  // A gateway that runs is not stopped for one that could not start.
+  // Throws if the config is broken, so that we do not stop a daemon which could not start again.
   readHermesConfig(profile.files);
   const service = hasService(profile);
   const launch = hermesCommand(operator, profile, 'gateway', service ? 'restart' : 'run');
@@ -52,7 +52,7 @@ function hasService({ name, folder }: Profile): boolean {
   return unitTexts(unit).some((text) => text.includes(`"HERMES_HOME=${folder}"`));
 }
 
-/** Hermes finishes a model call in flight before it leaves, and a hung gateway never does. */
+/** Hermes finishes a model call in flight before it exits, and a hung daemon never exits, so SIGKILL follows. */
 async function stop(id: ProcessId): Promise<void> {
   for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
     signalProcess(id, signal);

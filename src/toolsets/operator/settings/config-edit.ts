@@ -24,7 +24,7 @@ export function planSetConfig(operator: Operator, profile: Profile, key_path: st
   const keyPath = parseKeyPath(key_path);
   checkSize(JSON.stringify(written));
   const value = typeof written === 'string' && written !== '' ? parseValue(written, 'value') : written;
-  // Judged before the file is, so that a right guess at a secret is refused like a wrong one.
+  // Check before reading the file, so that a right guess at a secret is refused just like a wrong one.
   for (const guess of differences(undefined, value, keyPath)) refuseSecret(operator, guess);
   const text = readSettingsFile(profile.files.config);
   const edited = withYamlValue(text ?? '', keyPath, value);
@@ -43,7 +43,7 @@ export function planPatchConfig(operator: Operator, profile: Profile, patch: Pat
   if (new_string.includes('\t')) {
     throw new BridgeError('invalid_argument', "new_string holds a tab, which Hermes's parser rejects.", 'Use spaces.');
   }
-  // Lines with secrets count as absent, or old_string could spell them out a letter at a time.
+  // Match only outside lines with secrets, or a client could guess one letter by letter through old_string.
   const visible = withoutSecretLines(operator, text, parseHermesYaml(text, FILE));
   checkMatches(visible.split(old_string).length - 1, patch);
   const start = visible.indexOf(old_string);
@@ -116,7 +116,7 @@ function parseSettings(yaml: string, name: string): unknown {
 function parseValue(yaml: string, name: string): unknown {
   const document = parseHermesYaml(yaml, name);
   try {
-    // By way of JSON, which refuses an alias that contains itself and turns dates and sets into plain values.
+    // Going through JSON rejects a circular alias, and turns dates and sets into plain values.
     return JSON.parse(JSON.stringify(document.toJS() ?? null));
   } catch (cause) {
     throw new BridgeError('config_invalid', `${name} has an alias that cannot be resolved.`, 'Correct it.', { cause });

@@ -1,4 +1,4 @@
-// A profile's `.env`. No value ever leaves it.
+// Reads and edits a profile's `.env`. No value is ever shown to a client.
 import { isDeepStrictEqual } from 'node:util';
 import { withEnvValue } from '../../../core/agents/hermes/edit-settings.js';
 import { envValues } from '../../../core/agents/hermes/sources.js';
@@ -22,7 +22,7 @@ const MAX_VALUE_CHARS = 4096;
 
 export function envStatus(profile: Profile, names: string[] | null): { keys: VariableStatus[] } {
   const values = readEnv(profile);
-  // A line of a key that was pasted without quotes can pass for a name, but hardly for an upper-case one.
+  // A line of a multi-line secret can parse as a variable name. It is nearly always mixed-case, so skip those.
   const listed = names ?? [...values.keys()].filter((name) => /^([A-Z\d_]+|[a-z\d_]+)$/.test(name));
   return { keys: listed.map((key) => ({ key, set: Boolean(values.get(key)), secret_like: isSecretSetting(key) })) };
 }

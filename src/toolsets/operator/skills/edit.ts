@@ -40,7 +40,7 @@ export function diffSkill(operator: Operator, args: SkillFile & Proposal): { dif
   const current = operator.mask(text);
   const patched =
     old_string === null || new_string === null ? undefined : patchText(current, { old_string, new_string });
-  // Beside a replacement, an empty proposed_content is only an argument that the model had no use for.
+  // With old_string and new_string given, an empty proposed_content counts as left out.
   const proposed = proposed_content || (patched?.text ?? proposed_content);
   if (proposed === null) {
     const action = 'Pass proposed_content, or both old_string and new_string.';
@@ -85,14 +85,14 @@ export function planPatchSkill(operator: Operator, args: SkillFile & Patch): Cha
   return { plan: { ...plan, match_count }, apply: async () => ({ ...(await apply()), match_count }) };
 }
 
-/** Backups lie outside `skills/`, where Hermes would take them for part of a skill. */
+/** Backups are kept outside `skills/`, since inside it Hermes would take them for part of a skill. */
 export function backupFolder({ folder }: Profile, skillFolder: string): string {
   const path = join(folder, 'backups/skills', basename(skillFolder));
   mkdirSync(path, { recursive: true, mode: 0o700 });
   return path;
 }
 
-/** A gateway reads a skill's text anew each time, but the list of skills in its prompt only once. */
+/** Hermes's daemon rereads a skill's text each time, but builds the list of skills in its prompt only once. */
 export function restartNote({ folder }: Profile): { note?: string } {
   const note = "The running gateway lists new, renamed and removed skills in the model's prompt only after a restart.";
   return findDaemon(folder).id ? { note } : {};
@@ -124,7 +124,7 @@ function planSave(operator: Operator, verb: string, target: Target, content: str
   return {
     plan: { [`would_${verb}`]: true, path, diff, ...fingerprint('content', content) },
     apply() {
-      // The lock would make a missing folder too, but a private one.
+      // Create the folder first, since taking the lock would create it with private permissions.
       mkdirSync(dirname(path), { recursive: true });
       const backup = whileEditingNow(path, () => {
         requireUnchanged(file, text, readText(path));

@@ -38,7 +38,7 @@ export async function readLines(operator: Operator, { path: asked, offset, limit
   const lines = operator.mask((text ?? missingFile(path)).replace(/^\uFEFF/, '')).match(/[^\n]*\n|[^\n]+/g) ?? [];
   let room = MAX_PAGE_CHARS;
   const page = lines.slice(offset - 1, offset - 1 + limit).filter((line, index) => {
-    // As the reply spells it, in which a quote or a tab takes two characters.
+    // Count the line as JSON, in which a quote or a tab takes two characters.
     room -= JSON.stringify(line).length - 2;
     return index === 0 || room >= 0;
   });
@@ -56,7 +56,7 @@ export async function readLines(operator: Operator, { path: asked, offset, limit
   };
 }
 
-/** Holds a real path that the policy has passed, so that a symlink swapped in since then cannot redirect it. */
+/** Opens a checked real path without following links, so that a symlink swapped in since cannot redirect it. */
 export function holding<T>(path: string, use: (held: Held) => Promise<T>): Promise<T> {
   return withRoot('/', (root) => withBeneath(root, path.slice(1), use));
 }
@@ -90,7 +90,7 @@ export function planPatch(operator: Operator, args: Patch & { path: string }, re
 }
 
 function save(path: string, before: string | undefined, text: string): string | null {
-  // The lock would make a missing folder too, but a private one.
+  // Create the folder first, since taking the lock would create it with private permissions.
   mkdirSync(dirname(path), { recursive: true });
   return whileEditingNow(path, () => {
     requireUnchanged(basename(path), before, readText(path));
