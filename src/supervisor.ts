@@ -3,6 +3,7 @@
 import { Runtime } from './core/base/bridge/runtime.js';
 import { toBridgeError } from './core/base/errors.js';
 import { locateHome } from './core/base/home.js';
+import { printStack, removeUnusedCrashLog } from './core/jobs/crash-log.js';
 import { supervise } from './core/jobs/supervision.js';
 import { claimJob, SETTINGS_VARIABLE, type SupervisorSettings } from './core/jobs/supervisors.js';
 import { restoreFullPath } from './core/os/search-path.js';
@@ -18,16 +19,17 @@ guardPrograms(runtime.home, () => writable);
 async function main(): Promise<void> {
   const job = claimJob(runtime, jobId);
   if (job) await supervise(runtime, job, await loadDriver(job));
+  removeUnusedCrashLog(runtime.home, jobId);
 }
 
-/** Nobody reads this process's stderr. The job stays as it is, for the next supervisor. */
-function recordCrash(cause: unknown): void {
+/** The job stays as it is, for the next supervisor. */
+function crash(cause: unknown): never {
+  printStack(cause);
   const { code, message, traceId } = toBridgeError(cause);
   const details = { code, message, trace_id: traceId };
-  process.exitCode = 1;
   runtime.audit.record({ component: 'supervisor', action: 'crash', subject: jobId, outcome: 'error', details });
+  process.exit(1);
 }
 
-main()
-  .catch(recordCrash)
-  .finally(() => process.exit());
+process.on('uncaughtException', crash);
+main().then(() => process.exit(), crash);

@@ -2,10 +2,11 @@ import type { Runtime } from '../base/bridge/runtime.js';
 import { now } from '../base/clock.js';
 import { toBridgeError } from '../base/errors.js';
 import { isAlive } from '../os/identity.js';
-import { terminate } from '../os/terminate.js';
 import { Listener, ringBell } from './bell.js';
+import { crashNote, printStack } from './crash-log.js';
 import { deadlineOf, type Ending, type Job, type StopCause, stoppedBy } from './job.js';
 import type { TrackedJob } from './job-changes.js';
+import { endAgent } from './launch.js';
 import { finishJob, requestStop, saveProgress } from './lifecycle.js';
 import { readJob } from './queries.js';
 import { awaitApprovedTurn } from './queue.js';
@@ -60,10 +61,10 @@ export async function supervise(runtime: Runtime, job: Job, driver: Driver): Pro
   finishJob(runtime, job, job.state, ending, { first: () => run.save() });
 }
 
-/** A supervisor can be lost between starting a program and storing its id. Only the job's mark then leads to it. */
+/** An earlier supervisor may have died after it started the agent and before it stored the agent's process id. */
 async function endStrays({ id, state, supervisions, child }: Job): Promise<void> {
   const tookOver = state === 'running' || supervisions > 1;
-  if (tookOver && !child) await terminate({ root: null, mark: id }, 'SIGKILL');
+  if (tookOver && !child) await endAgent({ id }, null, 'SIGKILL');
 }
 
 async function work(run: Supervision<TrackedJob>, driver: Driver): Promise<Ending> {
@@ -80,14 +81,17 @@ async function drive(run: Supervision, driver: Driver): Promise<Ending> {
     return await driver.drive(run);
   } catch (cause) {
     run.refresh();
-    const { message, action } = toBridgeError(cause);
-    if (run.job.state === 'queued') {
-      const why = `${message} ${action}`;
-      return { state: 'failed', actor: 'worker', reason: 'failed_to_spawn', cause: why, neverRan: true };
-    }
+    const neverRan = run.job.state === 'queued';
     // Once the agent has the work, a fault here says nothing about it. This supervisor dies and the next takes over.
-    if (!isHopeless(run)) throw cause;
-    const why = `Its supervisor kept failing, so nobody saw how it ended. ${message}`;
+    if (!neverRan && !isHopeless(run)) throw cause;
+    const { code, message, action } = toBridgeError(cause);
+    if (!neverRan || code === 'internal') printStack(cause);
+    const note = crashNote(run.runtime.home, run.job.id);
+    if (neverRan) {
+      const why = code === 'internal' ? message + note : `${message} ${action}`;
+      return { state: 'failed', actor: 'worker', reason: 'failed_to_spawn', cause: why, neverRan };
+    }
+    const why = `Its supervisor kept failing, so nobody saw how it ended. ${message}${note}`;
     return { state: 'unknown', actor: 'worker', reason: 'worker_failure', cause: why };
   }
 }

@@ -1,14 +1,17 @@
 // Starting supervisors, and replacing lost ones. Every process that looks at a job does this.
 
+import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Runtime, RuntimeSettings } from '../base/bridge/runtime.js';
 import { now } from '../base/clock.js';
+import { stateFolder } from '../base/home.js';
 import { INSTALL_ROOT } from '../base/installation.js';
 import { inheritedEnvironment } from '../os/environment.js';
 import { identify, isAlive, secondsSinceStart } from '../os/identity.js';
 import { startProgram } from '../os/start.js';
 import { guardedFolders } from '../os/trust.js';
 import { latestApproval } from './approvals.js';
+import { CRASH_LOGS, crashLogOf, crashNote } from './crash-log.js';
 import { type Ending, isLive, type Job } from './job.js';
 import { finishJob } from './lifecycle.js';
 import { recallEnvironment } from './origin.js';
@@ -51,7 +54,8 @@ export function lookAfter<Kind extends Job>(runtime: Runtime, job: Kind): Kind {
   } else if (!needsSupervisor(job)) {
     return job;
   } else if (job.state === 'queued' && job.supervisions >= MAX_FRUITLESS_SUPERVISORS) {
-    if (runtime.db.unlessLocked(() => {})) finishJob(runtime, job, 'queued', NEVER_READY);
+    const cause = NEVER_READY.cause + crashNote(runtime.home, job.id);
+    if (runtime.db.unlessLocked(() => {})) finishJob(runtime, job, 'queued', { ...NEVER_READY, cause });
   } else {
     startSupervisor(runtime, job);
   }
@@ -105,7 +109,10 @@ function startSupervisor(runtime: Runtime, { id, supervisions }: Job): void {
   };
   const start = (): void => {
     if (!needsSupervisor(readJob(runtime, id))) return;
-    const child = startProgram(launch, { stdio: 'ignore', detached: true });
+    stateFolder(runtime.home, CRASH_LOGS);
+    const crashLog = openSync(crashLogOf(runtime.home, id), 'a', 0o600);
+    const child = startProgram(launch, { stdio: ['ignore', 'ignore', crashLog], detached: true });
+    closeSync(crashLog);
     // A failure to start looks like any other lost supervisor to the next process that looks.
     child.on('error', () => {}).unref();
     runtime.db.run(

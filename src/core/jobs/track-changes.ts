@@ -8,7 +8,6 @@ import { readPatch } from '../workspace/changes/saved.js';
 import type { Protection } from '../workspace/protection.js';
 import type { Ending } from './job.js';
 import { type TrackedJob, writersIn } from './job-changes.js';
-import { noteWriting } from './past-writes.js';
 import type { Supervision } from './supervision.js';
 import { appendText, replaceText } from './texts.js';
 
@@ -36,7 +35,6 @@ async function recordStart(run: Run): Promise<Ending | undefined> {
   try {
     // A lost supervisor's snapshot may be old by now, and the owner's edits since are not the job's.
     if (job.report.recording) forgetRecord(runtime.home, job.id);
-    noteWriting(runtime, [String(job.workspace)]);
     markOverlaps(run);
     // From here on an undo sees this job and refuses. One that looked earlier must finish first.
     await whenFree(runtime.home, UNDO_LOCK);

@@ -3,6 +3,7 @@ import type { Check } from '../../core/base/check.js';
 import { now } from '../../core/base/clock.js';
 import { ownerCommand } from '../../core/base/config/owner-command.js';
 import { pendingApproval } from '../../core/jobs/approvals.js';
+import { crashedJobIds, crashLogOf } from '../../core/jobs/crash-log.js';
 import { deadlineOf, type Job } from '../../core/jobs/job.js';
 import { liveJobs, newestJobs } from '../../core/jobs/queries.js';
 import { sweep } from '../../core/jobs/supervisors.js';
@@ -18,7 +19,12 @@ export async function jobChecks(bridge: Bridge): Promise<Check[]> {
   const overdue = live.filter((job) => !lost.includes(job) && now() > deadlineOf(job) + OVERDUE_SECONDS);
   const unknown = newestJobs(bridge, { state: 'unknown' }).reverse();
   const waiting = live.filter(({ id, state }) => state === 'awaiting_approval' && pendingApproval(bridge, id));
-  const warn = (jobs: Job[], problem: string, advice: (id: string) => Pick<Check, 'fix' | 'repair'>): Check[] =>
+  const crashed = crashedJobIds(bridge.home).map((id) => ({ id }));
+  const warn = (
+    jobs: Pick<Job, 'id'>[],
+    problem: string,
+    advice: (id: string) => Pick<Check, 'fix' | 'repair'>,
+  ): Check[] =>
     jobs.slice(0, 1).map(({ id }) => ({
       name: 'Jobs',
       status: 'WARN',
@@ -29,6 +35,9 @@ export async function jobChecks(bridge: Bridge): Promise<Check[]> {
     ...warn(lost, 'No supervisor', () => ({
       fix: command('doctor', '--fix'),
       repair: { summary: 'Start a supervisor for each job that lost its own.', apply: () => sweep(bridge) },
+    })),
+    ...warn(crashed, 'A supervisor crashed', (id) => ({
+      fix: `Its stack is in ${crashLogOf(bridge.home, id)}. Read it, report the fault, then delete the file.`,
     })),
     ...warn(overdue, 'Still running past its limit', (id) => ({ fix: command('jobs', 'cancel', id) })),
     ...warn(unknown, 'Outcome unknown', (id) => ({ fix: command('jobs', 'resolve', id) })),

@@ -8,11 +8,11 @@ import type { ChildAgent } from '../../core/jobs/child/agent.js';
 import { childDriver } from '../../core/jobs/child/driver.js';
 import { removeSpools } from '../../core/jobs/child/output-reader.js';
 import type { Ending } from '../../core/jobs/job.js';
+import { endAgent } from '../../core/jobs/launch.js';
 import type { Driver } from '../../core/jobs/supervision.js';
 import { removeTempFolder } from '../../core/jobs/temp-folder.js';
 import { readText, replaceText } from '../../core/jobs/texts.js';
 import { inheritedEnvironment } from '../../core/os/environment.js';
-import { terminate } from '../../core/os/terminate.js';
 import type { CommandAsk } from './job.js';
 
 const UNSEEN: Ending = {
@@ -28,7 +28,7 @@ export const driver: Driver<CommandAsk> = {
     const promptFile = join(stateFolder(runtime.home, 'spool'), `${job.id}.prompt`);
     if (job.state === 'queued' && job.report.launched) {
       // Unlike an agent that waits for stdin, this one had its prompt from the start, and may have acted on it.
-      await terminate({ root: null, mark: job.id }, 'SIGKILL');
+      await endAgent(job, null, 'SIGKILL');
       rmSync(promptFile, { force: true });
       removeSpools(runtime.home, job.id);
       removeTempFolder(runtime.home, job.id);
@@ -49,10 +49,14 @@ export const driver: Driver<CommandAsk> = {
 
 function commandAgent(promptFile: string): ChildAgent<CommandAsk> {
   return {
-    launch({ spec }, tempFolder) {
+    launch({ spec }) {
       const [file, ...words] = spec.argv;
       const args = words.map((word) => word.replaceAll(PROMPT_FILE, () => promptFile));
-      return { file, args, env: { ...inheritedEnvironment(), TMPDIR: tempFolder }, cwd: homedir() };
+      return {
+        workFolder: homedir(),
+        access: { sandbox: 'none', variables: inheritedEnvironment(), writes: [] },
+        command: () => ({ file, args }),
+      };
     },
     stopSignal: 'SIGTERM',
     stderrKind: 'stderr',

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { lookAfter } from '../../../src/core/jobs/supervisors.js';
 import { identify, isAlive, pidOf, startTicksOf } from '../../../src/core/os/identity.js';
+import { jobChecks } from '../../../src/owner/doctor/jobs.js';
 import { auditEvents } from '../../support/bridge.js';
 import { scratch } from '../../support/scratch.js';
 import { BRIDGE_SECRETS, fakeCodexHome, gone, kill, processIn, SECRET } from './support.js';
@@ -140,6 +141,32 @@ describe('with supervisors that die at once', () => {
       terminal: { transition_reason: 'worker_failure' },
     });
     expect(isAlive(stored(job_id).child)).toBe(false);
+
+    const log = `${owner.home.state}/crashes/${job_id}.log`;
+    expect(stored(job_id).outcome.cause).toContain(log);
+    expect(stored(job_id).outcome.cause).not.toContain('broken');
+    expect(readFileSync(log, 'utf8')).toMatch(/SqliteError: broken\n +at /);
+    expect(statSync(log).mode & 0o777).toBe(0o600);
+    expect(await jobChecks(owner)).toContainEqual(expect.objectContaining({ fix: expect.stringContaining(log) }));
+  });
+
+  it('keeps no crash log of a job whose supervisor only printed a warning', async () => {
+    const warn = join(scratch({ 'warn.cjs': "process.emitWarning('harmless');" }), 'warn.cjs');
+    const { submit, result, owner, stored } = await fakeCodexHome({ env: { NODE_OPTIONS: `--require ${warn}` } });
+    const id = await submit('SAY:fine');
+    await result(id);
+    await gone(stored(id).supervisor);
+    expect(readdirSync(join(owner.home.state, 'crashes'))).toEqual([]);
+  });
+
+  it('points to the stack of one that dies while it loads', async () => {
+    const script = "if (process.argv[1].endsWith('supervisor.cjs')) throw new Error('cannot load');";
+    const fault = join(scratch({ 'fault.cjs': script }), 'fault.cjs');
+    const { submit, result, stored } = await fakeCodexHome({ env: { NODE_OPTIONS: `--require ${fault}` } });
+    const id = await submit('SAY:never');
+    expect((await result(id)).status).toBe('failed');
+    const [, log] = stored(id).outcome.cause.match(/stack in (.*)\.$/);
+    expect(readFileSync(log, 'utf8')).toContain('Error: cannot load');
   });
 });
 

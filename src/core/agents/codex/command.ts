@@ -1,48 +1,56 @@
 import type { JsonObject } from '../../base/text/json.js';
-import type { Launch } from '../../os/start.js';
+import type { AgentLaunch, AgentSandbox } from '../../jobs/launch.js';
 import { type CodexJob, NO_GRANTS } from './job.js';
 import { readOwnerSettings } from './owner-settings.js';
 import { sandboxSettings, toOverrides } from './sandbox.js';
 
-/** Each of these closes a way around the sandbox. */
+/** Codex may neither ask to leave its sandbox, nor run a notify program, which would run outside it. */
 const CONFINEMENT: JsonObject = { approval_policy: 'never', notify: [] };
 
-/** On by default, and each acts outside the sandbox or brings the owner's environment back in. */
+/** These features are on by default. Each of them acts outside the sandbox or brings the owner's environment back in. */
 const FEATURES_OFF = ['hooks', 'plugins', 'apps', 'browser_use', 'computer_use', 'shell_snapshot'];
 
 /**
  * Codex runs `git status` outside its sandbox, and git then starts the filters that the repository's config names. An
- * earlier job may have written that config, so Codex's own git finds no repository. A job's commands do not inherit this.
+ * earlier job may have written that config, so this variable keeps Codex's own git from finding any repository.
+ * A job's commands do not inherit it.
  */
 const NO_REPOSITORY = { GIT_DIR: '/dev/null' };
 
-export function codexCommand({ spec, workspace, sessionId }: CodexJob, tempFolder: string): Launch {
+export function codexLaunch({ spec, sessionId }: CodexJob, workFolder: string): AgentLaunch {
   const { settings, env } = readOwnerSettings(spec.codexHome);
+  const { protectedPaths = [], grants = NO_GRANTS } = spec;
+  const access: AgentSandbox = {
+    sandbox: 'agent',
+    variables: env,
+    hidden: protectedPaths,
+    writes: spec.mode === 'workspace-write' ? [workFolder] : [],
+    network: grants.network,
+  };
   const features = {
     ...(settings.features as JsonObject),
     ...Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
   };
-  const cwd = String(workspace);
   const overrides = {
     ...settings,
     ...(spec.model && { model: spec.model }),
     ...(spec.effort && { model_reasoning_effort: spec.effort }),
     ...CONFINEMENT,
-    // Stated for a follow-up too: a resumed thread does not remember its mode.
-    ...sandboxSettings({ protectedPaths: [], grants: NO_GRANTS, ...spec }, cwd, tempFolder),
     features,
   };
-  const args = [
-    'exec',
-    '--json',
-    '--ignore-user-config',
-    '--ignore-rules',
-    '--skip-git-repo-check',
-    '-C',
-    cwd,
-    ...toOverrides(overrides),
-    ...(spec.resumesJob && sessionId ? ['resume', sessionId] : []),
-    '-',
-  ];
-  return { file: spec.binary, args, env: { ...env, ...NO_REPOSITORY }, cwd };
+  return {
+    workFolder,
+    access,
+    command(folders) {
+      // A follow-up needs these too, since a resumed thread does not remember its mode.
+      const sandbox = sandboxSettings(access, folders, { ...spec, variables: grants.variables });
+      const args = [
+        ...['exec', '--json', '--ignore-user-config', '--ignore-rules', '--skip-git-repo-check', '-C', workFolder],
+        ...toOverrides({ ...overrides, ...sandbox }),
+        ...(spec.resumesJob && sessionId ? ['resume', sessionId] : []),
+        '-',
+      ];
+      return { file: spec.binary, args, env: NO_REPOSITORY };
+    },
+  };
 }

@@ -1,12 +1,12 @@
 import { childDriver } from '../../jobs/child/driver.js';
 import type { Driver } from '../../jobs/supervision.js';
-import { codexCommand } from './command.js';
+import { codexLaunch } from './command.js';
 import { judgeCodex, observeCodex } from './events.js';
 import type { CodexJob } from './job.js';
 import { clearPlaceholders, freeNames } from './placeholders.js';
 
-const child = childDriver({
-  launch: codexCommand,
+const child = childDriver<CodexJob>({
+  launch: (job) => codexLaunch(job, String(job.workspace)),
   stopSignal: 'SIGTERM',
   stderrKind: 'log',
   observe: observeCodex,
@@ -17,7 +17,7 @@ export const driver: Driver<CodexJob> = {
   async drive(run) {
     const { runtime, job } = run;
     if (job.state === 'queued' && job.spec.mode === 'workspace-write') {
-      // Stored first, for a supervisor that takes over.
+      // Stored before Codex starts, so that a supervisor that takes over can clear the placeholders too.
       job.report.freeNames ??= freeNames(runtime, job);
       run.save();
     }

@@ -2,22 +2,24 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { isWithin, realPath } from '../../base/paths.js';
-import type { Sandbox } from './job.js';
 
-export function hiddenPaths(sandbox: Sandbox, workspace: string): string[] {
+/** What a job's commands need even if it lies in a protected folder: Codex itself, its skills and the allowed folder. */
+export type KeptVisible = { binary: string; codexHome: string; policyRoot: string };
+
+export function hiddenPaths(protectedPaths: string[], kept: KeptVisible, workFolder: string): string[] {
   // Codex cannot mount over a link. Its commands have a /proc of their own, which they need.
-  const paths = [...new Set(sandbox.protectedPaths.map(realPath))].filter((path) => path !== '/proc');
+  const paths = [...new Set(protectedPaths.map(realPath))].filter((path) => path !== '/proc');
   const needed = [
-    sandbox.policyRoot,
-    ...ownSkills(sandbox.codexHome),
-    ...[sandbox.binary, process.execPath].flatMap((program) => installationsOf(realPath(program), paths)),
+    kept.policyRoot,
+    ...ownSkills(kept.codexHome),
+    ...[kept.binary, process.execPath].flatMap((program) => installationsOf(realPath(program), paths)),
   ];
   const hidden = [...new Set(paths.flatMap((path) => hideAround(path, needed)))];
   return hidden.filter(
     (path) =>
       !hidden.some((outer) => outer !== path && isWithin(outer, path)) &&
       // For a path that is missing, Codex would put a placeholder in the workspace.
-      (existsSync(path) || !isWithin(workspace, path)),
+      (existsSync(path) || !isWithin(workFolder, path)),
   );
 }
 
@@ -27,7 +29,7 @@ function hideAround(path: string, needed: string[]): string[] {
   if (inside.length === 0) return [path];
   if (inside.includes(path)) return [];
   const entries = readdirSync(path, { withFileTypes: true }).filter((entry) => !entry.isSymbolicLink());
-  // A database gets its journal only once it is opened.
+  // A database's `-wal` file appears only when it is opened, so that name is denied in advance.
   const names = entries.flatMap(({ name }) => (/\.(sqlite|db)$/.test(name) ? [name, `${name}-wal`] : [name]));
   return names.flatMap((name) => hideAround(join(path, name), inside));
 }

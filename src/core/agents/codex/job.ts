@@ -5,36 +5,28 @@ import type { Environment } from '../../os/environment.js';
 
 export type Usage = Record<string, number>;
 
-/** What the owner has added to a workspace's jobs. An approval shows it, and holds for nothing else. */
+/** What the owner has added to a workspace's jobs. An approval shows these, and is valid only for exactly these. */
 export type Grants = { network: boolean; variables: Environment };
 
 export const NO_GRANTS: Grants = { network: false, variables: {} };
 
-/** All that decides what a job's commands can do. */
-export type Sandbox = {
+export type CodexSpec = ChildSpec & {
   binary: string;
   codexHome: string;
   mode: CodexMode;
+  /** The configured folder whose policy covers the workspace. */
   policyRoot: string;
-  /** Empty if the owner has switched the hiding off. */
-  protectedPaths: string[];
-  grants: Grants;
+  /** Empty if the owner has switched the hiding off. A job that version 0.1.0 stored lacks this and `grants`. */
+  protectedPaths?: string[];
+  grants?: Grants;
+  model: string | null;
+  effort: string | null;
+  /** The workspace as the caller spelt it, which is what a context remembers. */
+  askedWorkspace: string;
+  resumesJob: string | null;
+  /** Set on a read-only follow-up to a job that could write. */
+  lostWriting?: true;
 };
-
-/** A job that version 0.1.0 stored lacks these. */
-type Later = 'protectedPaths' | 'grants';
-
-export type CodexSpec = ChildSpec &
-  Omit<Sandbox, Later> &
-  Partial<Pick<Sandbox, Later>> & {
-    model: string | null;
-    effort: string | null;
-    /** The workspace as the caller spelt it, which is what a context remembers. */
-    askedWorkspace: string;
-    resumesJob: string | null;
-    /** Set on a read-only follow-up to a job that could write. */
-    lostWriting?: true;
-  };
 
 export type CodexReport = ChildReport & {
   turn: 'completed' | 'failed';
@@ -42,7 +34,7 @@ export type CodexReport = ChildReport & {
   /** Codex counts tokens for the whole thread, not for the turn. */
   threadUsage: Usage;
   sandboxBroken: boolean;
-  /** Where in the workspace an empty folder can only be Codex's placeholder. */
+  /** The guarded names that the workspace lacked at the start. An empty folder of such a name is a placeholder. */
   freeNames: string[];
 };
 

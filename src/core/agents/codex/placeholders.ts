@@ -9,16 +9,17 @@ import type { CodexJob } from './job.js';
 
 export const GUARDED_NAMES: string[] = ['.git', '.aws', '.agents', '.codex'];
 
-/** The guarded names that the owner does not have in the job's workspace. Ask before Codex starts. */
+/** The guarded names that the owner does not have in the job's workspace. Call it before Codex starts. */
 export function freeNames(runtime: Runtime, job: CodexJob): string[] {
-  // What is there at this moment may be the placeholder of another job.
+  // A folder that exists now may be only the placeholder of another running job, so that job's list counts too.
   const theirs = neighboursOf(runtime, job).flatMap(({ report }) => report.freeNames ?? []);
   const exists = (name: string): boolean => !!lstatSync(join(String(job.workspace), name), { throwIfNoEntry: false });
   return GUARDED_NAMES.filter((name) => theirs.includes(name) || !exists(name));
 }
 
 export function clearPlaceholders(runtime: Runtime, job: CodexJob): void {
-  // Removing a folder lifts the mounts on it, so a Codex that still runs here would lose its guard. It clears up itself.
+  // Removing a folder also removes the mounts on it, which would unprotect the name for another Codex that still runs
+  // here. That job clears the placeholders when it ends.
   if (neighboursOf(runtime, job).some(({ child }) => isAlive(child))) return;
   for (const name of job.report.freeNames ?? []) {
     try {

@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import type { Bridge } from '../../base/bridge/bridge.js';
 import { ownerCommand } from '../../base/config/owner-command.js';
 import { BridgeError } from '../../base/errors.js';
+import type { AgentSandbox } from '../../jobs/launch.js';
 import { makeTempFolder, removeTempFolder } from '../../jobs/temp-folder.js';
 import { runCodex } from './health.js';
-import { NO_GRANTS, type Sandbox } from './job.js';
 import { locateCodexHome } from './owner-settings.js';
 import { protectedFromCodex } from './policy.js';
 import { sandboxSettings, toOverrides } from './sandbox.js';
@@ -45,16 +45,11 @@ async function tryDecoy(bridge: Bridge): Promise<'hidden' | 'read' | 'failed'> {
     const tempFolder = makeTempFolder(home, own);
     const files = [join(tempFolder, 'control'), join(makeTempFolder(home, other), 'decoy')];
     for (const file of files) writeFileSync(file, '');
-    const sandbox: Sandbox = {
-      binary: findCodex(bridge),
-      codexHome: locateCodexHome(),
-      mode: 'read-only',
-      policyRoot: '/',
-      protectedPaths: protectedFromCodex(bridge),
-      grants: NO_GRANTS,
-    };
-    const settings = toOverrides(sandboxSettings(sandbox, tempFolder, tempFolder));
-    // Without the control, a sandbox in which nothing can be read would pass.
+    const hidden = protectedFromCodex(bridge);
+    const access: AgentSandbox = { sandbox: 'agent', variables: {}, hidden, writes: [], network: false };
+    const details = { binary: findCodex(bridge), codexHome: locateCodexHome(), policyRoot: '/', variables: {} };
+    const settings = toOverrides(sandboxSettings(access, { workFolder: tempFolder, tempFolder }, details));
+    // The control file must be readable. Otherwise a sandbox in which nothing at all can be read would pass.
     const command = ['/bin/sh', '-c', 'cat "$0" && { cat "$1" && echo read || echo hidden; }', ...files];
     const said = (await runCodex(bridge, ['sandbox', ...settings, '--', ...command])).stdout.toString().trim();
     return said === 'hidden' || said === 'read' ? said : 'failed';

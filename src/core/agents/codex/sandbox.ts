@@ -1,45 +1,50 @@
-// The Codex settings that say what a job's commands may read, write and reach.
+// Turns the description of what a job may read, write and reach into the settings of Codex's own sandbox.
 import { join } from 'node:path';
 import { isObject, type JsonObject } from '../../base/text/json.js';
-import { hiddenPaths } from './hidden-paths.js';
-import type { Sandbox } from './job.js';
+import type { AgentSandbox, Folders } from '../../jobs/launch.js';
+import type { Environment } from '../../os/environment.js';
+import { hiddenPaths, type KeptVisible } from './hidden-paths.js';
 import { GUARDED_NAMES } from './placeholders.js';
 import { prepareShell, startupFolder } from './shell.js';
 
 const PROFILE = 'bridge_job';
 
-export function sandboxSettings(sandbox: Sandbox, workspace: string, tempFolder: string): JsonObject {
+/** `variables` are those that the owner has set for the commands of this workspace's jobs. */
+type Details = KeptVisible & { variables: Environment };
+
+export function sandboxSettings(access: AgentSandbox, folders: Folders, details: Details): JsonObject {
+  const { workFolder, tempFolder } = folders;
   return {
-    // These two hold where there is no profile. The `--sandbox` flag would say the same, but it cancels a profile.
-    sandbox_mode: sandbox.mode,
+    // These two apply when no permission profile is set. The `--sandbox` flag would say the same, but it cancels a profile.
+    sandbox_mode: access.writes.includes(workFolder) ? 'workspace-write' : 'read-only',
     sandbox_workspace_write: {
       writable_roots: [tempFolder],
-      network_access: sandbox.grants.network,
+      network_access: access.network,
       exclude_slash_tmp: true,
       exclude_tmpdir_env_var: true,
     },
-    ...(sandbox.protectedPaths.length > 0 && {
+    ...(access.hidden.length > 0 && {
       default_permissions: PROFILE,
-      permissions: { [PROFILE]: profile(sandbox, workspace, tempFolder) },
+      permissions: { [PROFILE]: profile(access, folders, details) },
     }),
-    shell_environment_policy: prepareShell(sandbox, tempFolder),
+    shell_environment_policy: prepareShell(access.network, details.variables, tempFolder),
     // A login shell would read the owner's profile, and with it every secret exported there.
     allow_login_shell: false,
   };
 }
 
-function profile(sandbox: Sandbox, workspace: string, tempFolder: string): JsonObject {
-  const denied = hiddenPaths(sandbox, workspace).flatMap(literally);
+function profile(access: AgentSandbox, { workFolder, tempFolder }: Folders, kept: KeptVisible): JsonObject {
+  const denied = hiddenPaths(access.hidden, kept, workFolder).flatMap(literally);
   const filesystem = {
     ':root': 'read',
-    ':workspace_roots': { '.': sandbox.mode === 'workspace-write' ? 'write' : 'read' },
+    ':workspace_roots': { '.': access.writes.includes(workFolder) ? 'write' : 'read' },
     ...Object.fromEntries(denied.map((path) => [path, 'deny'])),
     [tempFolder]: 'write',
     // Otherwise Codex puts its placeholders here too, and tools take every temporary folder for part of a repository.
     ...Object.fromEntries(GUARDED_NAMES.map((name) => [join(tempFolder, name), 'write'])),
     [startupFolder(tempFolder)]: 'read',
   };
-  return { filesystem, network: { enabled: sandbox.grants.network } };
+  return { filesystem, network: { enabled: access.network } };
 }
 
 /** Codex takes a path with one of these characters for a pattern, and a pattern matches only files. */
@@ -48,7 +53,7 @@ function literally(path: string): string[] {
   return pattern === path ? [path] : [pattern, `${pattern}/**`];
 }
 
-/** As arguments of `codex`. */
+/** The settings as `-c key=value` arguments of `codex`. */
 export function toOverrides(settings: JsonObject): string[] {
   return Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${toInlineToml(value)}`]);
 }

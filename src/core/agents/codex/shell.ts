@@ -9,7 +9,6 @@ import type { JsonObject } from '../../base/text/json.js';
 import { shellQuote } from '../../base/text/terminal.js';
 import type { Environment } from '../../os/environment.js';
 import { TOOL_VARIABLES } from '../../os/tool-variables.js';
-import type { Sandbox } from './job.js';
 import { NETWORK_VARIABLES } from './owner-settings.js';
 
 const INHERITED = ['PATH', 'TZ', ...TOOL_VARIABLES];
@@ -25,9 +24,9 @@ export function startupFolder(tempFolder: string): string {
 }
 
 /** Writes the start-up file, and returns Codex's `shell_environment_policy`. */
-export function prepareShell({ grants }: Sandbox, tempFolder: string): JsonObject {
+export function prepareShell(network: boolean, own: Environment, tempFolder: string): JsonObject {
   const { PATH, ...tools } = valuesOf(INHERITED);
-  const variables = { ...(grants.network && valuesOf(NETWORK_VARIABLES)), ...grants.variables };
+  const variables = { ...(network && valuesOf(NETWORK_VARIABLES)), ...own };
   const lines = [
     // A shell that a command starts must keep the PATH that the command gave it.
     'unset BASH_ENV ZDOTDIR',

@@ -1,13 +1,13 @@
 import type { JsonObject } from '../../base/text/json.js';
-import type { Launch } from '../../os/start.js';
 import type { Ending, Job } from '../job.js';
 import type { TrackedReport, TrackedSpec } from '../job-changes.js';
+import type { AgentLaunch } from '../launch.js';
 import type { TextKind } from '../texts.js';
 
 export type ChildSpec = TrackedSpec & { maxOutputBytes: number };
 
 export type ChildReport = TrackedReport & {
-  /** For each stream: how far its spool has been read, and how many of those bytes were kept. */
+  /** For each stream: how far its spool file has been read, and how many of those bytes were kept. */
   stdout: { offset: number; kept: number };
   stderr: { offset: number; kept: number };
   /** Part of the raw output was not kept. */
@@ -16,9 +16,9 @@ export type ChildReport = TrackedReport & {
   stderrTail: string;
   /** The supervisor that started the child was lost, and another took over. */
   adopted: boolean;
-  /** A prompt too long for one write is on its way to the child. */
+  /** True while a prompt that is too long for one write is being sent to the child. */
   sendingPrompt: boolean;
-  /** Stored once the whole family is gone, for a supervisor that takes over after that. */
+  /** Stored once the child and all that it started are gone, so that a later supervisor need not look for them. */
   exit: Exit;
 };
 
@@ -29,15 +29,14 @@ export type ChildJob = Job<ChildSpec, ChildReport>;
 
 /** An agent that is a program which takes its prompt on stdin and prints one JSON event a line. */
 export type ChildAgent<Kind extends ChildJob> = {
-  /** `tempFolder` is the job's own, for the agent to have as TMPDIR. */
-  launch(job: Kind, tempFolder: string): Launch;
+  launch(job: Kind): AgentLaunch;
   /** The signal that asks it to stop. */
   stopSignal: NodeJS.Signals;
-  /** Where its stderr is kept. */
+  /** Which of the job's stored texts gets its stderr. */
   stderrKind: TextKind;
   /** Notes one event in the job's report. Returns the agent's answer, if the event holds a newer one. */
   observe(job: Kind, event: JsonObject): string | undefined;
-  /** Whether the report shows that it must not go on. It is then ended, and `judge` says why. */
+  /** Whether the report shows that the agent must be stopped now. `judge` then gives the reason. */
   mustEnd?(job: Kind): boolean;
   /** The outcome, going by the report and the exit code. */
   judge(job: Kind, exitCode: number | null): Ending;

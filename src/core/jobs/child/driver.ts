@@ -1,16 +1,11 @@
-import { once } from 'node:events';
-import { closeSync, openSync } from 'node:fs';
-import { constants } from 'node:os';
 import type { Writable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
-import { BridgeError, systemCode } from '../../base/errors.js';
-import { identify, isAlive, type ProcessId } from '../../os/identity.js';
-import { startProgram } from '../../os/start.js';
-import { FAMILY_VARIABLE, terminate } from '../../os/terminate.js';
+import { isAlive, type ProcessId } from '../../os/identity.js';
 import { type Ending, stoppedBy } from '../job.js';
+import { endAgent, launchAgent } from '../launch.js';
 import { markRunning } from '../lifecycle.js';
 import type { Driver, Supervision } from '../supervision.js';
-import { makeTempFolder, removeTempFolder } from '../temp-folder.js';
+import { removeTempFolder } from '../temp-folder.js';
 import { readText } from '../texts.js';
 import type { ChildAgent, ChildJob, Exit } from './agent.js';
 import { OutputReader, removeSpools, spoolFile } from './output-reader.js';
@@ -46,7 +41,7 @@ export function childDriver<Kind extends ChildJob>(agent: ChildAgent<Kind>): Dri
       }
       const { code, stopped } = job.report.exit ?? { code: null, stopped: true };
       const verdict = mayHavePartOfPrompt(job) ? PROMPT_CUT : agent.judge(job, code);
-      // Work that was finished before the signal landed is still finished.
+      // An agent that finished its work just before the stop signal arrived still counts as completed.
       const cutShort = stopped && verdict.state !== 'completed';
       return { ...(cutShort ? stoppedBy(job.stop ?? 'cancel', job) : verdict), exitCode: code };
     },
@@ -60,41 +55,26 @@ function adopt(run: Supervision<ChildJob>, id: ProcessId): Child {
   return { id, exitCode: Promise.resolve(null) };
 }
 
-/** The prompt goes out last. A child whose supervisor dies before that reads an empty prompt, and does nothing. */
+/** The prompt is sent last. If the supervisor dies before then, the child reads an empty prompt and does nothing. */
 async function start<Kind extends ChildJob>(
   run: Supervision<Kind>,
   agent: ChildAgent<Kind>,
 ): Promise<Child | undefined> {
   const { runtime, job } = run;
-  const launch = agent.launch(job, makeTempFolder(runtime.home, job.id));
   const prompt = readText(runtime, job.id, 'prompt');
   removeSpools(runtime.home, job.id);
-  const outputs = (['stdout', 'stderr'] as const).map((name) =>
-    openSync(spoolFile(runtime.home, job.id, name), 'a', 0o600),
-  );
-  const env = { ...launch.env, [FAMILY_VARIABLE]: job.id };
-  const child = startProgram({ ...launch, env }, { stdio: ['pipe', ...outputs], detached: true });
-  for (const output of outputs) closeSync(output);
-
-  const id = identify(child.pid);
-  if (!id) {
-    const [error] = await once(child, 'error');
-    const message = `${launch.file} could not be started in ${launch.cwd} (${systemCode(error)}).`;
-    throw new BridgeError('unavailable', message, 'Run `bridge doctor`.');
-  }
-  const exitCode = new Promise<number>((resolve) => {
-    child.once('exit', (code, signal) => {
-      resolve(signal ? -constants.signals[signal] : Number(code));
-      run.listener.wake();
-    });
+  const { id, stdin, exitCode } = await launchAgent(run, agent.launch(job), {
+    stdout: spoolFile(runtime.home, job.id, 'stdout'),
+    stderr: spoolFile(runtime.home, job.id, 'stderr'),
   });
+  void exitCode.then(() => run.listener.wake());
   const running = markRunning(runtime, job, id);
   run.refresh();
   if (!running) {
-    await terminate({ root: id, mark: job.id }, 'SIGKILL');
+    await endAgent(job, id, 'SIGKILL');
     return undefined;
   }
-  if (child.stdin) sendPrompt(run, child.stdin, prompt);
+  sendPrompt(run, stdin, prompt);
   return { id, exitCode };
 }
 
@@ -108,15 +88,14 @@ function sendPrompt(run: Supervision<ChildJob>, stdin: Writable, prompt: string)
       try {
         run.save();
       } catch {
-        // To die here would cost the job. The next save stores it too.
+        // An error thrown from this callback would crash the supervisor. The next save stores the flag anyway.
       }
     });
   }
-  // A child that exits without reading explains itself through its exit code.
-  stdin.on('error', () => {}).end(prompt);
+  stdin.end(prompt);
 }
 
-/** A child cannot tell the loss of its supervisor from the end of its prompt. */
+/** If a supervisor dies while it sends the prompt, stdin closes, and the child takes the part that it got for the whole. */
 function mayHavePartOfPrompt({ report }: ChildJob): boolean {
   return Boolean(report.adopted && report.sendingPrompt);
 }
@@ -126,10 +105,10 @@ async function follow<Kind extends ChildJob>(
   agent: ChildAgent<Kind>,
   child: Child,
 ): Promise<Exit> {
-  const endFamily = (): Promise<boolean> => terminate({ root: child.id, mark: run.job.id }, agent.stopSignal);
-  // A stop that was asked for under a lost supervisor may be what ended the child.
+  const endFamily = (): Promise<boolean> => endAgent(run.job, child.id, agent.stopSignal);
+  // If the child is gone already, an earlier supervisor may have stopped it, so the stored request to stop counts.
   let stopped = (isAlive(child.id) ? run.stopCause() : run.job.stop) !== null;
-  // Before the output is touched, which may be what the last supervisor died of.
+  // Stop the child before reading its output: that output may be what crashed the last supervisor.
   if (stopped || mayHavePartOfPrompt(run.job)) await endFamily();
 
   const reader = new OutputReader(run, agent);
@@ -137,7 +116,7 @@ async function follow<Kind extends ChildJob>(
     await run.listener.pause(reader.read(false) ? 0 : READ_EVERY_MS);
     stopped = run.stopCause() !== null && isAlive(child.id);
   }
-  // Also after a clean exit: the job is not over while something it started can still write.
+  // Even after a clean exit, a process that the agent started may still run and write. The job ends when all are gone.
   while (!(await endFamily())) reader.read(false);
   while (reader.read(true)) await setImmediate();
   reader.close();

@@ -23,7 +23,10 @@ export function removeSpools(home: Home, jobId: string): void {
   for (const stream of STREAMS) rmSync(spoolFile(home, jobId, stream), { force: true });
 }
 
-/** Moves a child's output into the database. Text, report and position are stored together, so nothing is read twice. */
+/**
+ * Moves a child's output from its spool files into the database. The text, the report and the position in the file are
+ * stored in one transaction, so a supervisor that takes over neither repeats nor skips any output.
+ */
 export class OutputReader<Kind extends ChildJob> {
   private readonly spools: Record<Stream, Spool>;
   private heldAfterCollection = heldBytes();
@@ -40,7 +43,7 @@ export class OutputReader<Kind extends ChildJob> {
   /** Records one batch of each stream, and says whether there was any. */
   read(ended: boolean): boolean {
     const printed = this.recordBatch('stdout', ended);
-    // The streams may share one log, where stderr must not land inside a long line.
+    // Both streams may go to one log. Stderr waits until a long line of stdout is complete, so as not to split it.
     if (printed && this.spools.stdout.midLine) return true;
     return this.recordBatch('stderr', ended) || printed;
   }
@@ -68,7 +71,7 @@ export class OutputReader<Kind extends ChildJob> {
     return true;
   }
 
-  /** V8 would let the garbage of a large output pile up far beyond what a supervisor should hold. */
+  /** V8 collects garbage late, so without this a large output would make the supervisor use far more memory. */
   private collectGarbage(): void {
     if (heldBytes() - this.heldAfterCollection < GARBAGE_BYTES) return;
     globalThis.gc?.();
@@ -118,7 +121,7 @@ function heldBytes(): number {
   return heapUsed + external;
 }
 
-/** An event names its type before its long text, so the start of a line still tells what happened. */
+/** Parses the start of a line that was too long. An event's type comes before its long text, so the start is enough. */
 function parseCutLine(line: string): unknown {
   try {
     return parsePartialJson(line);

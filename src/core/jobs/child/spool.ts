@@ -3,7 +3,7 @@ import { MIB } from '../../base/text/sizes.js';
 import { basicEnvironment } from '../../os/environment.js';
 import { startProgram } from '../../os/start.js';
 
-/** A longer line comes in parts, so that no output can exhaust the supervisor. */
+/** A longer line is returned in parts, so that no output can exhaust the supervisor's memory. */
 export const MAX_LINE_BYTES = 512 * 1024;
 
 const READ_BYTES = 64 * 1024;
@@ -22,7 +22,7 @@ export class Spool {
   /** Whether `offset` lies inside a line. */
   midLine = false;
   private readonly file: number;
-  // Pages that are never touched cost no memory.
+  // The buffer is not zeroed, so only the part that gets used takes up memory.
   private readonly buffer = Buffer.allocUnsafeSlow(MAX_LINE_BYTES);
   /** Bytes read past `offset` without meeting a newline. */
   private pending = 0;
@@ -53,7 +53,7 @@ export class Spool {
     return this.take(this.midLine ? 'rest' : 'start', this.startOfLastCharacter());
   }
 
-  /** Gives back the disk under what has been read. Call it only once `offset` is stored. */
+  /** Frees the disk space of what has been read, by making it a hole in the file. Call it only once `offset` is stored. */
   release(): void {
     if (this.offset - this.released < RELEASE_BYTES) return;
     this.released = this.offset;
@@ -74,7 +74,7 @@ export class Spool {
     return { kind, text: this.buffer.toString('utf8', 0, bytes) };
   }
 
-  /** That character may be incomplete, so it is left for the next part. */
+  /** Where to cut a long line. The last UTF-8 character in the buffer may be incomplete, so it goes to the next part. */
   private startOfLastCharacter(): number {
     const isContinuation = (index: number): boolean => this.buffer.readUInt8(index) >> 6 === 0b10;
     let start = this.pending - 1;

@@ -18,7 +18,7 @@ import { stageInputs } from './stage.js';
 
 type Run = Supervision<BatchJob>;
 
-const RESTRICTED: Powers = { toolsets: [INSPECTION_TOOLSET], exactTools: OFFERED_TOOLS, network: false };
+const RESTRICTED: Powers = { toolsets: [INSPECTION_TOOLSET], exactTools: OFFERED_TOOLS, network: false, writes: [] };
 const MAX_FRUITLESS_STARTS = 3;
 
 export const driver: Driver<BatchJob> = {

@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { JsonObject } from '../../../core/base/text/json.js';
-import { basicEnvironment, type Environment } from '../../../core/os/environment.js';
+import type { Environment } from '../../../core/os/environment.js';
 
 /** With these Hermes downloads no scanner, catalogue or package, and makes no model call of its own. */
 const OFFLINE: JsonObject = {
@@ -19,16 +19,14 @@ const OFFLINE: JsonObject = {
 /** No setting stops the update check, but a record of one that never grows old does. */
 const UPDATE_CHECK = { ts: 1e11, behind: 0, rev: null, ver: '0.19.0' };
 
-/** Fills `folder`, and returns the whole environment for a Hermes that lives there. */
+/** Fills `folder`, and returns the variables that make a Hermes live there. */
 export function writeHermesHome(folder: string, settings: JsonObject): Environment {
   const home = join(folder, 'home');
   mkdirSync(home, { recursive: true, mode: 0o700 });
   // JSON is YAML.
   writeFileSync(join(home, 'config.yaml'), JSON.stringify({ ...OFFLINE, ...settings }), { mode: 0o600 });
   writeFileSync(join(home, '.update_check'), JSON.stringify(UPDATE_CHECK), { mode: 0o600 });
-  const inherited = Object.entries(basicEnvironment()).filter(([name]) => !name.startsWith('XDG_'));
   return {
-    ...Object.fromEntries(inherited),
     HERMES_HOME: home,
     // In the real one Hermes would find other agents' sign-ins, and fall back on their providers.
     HOME: folder,

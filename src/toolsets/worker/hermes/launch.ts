@@ -4,32 +4,37 @@ import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import { INSTALL_ROOT } from '../../../core/base/installation.js';
 import type { JsonObject } from '../../../core/base/text/json.js';
+import type { AgentLaunch } from '../../../core/jobs/launch.js';
 import type { Supervision } from '../../../core/jobs/supervision.js';
-import type { Environment } from '../../../core/os/environment.js';
-import { findOnPath } from '../../../core/os/search-path.js';
-import { guardLaunch, type Launch } from '../../../core/os/start.js';
+import { basicEnvironment, type Environment } from '../../../core/os/environment.js';
 import { FAMILY_VARIABLE } from '../../../core/os/terminate.js';
 import { INSPECTION_TOOLSET } from '../inspect/names.js';
 import type { WorkerJob } from '../job.js';
 import { writeHermesHome } from './home.js';
 
 /** What the job's model may do. With `exactTools`, the job fails unless Hermes offers just those. */
-export type Powers = { toolsets: string[]; exactTools: string[] | null; network: boolean };
+export type Powers = { toolsets: string[]; exactTools: string[] | null; network: boolean; writes: string[] };
 
 export type Wiring = { folder: string; port: number; key: string; gateOrigin: string; gateToken: string };
 
-export function prepareLaunch(run: Supervision<WorkerJob>, powers: Powers, wiring: Wiring): Launch {
-  const { job } = run;
-  const env = {
-    ...writeHermesHome(wiring.folder, settingsFor(run, powers, wiring)),
-    ...(!powers.network && deadEndProxy(wiring.gateOrigin)),
-    ...(powers.exactTools && withoutCertificates(wiring.folder)),
-    [FAMILY_VARIABLE]: job.id,
+export function hermesLaunch(run: Supervision<WorkerJob>, powers: Powers, wiring: Wiring): AgentLaunch {
+  // XDG variables would lead Hermes back into the owner's home.
+  const variables = Object.fromEntries(Object.entries(basicEnvironment()).filter(([name]) => !name.startsWith('XDG_')));
+  // The gate forwards no proxy request, so a download that a newer Hermes adds gets nowhere.
+  const proxy = powers.network ? undefined : wiring.gateOrigin;
+  return {
+    workFolder: wiring.folder,
+    access: { sandbox: 'none', variables, writes: powers.writes, proxy },
+    diesWithSupervisor: true,
+    command: () => ({
+      file: run.job.spec.binary,
+      args: ['gateway', 'run'],
+      env: {
+        ...writeHermesHome(wiring.folder, settingsFor(run, powers, wiring)),
+        ...(powers.exactTools && withoutCertificates(wiring.folder)),
+      },
+    }),
   };
-  const hermes = guardLaunch({ file: job.spec.binary, args: ['gateway', 'run'], env, cwd: wiring.folder });
-  // With this the kernel ends Hermes when its supervisor dies. Without it, the next supervisor does.
-  const setpriv = findOnPath('setpriv');
-  return setpriv ? { ...hermes, file: setpriv, args: ['--pdeathsig', 'KILL', hermes.file, ...hermes.args] } : hermes;
 }
 
 function settingsFor({ runtime, job }: Supervision<WorkerJob>, { toolsets }: Powers, wiring: Wiring): JsonObject {
@@ -60,17 +65,6 @@ function settingsFor({ runtime, job }: Supervision<WorkerJob>, { toolsets }: Pow
     terminal: { cwd: job.workspace ?? wiring.folder, home_mode: 'real' },
     kanban: { dispatch_in_gateway: false },
   };
-}
-
-/** The gate proxies nothing, so a download that a newer Hermes adds gets nowhere. A command can ignore this. */
-function deadEndProxy(origin: string): Environment {
-  const variables = { http_proxy: origin, https_proxy: origin, no_proxy: '127.0.0.1,localhost' };
-  return Object.fromEntries(
-    Object.entries(variables).flatMap(([name, value]) => [
-      [name, value],
-      [name.toUpperCase(), value],
-    ]),
-  );
 }
 
 /**

@@ -1,7 +1,7 @@
 // A Hermes gateway that belongs to one job: started for it, proven, and ended with it.
 
 import { randomBytes } from 'node:crypto';
-import { closeSync, existsSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HermesClient } from '../../../core/agents/hermes/client.js';
@@ -9,17 +9,16 @@ import { steadyMs } from '../../../core/base/clock.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { digString, parseJson } from '../../../core/base/text/json.js';
 import { plainCause } from '../../../core/jobs/cause.js';
+import { endAgent, launchAgent } from '../../../core/jobs/launch.js';
 import type { Supervision } from '../../../core/jobs/supervision.js';
-import { makeTempFolder, removeTempFolder } from '../../../core/jobs/temp-folder.js';
+import { removeTempFolder } from '../../../core/jobs/temp-folder.js';
 import { freePort } from '../../../core/os/http/ports.js';
-import { identify, isAlive } from '../../../core/os/identity.js';
-import { type Launch, startProgram } from '../../../core/os/start.js';
-import { terminate } from '../../../core/os/terminate.js';
+import { isAlive } from '../../../core/os/identity.js';
 import { jobFolder, type WorkerJob } from '../job.js';
 import { listModels } from '../model-server.js';
 import { type Ask, converse } from './conversation.js';
 import { ModelGate } from './gate.js';
-import { type Powers, prepareLaunch } from './launch.js';
+import { hermesLaunch, type Powers } from './launch.js';
 
 type Run = Supervision<WorkerJob>;
 
@@ -41,7 +40,11 @@ export async function withPrivateHermes<T>(
   try {
     const gateOrigin = await gate.open();
     const [port, key] = [await freePort(), randomBytes(24).toString('hex')];
-    start(run, prepareLaunch(run, powers, { folder: folderOf(run), port, key, gateOrigin, gateToken: gate.token }));
+    const launch = hermesLaunch(run, powers, { folder: folderOf(run), port, key, gateOrigin, gateToken: gate.token });
+    const { id, stdin } = await launchAgent(run, launch, { stdout: logOf(run), stderr: logOf(run) });
+    stdin.end();
+    run.job.report.hermes = id;
+    run.save();
     const client = new HermesClient({ url: `http://127.0.0.1:${port}`, key });
     await awaitReady(run, client, stop);
     const ask: Ask = async (question) => {
@@ -61,19 +64,9 @@ export async function withPrivateHermes<T>(
 export async function endPrivateHermes(run: Run): Promise<void> {
   const root = run.job.report.hermes;
   // Nothing in the home is worth a clean shutdown, and on SIGTERM Hermes would wait for the model.
-  while (root && !(await terminate({ root, mark: run.job.id }, 'SIGKILL'))) await sleep(LOOK_EVERY_MS);
+  while (root && !(await endAgent(run.job, root, 'SIGKILL'))) await sleep(LOOK_EVERY_MS);
   rmSync(folderOf(run), { recursive: true, force: true });
   removeTempFolder(run.runtime.home, run.job.id);
-}
-
-function start(run: Run, launch: Launch): void {
-  const log = openSync(logOf(run), 'w', 0o600);
-  const env = { ...launch.env, TMPDIR: makeTempFolder(run.runtime.home, run.job.id) };
-  // A failure to start shows as a process that is not alive.
-  const child = startProgram({ ...launch, env }, { stdio: ['ignore', log, log], detached: true }).on('error', () => {});
-  closeSync(log);
-  run.job.report.hermes = identify(child.pid);
-  run.save();
 }
 
 async function awaitReady(run: Run, client: HermesClient, stop: AbortSignal): Promise<void> {

@@ -26,7 +26,8 @@ export const driver: Driver<TrustedJob> = {
 };
 
 async function start(run: Run): Promise<Ending> {
-  const powers = { toolsets: run.job.spec.toolsets, exactTools: null, network: run.job.spec.allowNetwork };
+  const { toolsets, allowNetwork } = run.job.spec;
+  const powers = { toolsets, exactTools: null, network: allowNetwork, writes: [String(run.job.workspace)] };
   const ending = await runStoppable(run, (stop) => withPrivateHermes(run, powers, stop, (ask) => work(run, ask)));
   run.refresh();
   return ending.state === 'failed' && run.job.started === null ? { ...ending, neverRan: true } : ending;

@@ -1,0 +1,102 @@
+// The one place where an agent's process is started and ended.
+import { once } from 'node:events';
+import { closeSync, openSync } from 'node:fs';
+import { constants } from 'node:os';
+import type { Writable } from 'node:stream';
+import { BridgeError, systemCode } from '../base/errors.js';
+import type { Environment } from '../os/environment.js';
+import { identify, type ProcessId } from '../os/identity.js';
+import { startProgram } from '../os/start.js';
+import { FAMILY_VARIABLE, terminate } from '../os/terminate.js';
+import { tieToThisProcess } from '../os/tie.js';
+import { noteWriting } from './past-writes.js';
+import type { Supervision } from './supervision.js';
+import { makeTempFolder } from './temp-folder.js';
+
+type Given = {
+  /** The owner's environment variables that the agent gets. */
+  variables: Environment;
+  /** The real paths of the folders that it is given to change. From then on, the bridge runs no program from them. */
+  writes: string[];
+};
+
+/** The agent has a sandbox for its commands, and its `command` must turn this description into that one's settings. */
+export type AgentSandbox = Given & { sandbox: 'agent'; hidden: string[]; network: boolean };
+
+/** The agent has the owner's rights, so nothing can be hidden from it, and a command can ignore its `proxy`. */
+type NoSandbox = Given & { sandbox: 'none'; proxy?: string };
+
+/** What an agent may read, write and reach, and which sandbox holds it to that. */
+export type Access = AgentSandbox | NoSandbox;
+
+/** `tempFolder` is empty, and private to the job. */
+export type Folders = { workFolder: string; tempFolder: string };
+
+/** `env` holds the agent's own settings, and adds to the variables of its access. */
+export type Command = { file: string; args: string[]; env?: Environment };
+
+export type AgentLaunch = {
+  /** Where the process starts. It need not be the job's `workspace`, the owner's folder that the job is about. */
+  workFolder: string;
+  access: Access;
+  command(folders: Folders): Command;
+  /** For an agent that is of no use without this supervisor. Any other goes on, and the next supervisor adopts it. */
+  diesWithSupervisor?: true;
+};
+
+/** `exitCode` is negative after a signal. */
+export type AgentProcess = { id: ProcessId; stdin: Writable; exitCode: Promise<number> };
+
+/** Starts the agent, with its output appended to the two files. Throws if it cannot be started. */
+export async function launchAgent(
+  { runtime, job }: Pick<Supervision, 'runtime' | 'job'>,
+  { workFolder, access, command, diesWithSupervisor }: AgentLaunch,
+  outputFiles: { stdout: string; stderr: string },
+): Promise<AgentProcess> {
+  if (access.writes.length > 0) noteWriting(runtime, access.writes);
+  const tempFolder = makeTempFolder(runtime.home, job.id);
+  const { file, args, env: settings } = command({ workFolder, tempFolder });
+  const env = {
+    ...access.variables,
+    ...settings,
+    // An agent with a sandbox runs partly outside it. That part must not use a TMPDIR which its commands can write.
+    ...(access.sandbox === 'none' && { TMPDIR: tempFolder, ...proxyVariables(access.proxy) }),
+    // Some agents trust this variable over their real working directory.
+    PWD: workFolder,
+    [FAMILY_VARIABLE]: job.id,
+  };
+  const plain = { file, args, env, cwd: workFolder };
+  const launch = diesWithSupervisor ? tieToThisProcess(plain, 'KILL') : plain;
+  const outputs = [outputFiles.stdout, outputFiles.stderr].map((path) => openSync(path, 'a', 0o600));
+  const child = startProgram(launch, { stdio: ['pipe', ...outputs], detached: true });
+  for (const output of outputs) closeSync(output);
+
+  const id = identify(child.pid);
+  if (!id || !child.stdin) {
+    const [error] = await once(child, 'error');
+    const message = `${file} could not be started in ${workFolder} (${systemCode(error)}).`;
+    throw new BridgeError('unavailable', message, 'Run `bridge doctor`.');
+  }
+  const exitCode = new Promise<number>((resolve) => {
+    child.once('exit', (code, signal) => resolve(signal ? -constants.signals[signal] : Number(code)));
+  });
+  // An agent that exits without reading its input explains itself through its exit code.
+  return { id, stdin: child.stdin.on('error', () => {}), exitCode };
+}
+
+/**
+ * Ends the job's agent and all that it started, and says whether they are gone. If the agent's `id` was never stored,
+ * its processes are found by the variable that `launchAgent` gave them.
+ */
+export function endAgent(job: { id: string }, id: ProcessId | null, signal: NodeJS.Signals): Promise<boolean> {
+  return terminate({ root: id, mark: job.id }, signal);
+}
+
+function proxyVariables(proxy: string | undefined): Environment {
+  if (!proxy) return {};
+  const direct = '127.0.0.1,localhost';
+  return {
+    ...{ http_proxy: proxy, https_proxy: proxy, no_proxy: direct },
+    ...{ HTTP_PROXY: proxy, HTTPS_PROXY: proxy, NO_PROXY: direct },
+  };
+}
