@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     exclude: ['test/agents/**'],
+    setupFiles: ['test/support/register-agents.ts'],
     // Real agents take seconds to start on a busy machine. No test measures time.
     testTimeout: 120_000,
     hookTimeout: 180_000,

@@ -1,9 +1,11 @@
 import { type ParseArgsConfig, parseArgs } from 'node:util';
 import { printError } from './cli/output.js';
+import { setAgentFacts } from './core/base/agent-facts.js';
 import { toBridgeError } from './core/base/errors.js';
 import { homeFlag, locateHome } from './core/base/home.js';
 import { restoreFullPath } from './core/os/search-path.js';
 import { guardPrograms } from './core/os/trust.js';
+import { AGENTS } from './toolsets/agents.js';
 
 const text = { type: 'string' } as const;
 const flag = { type: 'boolean' } as const;
@@ -11,6 +13,7 @@ const flag = { type: 'boolean' } as const;
 export async function main(argv: string[]): Promise<void> {
   try {
     restoreFullPath();
+    setAgentFacts(AGENTS);
     guardPrograms(locateHome(homeFlag(argv)));
     if (!(await runWithoutOclif(argv))) await (await import('./cli/oclif.js')).runOclif(argv);
   } catch (cause) {

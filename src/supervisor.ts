@@ -1,5 +1,6 @@
 // The detached process that owns one job: `supervisor.cjs HOME JOB_ID`.
 
+import { setAgentFacts } from './core/base/agent-facts.js';
 import { Runtime } from './core/base/bridge/runtime.js';
 import { toBridgeError } from './core/base/errors.js';
 import { locateHome } from './core/base/home.js';
@@ -8,9 +9,10 @@ import { supervise } from './core/jobs/supervision.js';
 import { claimJob, SETTINGS_VARIABLE, type SupervisorSettings } from './core/jobs/supervisors.js';
 import { restoreFullPath } from './core/os/search-path.js';
 import { guardPrograms } from './core/os/trust.js';
-import { loadDriver } from './toolsets/agents.js';
+import { AGENTS, loadDriver } from './toolsets/agents.js';
 
 restoreFullPath();
+setAgentFacts(AGENTS);
 const [home, jobId = ''] = process.argv.slice(2);
 const { writable = [], ...settings }: SupervisorSettings = JSON.parse(process.env[SETTINGS_VARIABLE] ?? '');
 const runtime = new Runtime(locateHome(home), () => settings);

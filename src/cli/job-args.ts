@@ -1,5 +1,5 @@
 import { Flags } from '@oclif/core';
-import { agentNames } from '../toolsets/agents.js';
+import { AGENTS } from '../toolsets/agents.js';
 import { requiredArg } from './flags.js';
 
 export const JOB_ARGS = {
@@ -9,7 +9,7 @@ export const JOB_ARGS = {
 export const RUN_ARGS = { run: requiredArg("The run's id, or a unique start of it.") };
 
 export const agentFlag = Flags.string({
-  options: agentNames(),
+  options: Object.keys(AGENTS),
   helpValue: 'NAME',
   summary: 'Only the jobs of this agent.',
 });

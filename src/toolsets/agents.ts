@@ -1,34 +1,36 @@
-// Every kind of job, by the name in its `agent` column.
-import type { Agent } from '../core/agents/agent.js';
+// The one registration of agents: every kind of job, by the name in its `agent` column.
+import type { Agent, AgentProgram } from '../core/agents/agent.js';
+import { codex } from '../core/agents/codex/agent.js';
+import { hermes } from '../core/agents/hermes/agent.js';
+import { opencode } from '../core/agents/opencode/agent.js';
 import type { OwnerSide } from '../core/agents/owner-side.js';
+import type { Config } from '../core/base/config/schema.js';
 import { BridgeError } from '../core/base/errors.js';
 import type { Job } from '../core/jobs/job.js';
 import type { Driver } from '../core/jobs/supervision.js';
 
-const AGENTS: Record<string, Agent> = {
-  hermes: {
-    supervisor: () => import('../core/agents/hermes/driver.js'),
-    owner: () => import('../core/agents/hermes/owner.js'),
-  },
-  codex: {
-    supervisor: () => import('../core/agents/codex/driver.js'),
-    owner: () => import('../core/agents/codex/owner.js'),
-  },
-  opencode: {
-    supervisor: () => import('../core/agents/opencode/driver.js'),
-    owner: () => import('../core/agents/opencode/owner.js'),
-  },
+export const AGENTS: Record<string, Agent> = {
+  hermes,
+  codex,
+  opencode,
   ask: { supervisor: () => import('./ask/driver.js'), owner: () => import('./ask/owner.js') },
   worker: { supervisor: () => import('./worker/batch/driver.js'), owner: () => import('./worker/batch/owner.js') },
   worker_trusted: {
     supervisor: () => import('./worker/trusted/driver.js'),
     owner: () => import('./worker/trusted/owner.js'),
+    couldWrite: () => true,
   },
   gateway: { supervisor: () => import('./gateway/broker/job.js'), owner: () => import('./gateway/broker/job.js') },
 };
 
-export function agentNames(): string[] {
-  return Object.keys(AGENTS);
+export function agentTitle(name: string): string {
+  return AGENTS[name]?.title ?? name;
+}
+
+export function agentPrograms(config: Config): (AgentProgram & { title: string })[] {
+  return Object.entries(AGENTS).flatMap(([name, { program }]) =>
+    program ? { ...program(config), title: agentTitle(name) } : [],
+  );
 }
 
 export async function loadDriver(job: Job): Promise<Driver> {

@@ -1,5 +1,33 @@
+import type { AgentFacts } from '../base/agent-facts.js';
+import type { Bridge } from '../base/bridge/bridge.js';
+import type { Check } from '../base/check.js';
+import type { Config } from '../base/config/schema.js';
 import type { Driver } from '../jobs/supervision.js';
+import type { Environment } from '../os/environment.js';
 import type { OwnerSide } from './owner-side.js';
 
-/** The two halves load apart, so that a supervisor holds neither the config code nor another agent's. */
-export type Agent = { supervisor(): Promise<{ driver: Driver }>; owner(): Promise<{ owner: OwnerSide }> };
+/**
+ * All that the rest of the bridge knows of an agent. Every process loads this value, so the larger parts are imported
+ * on demand: a supervisor then holds neither the config code nor another agent's.
+ */
+export type Agent = AgentFacts & {
+  /** Its name for people. Without one, they see its registered name. */
+  title?: string;
+  supervisor(): Promise<{ driver: Driver }>;
+  owner(): Promise<{ owner: OwnerSide }>;
+  /** Its lines in `bridge doctor`. */
+  checks?(bridge: Bridge): Promise<Check[]>;
+  /** The program that `install` and the greeting of `serve` look for. */
+  program?(config: Config): AgentProgram;
+};
+
+export type AgentProgram = {
+  /** A path, or a name on PATH. */
+  name: string;
+  /** For running it with `--version`. */
+  env: Environment;
+  /** The config key under which `install` stores the path that it found. */
+  saveAs?: string[];
+  /** Shown after its path in the greeting. */
+  note?: string;
+};

@@ -23,7 +23,7 @@ export type OwnerSide<Kind extends Job = Job> = {
   approveStart?(bridge: Bridge, job: Kind, approvalId: number): void;
   /** Asks the agent again about a job whose outcome is unknown. */
   refresh?(bridge: Bridge, job: Kind): Promise<Kind>;
-  /** Frees what a job with an unknown outcome holds in its agent, before the owner settles it. */
+  /** Tells the agent to give up a job whose outcome is unknown, before the owner resolves that job. */
   release?(job: Kind): Promise<void>;
   /** Deletes what the agent keeps of a job outside its texts. It runs inside the pruning transaction. */
   prune?(bridge: Bridge, job: Kind): void;

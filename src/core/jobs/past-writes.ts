@@ -1,5 +1,6 @@
 // Fills the record of written folders, also for jobs that ran under a version or a bridge that kept none.
 import { existsSync } from 'node:fs';
+import { agentFacts } from '../base/agent-facts.js';
 import type { Runtime } from '../base/bridge/runtime.js';
 import { databaseFile } from '../base/store/database.js';
 import { recordWritten, writtenFoldersFile } from '../os/written-folders.js';
@@ -17,10 +18,9 @@ export function startRecord(runtime: Runtime): void {
 }
 
 export function recordStoredJobs({ db, home }: Runtime): void {
-  const sql = `SELECT DISTINCT workspace FROM jobs WHERE workspace IS NOT NULL AND started IS NOT NULL
-    AND (agent IN ('opencode', 'worker_trusted') OR spec ->> 'mode' = 'workspace-write')`;
-  recordWritten(
-    home,
-    db.all<{ workspace: string }>(sql).map(({ workspace }) => workspace),
-  );
+  const sql = `SELECT DISTINCT agent, workspace, spec ->> 'mode' AS mode FROM jobs
+    WHERE workspace IS NOT NULL AND started IS NOT NULL`;
+  const jobs = db.all<{ agent: string; workspace: string; mode: string | null }>(sql);
+  const writers = jobs.filter(({ agent, mode }) => agentFacts()[agent]?.couldWrite?.(mode));
+  recordWritten(home, [...new Set(writers.map(({ workspace }) => workspace))]);
 }

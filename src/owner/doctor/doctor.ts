@@ -1,8 +1,8 @@
 import type { HermesHealth } from '../../core/agents/hermes/health.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { type Check, check, noneFailed } from '../../core/base/check.js';
+import { AGENTS, agentTitle } from '../../toolsets/agents.js';
 import { clientChecks } from './clients.js';
-import { codexChecks } from './codex.js';
 import { hermesChecks } from './hermes.js';
 import { configCheck, databaseCheck, privacyCheck } from './home.js';
 import { jobChecks } from './jobs.js';
@@ -11,7 +11,6 @@ import { searchPathChecks } from './search-path.js';
 import { serviceChecks } from './services.js';
 import { sizeCheck } from './size.js';
 import { tunnelChecks } from './tunnel.js';
-import { versionChecks } from './versions.js';
 import { workspaceChecks } from './workspaces.js';
 
 /** When Hermes is healthy, the report also has the fields of `hermes_health`, as hermes-mcp-bridge's doctor did. */
@@ -21,7 +20,6 @@ type Examination = (bridge: Bridge) => Promise<Check[]>;
 
 /** Each returns nothing while its feature is off. */
 const FEATURES: Record<string, Examination> = {
-  OpenCode: opencodeAndVersion,
   Workspaces: workspaceChecks,
   PATH: searchPathChecks,
   Clients: clientChecks,
@@ -46,7 +44,7 @@ export async function runDoctor(bridge: Bridge): Promise<DoctorReport> {
   if (database.status !== 'FAIL') checks.push(...(await examine('Jobs', jobChecks, bridge)));
   const [hermes, ...others] = await Promise.all([
     hermesChecks(bridge),
-    examine('Codex', codexChecks, bridge),
+    ...Object.entries(AGENTS).map(([name, { checks }]) => (checks ? examine(agentTitle(name), checks, bridge) : [])),
     ...Object.entries(FEATURES).map(([name, examination]) => examine(name, examination, bridge)),
   ]);
   checks.push(...hermes.checks, ...others.flat());
@@ -65,11 +63,4 @@ export async function applyRepairs({ checks }: DoctorReport): Promise<Check[]> {
 /** An examination that throws is one failed check, and does not hide the others. */
 function examine(name: string, examination: Examination, bridge: Bridge): Promise<Check[]> {
   return examination(bridge).catch(async (error) => [await check(name, () => Promise.reject(error))]);
-}
-
-/** The first of OpenCode's own checks starts with its version. */
-async function opencodeAndVersion(bridge: Bridge): Promise<Check[]> {
-  const checks = await (await import('../../core/agents/opencode/checks.js')).opencodeChecks(bridge);
-  const [program] = checks;
-  return program?.status === 'PASS' ? [...checks, ...versionChecks('opencode', program.detail)] : checks;
 }

@@ -4,6 +4,7 @@ import { HermesError } from '../../core/agents/hermes/client.js';
 import { type HermesHealth, hermesHealth } from '../../core/agents/hermes/health.js';
 import { apiSetting, approvalSettings, isApiServerOn, MIN_KEY_CHARS } from '../../core/agents/hermes/settings.js';
 import { isFrom021 } from '../../core/agents/hermes/traits.js';
+import { versionChecks } from '../../core/agents/versions.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { type Check, check, type Finding, type Problem } from '../../core/base/check.js';
 import { type HermesFiles, hermesFiles } from '../../core/base/config/hermes-files.js';
@@ -11,7 +12,6 @@ import { ownerCommand } from '../../core/base/config/owner-command.js';
 import { readSettingsFile } from '../../core/base/config/settings-file.js';
 import { dig, digNumber, digString, parseJson } from '../../core/base/text/json.js';
 import { inspectProcess } from '../../core/os/identity.js';
-import { versionChecks } from './versions.js';
 
 /** Less than this, and a request has usually expired before anybody looks. */
 export const SHORTEST_USEFUL_APPROVAL_SECONDS = 300;
@@ -37,7 +37,9 @@ export async function hermesChecks(bridge: Bridge): Promise<{ checks: Check[]; h
       throw error;
     }
   });
-  const version = health ? versionChecks('hermes', health.version ?? '') : [];
+  const version = health
+    ? versionChecks({ key: 'hermes', title: 'Hermes', upgrade: 'hermes update' }, health.version ?? '')
+    : [];
   return {
     checks: [server, ...version, await check('Hermes approvals', () => approvals(bridge, files, health))],
     health,

@@ -9,11 +9,12 @@ import { formatDuration } from '../../core/base/text/units.js';
 import { readApproval } from '../../core/jobs/approvals.js';
 import { auditJob } from '../../core/jobs/audit.js';
 import type { Html } from '../../core/os/http/page.js';
+import { agentTitle } from '../../toolsets/agents.js';
 import { answerRequest, blockerOf, describeRequest, type Request, waitingRequests } from '../inbox/inbox.js';
 import { shortId } from '../jobs/ids.js';
 import { listJobs } from '../jobs/jobs.js';
 import { jobList } from './jobs.js';
-import { agentName, emptyCard, factList, notice, ownerPage, quoted } from './parts.js';
+import { emptyCard, factList, notice, ownerPage, quoted } from './parts.js';
 
 const RECENT_JOBS = 5;
 
@@ -58,7 +59,7 @@ function requestCard(request: Request, mayApprove: boolean): Html {
   const command = subject.kind === 'command' ? subject : undefined;
   return html`<article class="card request">
     <div class="heading">
-      <h2>${command ? 'Run this command?' : `Start this ${agentName(job.agent)} job?`}</h2>
+      <h2>${command ? 'Run this command?' : `Start this ${agentTitle(job.agent)} job?`}</h2>
       <span class="badge warn" id="left-${id}" data-live>${formatDuration(expires - now())} left</span>
     </div>
     ${factList({ asked_by: job.caller, client: job.client, workspace: job.workspace, ...facts, flagged_as: command?.description })}

@@ -7,12 +7,13 @@ import { formatDuration, formatTime } from '../../core/base/text/units.js';
 import { isLive, type Job } from '../../core/jobs/job.js';
 import { textLength } from '../../core/jobs/texts.js';
 import type { Html } from '../../core/os/http/page.js';
+import { agentTitle } from '../../toolsets/agents.js';
 import { findByPrefix, shortId } from '../jobs/ids.js';
 import { describeJob, type JobDetails, type JobRow, listJobs, PRUNED } from '../jobs/jobs.js';
 import { stopJob } from '../jobs/settle.js';
 import { readTranscript, type Step } from '../jobs/transcript.js';
 import { changesCard } from './changes.js';
-import { agentName, emptyCard, factList, notice, ownerPage, quoted, stateBadge } from './parts.js';
+import { emptyCard, factList, notice, ownerPage, quoted, stateBadge } from './parts.js';
 
 const PAGE_JOBS = 50;
 const TRANSCRIPT = { chars: 2_000_000, steps: 300 };
@@ -42,7 +43,7 @@ export function jobList(jobs: JobRow[]): Html {
   const rows = jobs.map(
     (job) => html`<a href="/jobs/${job.id}">
       <span class="title">${titleOf(job)}</span>${stateBadge(job)}
-      <span class="muted">${agentName(job.agent)} · <bdi>${oneLine(job.caller)}</bdi> · ${formatDuration(now() - job.created)} ago</span>
+      <span class="muted">${agentTitle(job.agent)} · <bdi>${oneLine(job.caller)}</bdi> · ${formatDuration(now() - job.created)} ago</span>
     </a>`,
   );
   return html`<div class="card rows">${rows}</div>`;

@@ -23,8 +23,6 @@ const TONES: Partial<Record<JobState, string>> = {
   timed_out: 'bad',
 };
 
-const AGENT_NAMES: Record<string, string> = { codex: 'Codex', hermes: 'Hermes', opencode: 'OpenCode' };
-
 export function ownerPage(
   c: Context,
   bridge: Bridge,
@@ -57,10 +55,6 @@ export function factList(facts: Record<string, string | null | undefined>): Html
     value ? html`<dt>${name.replaceAll('_', ' ')}</dt><dd>${oneLine(value)}</dd>` : '',
   );
   return html`<dl>${rows}</dl>`;
-}
-
-export function agentName(agent: string): string {
-  return AGENT_NAMES[agent] ?? agent;
 }
 
 export function stateBadge(job: JobRow): Html {

@@ -1,6 +1,6 @@
 // The events of hermes-mcp-bridge's audit log, with their subjects, outcomes and details.
 import { expect, it } from 'vitest';
-import { jobEvents } from '../../../src/core/jobs/audit-events.js';
+import { jobEvents } from '../../../src/core/jobs/audit.js';
 import { gate, withWriteJobs } from '../../commands/jobs/support.js';
 import { auditEvents, confirmOnTerminal } from '../../support/bridge.js';
 import { withFakeHermes } from '../../support/setups.js';

@@ -1,14 +1,14 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { codexChecks } from '../../../src/core/agents/codex/checks.js';
+import { versionChecks } from '../../../src/core/agents/versions.js';
 import { identify, inspectProcess } from '../../../src/core/os/identity.js';
 import { clientChecks } from '../../../src/owner/doctor/clients.js';
-import { codexChecks } from '../../../src/owner/doctor/codex.js';
 import { hermesChecks } from '../../../src/owner/doctor/hermes.js';
 import { configCheck, databaseCheck, privacyCheck } from '../../../src/owner/doctor/home.js';
 import { jobChecks } from '../../../src/owner/doctor/jobs.js';
 import { commandCheck, nodeCheck } from '../../../src/owner/doctor/machine.js';
-import { versionChecks } from '../../../src/owner/doctor/versions.js';
 import { workspaceChecks } from '../../../src/owner/doctor/workspaces.js';
 import { connectClient, locateClient } from '../../../src/owner/setup/clients/connect.js';
 import { linkCommand } from '../../../src/owner/setup/command-link.js';
@@ -184,7 +184,9 @@ describe('Hermes', () => {
   it('warns of an untested version', async () => {
     const found = named(await examine(await fakeEnv({ version: '0.22.0' })), 'Hermes version');
     expect(found).toMatchObject({ status: 'WARN', detail: '0.22.0 is untested. The tests run 0.19.0.' });
-    expect(versionChecks('hermes', '0.18.2')).toMatchObject([{ status: 'FAIL', fix: 'hermes update' }]);
+    expect(versionChecks({ key: 'hermes', title: 'Hermes', upgrade: 'hermes update' }, '0.18.2')).toMatchObject([
+      { status: 'FAIL', fix: 'hermes update' },
+    ]);
   });
 });
 

@@ -14,7 +14,7 @@ export function observeCodex(job: CodexJob, event: JsonObject): string | undefin
     }
     case 'item.completed':
       return observeItem(job, event.item);
-    // Not the end: Codex reports each retry like this too.
+    // An `error` event does not end the job, since Codex also reports each retry as one.
     case 'error':
       report.lastError = plainCause(digString(event, 'message') ?? '');
       return undefined;

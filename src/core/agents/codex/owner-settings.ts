@@ -1,5 +1,5 @@
-// A job runs without the owner's Codex config, since MCP servers, hooks, trusted projects and more can all widen it.
-// What a job does need from there (login, model, instructions, privacy choices) is restated, by name.
+// A job runs without the owner's Codex config, since MCP servers, hooks, trusted projects and more can all let it do more.
+// What a job does need from there (login, model, instructions, privacy choices) is copied to its command line.
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { readSettingsFile } from '../../base/config/settings-file.js';
@@ -45,7 +45,7 @@ const CARRIED_KEYS = [
   'skills',
 ];
 
-/** Carried too. In the file a relative path starts at Codex's home, but on the command line at the workspace. */
+/** These are made absolute: a relative path starts at Codex's home in the file, but at the workspace in an argument. */
 const CARRIED_PATHS = [
   'model_catalog_json',
   'model_instructions_file',
@@ -53,10 +53,10 @@ const CARRIED_PATHS = [
   'sqlite_home',
 ];
 
-/** Of these tables only what is switched off is carried. What is switched on might widen the job. */
+/** From these tables a job gets only the entries that switch something off. The others might let it do more. */
 const SWITCH_TABLES = ['features', 'tools', 'otel'];
 
-/** Not worth naming as left out: a job gets the chosen profile and provider, and has no terminal interface. */
+/** Doctor does not list these as left out: a job gets the chosen profile and provider, and has no terminal interface. */
 const UNUSED_KEYS = ['profile', 'profiles', 'model_providers', 'tui', 'notice', 'file_opener'];
 
 /** How to reach the internet from this machine. A job's commands get them only along with the network. */

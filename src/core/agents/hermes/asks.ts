@@ -1,29 +1,30 @@
-// Which command a run is waiting on, and whether an answer is sure to reach that command and no other.
+// Hermes pauses a run to ask whether a command may run. This file finds out which command that is, and whether an
+// answer is sure to reach that command and no other.
 import { dig, digNumber, digString, type JsonObject } from '../../base/text/json.js';
 
 export type Ask = {
-  /** The same for as long as it is the same request. */
+  /** Identifies the request, and stays the same each time it is seen. */
   key: string;
   command: string | null;
   description: string;
   asked: number;
-  /** Why it may only be denied. */
+  /** Set if the owner may deny the command but not approve it, and says why. */
   blocker: string | null;
-  /** What ties an answer to this request, on versions that match answers to requests. */
+  /** The fields that name this request in an answer. Null for a version whose answers name no request. */
   binding: JsonObject | null;
 };
 
 const STREAM_LOST = "Hermes's event stream is lost, so the command that it is waiting on cannot be seen.";
 const AMBIGUOUS = 'More than one command may be waiting, and this Hermes would apply an approval to the oldest.';
 
-/** From 0.21 the status names the request. `seen` stands in where it does not say when the request was made. */
+/** From 0.21 the status names the request. If it gives no time for the request, `seen` is used. */
 export function namedAsk(status: JsonObject, seen: number): Ask | undefined {
   const controls: unknown[] = Array.isArray(status.pending_controls) ? status.pending_controls : [];
   const control = controls.find((entry) => (dig(entry, 'kind') ?? 'approval') === 'approval');
   const request = control ?? (status.status === 'waiting_for_approval' ? status.approval : undefined);
   const id = digString(request, 'request_id') ?? digString(request, 'prompt_id');
   if (!id) return undefined;
-  // 0.23 refuses a body with any key too many or too few.
+  // 0.23 refuses an answer with an extra or a missing field.
   const generation = dig(control, 'execution_generation') ?? status.execution_generation;
   const binding = control
     ? { request_id: id, execution_generation: generation }
@@ -43,12 +44,12 @@ export function blindAsk(status: JsonObject): Ask | undefined {
   return { ...toAsk(`unseen-${asked}`, {}, asked), blocker: STREAM_LOST };
 }
 
-/** The status word alone stays after a request has expired. */
+/** The status stays `waiting_for_approval` after a request has expired, so the last event must be checked too. */
 export function isFreshlyAsking(status: JsonObject): boolean {
   return status.status === 'waiting_for_approval' && status.last_event === 'approval.request';
 }
 
-/** Follows 0.19's event stream. That version answers its oldest request, and lets one expire without a word. */
+/** Follows 0.19's event stream. That version applies an answer to its oldest request, and reports no expiry. */
 export class StreamedAsks {
   private waiting: Ask[] = [];
   private openTools = 0;
@@ -58,14 +59,14 @@ export class StreamedAsks {
   constructor(private readonly lifeSeconds: number) {}
 
   observe(event: JsonObject, seen: number): void {
-    // By the event's own time: one that is read late may have answered a request that has run out since.
+    // Use the event's time, not the present: an event that is read late may answer a request that has since expired.
     this.waiting = this.aliveAt(digNumber(event, 'timestamp') ?? seen);
     switch (event.event) {
       case 'tool.started':
         this.openTools++;
         break;
       case 'tool.completed':
-        // A request holds its tool open. With none open, nothing can be waiting.
+        // A tool does not complete while its request waits. So once all tools have completed, no request is waiting.
         this.openTools = Math.max(0, this.openTools - 1);
         if (this.openTools === 0) this.waiting = [];
         break;

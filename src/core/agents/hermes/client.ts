@@ -9,7 +9,7 @@ import type { Connection } from './settings.js';
 export type CallOptions = {
   body?: string;
   headers?: Record<string, string>;
-  /** For the whole exchange. */
+  /** The limit for the request and its reply together. */
   timeoutMs?: number;
   maxBytes?: number;
   withoutKey?: boolean;
@@ -78,7 +78,7 @@ export class HermesClient {
       ...options.headers,
     };
     return new Promise((resolve, reject) => {
-      // A new connection each time: a reused one can be reset, which would leave a send in doubt for no reason.
+      // A new connection each time: a reused one can be reset, and then nobody knows whether the request arrived.
       const outgoing = request(this.connection.url + path, { method, headers, signal, agent: false }, (response) => {
         const status = response.statusCode ?? 0;
         if (status >= 200 && status < 300) return resolve(response);

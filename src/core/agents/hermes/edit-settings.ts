@@ -6,7 +6,7 @@ import { BridgeError } from '../../base/errors.js';
 const ASSIGNMENT =
   /^(\uFEFF?[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=)[ \t]*(?:"(?:\\[\s\S]|[^"\\])*"|'[^']*'|.*?(?=[ \t]#|$))/gm;
 
-/** Hermes's YAML parser starts a new line at some of these, where ours does not, and gives up at the others. */
+/** Hermes's YAML parser reads some of these characters as line breaks, unlike ours, and fails on the others. */
 const READ_DIFFERENTLY = /\r(?!\n)|[^\P{Cc}\t\r\n]|[\u2028\u2029\uFFFE\uFFFF]/u;
 
 /** Sets a variable wherever it is assigned, or else in a new last line. */

@@ -5,9 +5,9 @@ import type { HermesClient } from './client.js';
 import type { RunHost } from './host.js';
 import { warn } from './job.js';
 
-/** A run's event stream. It shows commands and saves waiting; the outcome is always taken from the status. */
+/** A run's event stream. It shows commands, and prompts an early look at the status, which alone gives the outcome. */
 export class Feed {
-  /** Every event so far has been seen. */
+  /** True while the stream has been read from its start without a break. */
   whole = false;
   private readonly closing = new AbortController();
 

@@ -33,7 +33,7 @@ export async function driveRun(host: RunHost): Promise<Ending> {
   try {
     return await new Follower(host).follow();
   } catch (error) {
-    // Hermes's key has gone from its files.
+    // This happens when the API key can no longer be read from Hermes's settings.
     if (error instanceof BridgeError) return unreachable(error);
     throw error;
   }
@@ -94,7 +94,7 @@ class Follower {
       this.stopSent = true;
       this.host.run.listener.wake();
     } catch (error) {
-      // 0.19 answers 404 for a run that has just ended. The next status tells.
+      // 0.19 answers 404 for a run that has just ended. The next status shows how it ended.
       if (!(error instanceof HermesError)) throw error;
     }
   }

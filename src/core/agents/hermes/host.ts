@@ -15,7 +15,7 @@ export type RunHost = {
   save(): void;
   /** Takes each event, if the host keeps a log. */
   log?(event: object): void;
-  /** Runs last before the prompt is sent, and may stop the job. */
+  /** Runs just before the prompt is sent, and may stop the job. */
   beforeSend?(): Promise<void>;
   onAccepted?(): void;
 };

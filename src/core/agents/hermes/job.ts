@@ -24,13 +24,13 @@ export type HermesReport = {
   version: string;
   /** Missing in a job that an earlier release stored, whose `version` then decides. */
   from021: boolean;
-  /** Set if Hermes would recognise a second send: a digest of the key that its record is filed under. */
+  /** A digest of the API key at the first send. It is set only if this Hermes recognises a run that is sent twice. */
   replayScope: string;
   /** Why Hermes did not take the run. */
   refusal: Pick<ErrorFacts, 'code' | 'message' | 'action'>;
   ackStatus: string;
   ackReplayed: boolean;
-  /** Hermes's own word, as last seen. */
+  /** The last status that Hermes reported, in its own words. */
   status: string;
   lastEvent: string;
   model: string;
@@ -52,7 +52,7 @@ export const MODEL_NAME = /^[A-Za-z0-9][A-Za-z0-9._:/@+-]{0,255}$/;
 /** Hermes forgets an idempotency key after 24 hours. */
 const REPLAY_WINDOW_SECONDS = 23 * 3600;
 
-/** Whether a second send could be recognised, going by what was true at the first. */
+/** Whether the run may be sent again: Hermes could recognise repeats at the first send, and still remembers it. */
 export function mayReplay(job: HermesJob): boolean {
   return job.report.replayScope !== undefined && now() - job.created < REPLAY_WINDOW_SECONDS;
 }

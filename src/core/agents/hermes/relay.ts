@@ -15,10 +15,10 @@ import { type Ask, isFreshlyAsking } from './asks.js';
 import type { HermesClient } from './client.js';
 import { type HermesJob, warn } from './job.js';
 
-/** Our clock for a request starts a moment away from Hermes's. */
+/** The bridge and Hermes start timing a request at slightly different moments. */
 export const CLOCK_SLACK_SECONDS = 1;
 
-/** Hermes stamps a request and then its status, within one function. */
+/** Hermes timestamps a request and, just after, the run's status. A larger gap means that something else happened. */
 const STAMP_GAP_SECONDS = 0.5;
 
 /** Keeps the owner's inbox in step with what a run is asking, and carries each decision to Hermes once. */
@@ -28,7 +28,7 @@ export class ApprovalRelay {
     private readonly timeoutSeconds: number,
   ) {}
 
-  /** Read it before the status that it is judged against, so that the status is the newer of the two. */
+  /** The owner's decision that Hermes has yet to get. Call it before fetching the status, which must be the newer. */
   undelivered(): Approval | undefined {
     const approval = latestApproval(this.run.runtime, this.run.job.id);
     const decided = approval?.state === 'approved' || approval?.state === 'denied';
@@ -55,7 +55,7 @@ export class ApprovalRelay {
     }
   }
 
-  /** `ask` is what the run is waiting on now. */
+  /** Opens and closes requests in the owner's inbox so that it shows `ask`, which the run is waiting on now. */
   mirror(ask: Ask | undefined): void {
     const { runtime, job } = this.run;
     const latest = latestApproval(runtime, job.id);

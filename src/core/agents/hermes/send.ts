@@ -61,7 +61,7 @@ async function prepare(host: RunHost, client: HermesClient): Promise<void> {
   host.write('request', JSON.stringify({ ...body, ...history }));
 }
 
-/** Before 0.21 a session id only files the new turn. The model sees the earlier ones only if they are sent along. */
+/** Before 0.21, Hermes stores a turn under its session id but does not load the earlier turns, so they are sent along. */
 async function historyOf({ spec }: HermesJob, client: HermesClient): Promise<object> {
   if (!spec.continues) return {};
   const session = await readSession(client, spec.continues);
@@ -99,7 +99,7 @@ async function post(host: RunHost, client: HermesClient): Promise<void> {
   host.run.announce();
 }
 
-/** After a send that may have arrived. From here on a refusal proves nothing about the first one. */
+/** Sends the run again, after a send that may have arrived. A refusal now does not prove that the first one failed. */
 async function replay(host: RunHost): Promise<Ending | undefined> {
   const { run } = host;
   for (let attempt = 0; attempt < REPLAY_ATTEMPTS && mayReplay(run.job) && !run.stopCause(); attempt++) {
@@ -127,7 +127,7 @@ function scopeOf({ connection }: HermesClient): string {
   return sha256(`replay scope\n${connection.key}`).slice(0, 8);
 }
 
-/** Remote clients choose their request ids apart from each other, so those cannot serve as keys. */
+/** Two remote clients may choose the same request id, so their jobs use the job's id instead. */
 function idempotencyKey({ id, client, requestId }: HermesJob): string {
   return `chatgpt-bridge-${client === null ? (requestId ?? id) : id}`;
 }

@@ -4,7 +4,7 @@ import { HERMES_ID } from './job.js';
 
 export type Message = { role: string; content: string };
 
-/** `id` is a successor's once Hermes has compressed the conversation. */
+/** When Hermes compresses a conversation, it continues it in a new session. `id` is then the new session's. */
 export type Session = { id: string; messages: Message[] };
 
 /** A transcript holds every tool's output, so it can be far larger than any other reply. */
@@ -35,7 +35,7 @@ export function spokenTurns({ messages }: Session): Message[] {
   );
 }
 
-/** A run that hit its turn limit or had a command blocked still ends as `completed`. Only the transcript tells. */
+/** A run that hit its turn limit or had a command blocked still ends as `completed`. Only its transcript shows it. */
 export function reviewLastTurn({ messages }: Session): { hitTurnLimit: boolean; blockedCommand: boolean } {
   const start = messages.findLastIndex(({ role, content }) => role === 'user' && !TURN_LIMIT_NOTICE.test(content));
   const turn = messages.slice(start + 1);

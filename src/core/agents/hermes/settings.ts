@@ -12,7 +12,7 @@ export type Connection = { url: string; key: string };
 
 type ApprovalSettings = { mode: 'manual' | 'smart' | 'off'; timeoutSeconds: number };
 
-/** Hermes does not listen with a shorter one. */
+/** With a shorter key, Hermes does not start its API server. */
 export const MIN_KEY_CHARS = 16;
 
 const DEFAULT_PORT = 8642;
@@ -46,7 +46,7 @@ export function apiPort(files: HermesFiles): number {
   throw new BridgeError('config_invalid', message, 'Correct it there, or set api_url.');
 }
 
-/** `API_SERVER_KEY` is enough. A key in the server's section needs `enabled` as well. */
+/** Setting `API_SERVER_KEY` switches the server on. A key in the server's section needs `enabled` as well. */
 export function isApiServerOn(files: HermesFiles): boolean {
   const sources = new HermesSources(files);
   const enabled = (): unknown =>

@@ -7,7 +7,7 @@ import { readSettingsFile } from '../../base/config/settings-file.js';
 import { BridgeError } from '../../base/errors.js';
 import { dig } from '../../base/text/json.js';
 
-/** One reading of a profile's files, under whatever an administrator has pinned for the whole machine. */
+/** A profile's settings as they are now. An administrator's settings for the whole machine override them. */
 export class HermesSources {
   private readonly env: Record<string, string>;
   private readonly pinned: HermesFiles;
@@ -82,7 +82,7 @@ export function readHermesFile(file: string): string {
   return (readSettingsFile(file) ?? '').replace(/\r(?!\n)/g, '\n');
 }
 
-/** For Hermes a comment needs a space before it. For dotenv it does not, so a `#` inside a word is hidden from it. */
+/** For Hermes, `#` starts a comment only after a space. The dotenv package needs none, so such a `#` is masked for it. */
 export function envValues(text: string): Record<string, string> {
   const entries = Object.entries(parseEnv(text.replace(/(?<=[^\s"'])#/g, '\0')));
   return Object.fromEntries(entries.map(([name, value]) => [name, value.replaceAll('\0', '#')]));

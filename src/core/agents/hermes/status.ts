@@ -1,4 +1,4 @@
-// Turns Hermes's status of a run into our own facts, once, at the edge.
+// Reads the status that Hermes gives for a run, and turns it into the job's report, answer and outcome.
 
 import { dig, digString, type JsonObject } from '../../base/text/json.js';
 import type { Ending } from '../../jobs/job.js';
@@ -24,7 +24,7 @@ export async function fetchStatus(client: HermesClient, job: Pick<HermesJob, 'na
   return status;
 }
 
-/** From 0.23, a run that was cut off holds up its session in Hermes until somebody lets go of it. */
+/** From 0.23, a run that was cut off blocks its session in Hermes until it is resolved with this call. */
 export async function releaseRun(client: HermesClient, runId: string): Promise<void> {
   const { status, admission_id, execution_generation } = await fetchStatus(client, { nativeId: runId });
   if (status !== 'unknown') return;

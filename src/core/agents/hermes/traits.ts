@@ -29,7 +29,7 @@ export async function readTraits(client: HermesClient): Promise<Traits> {
 
 /**
  * 0.21 began to load a session's history by itself, and to name its approvals. No feature flag says so. Where Hermes
- * gives its version as `unknown` or `dev`, another feature of 0.21 tells: that it recognises a repeated run.
+ * gives its version as `unknown` or `dev`, it counts as 0.21 if it recognises repeated runs, as 0.21 does.
  */
 export function isFrom021({ version, features }: { version?: string | null; features?: JsonObject }): boolean {
   if (!version) return Boolean(features?.runs_idempotency);

@@ -8,12 +8,14 @@ import { newestJobs } from '../../jobs/queries.js';
 import { type Environment, inheritedEnvironment } from '../../os/environment.js';
 import { runProgram } from '../../os/run.js';
 import { resolveWorkspace } from '../../workspace/workspace.js';
+import { versionChecks } from '../versions.js';
 import { OPENCODE_SLOT } from './job.js';
 import { allowedWorkspaces, checkWorkspace } from './policy.js';
 import { jobDatabase, type Program, probeOpenCode } from './program.js';
 
 type Login = { provider: string; isKey: boolean };
 
+const PRODUCT = { key: 'opencode', title: 'OpenCode', upgrade: 'opencode upgrade' };
 const LOGINS_TIMEOUT_MS = 60_000;
 
 export async function opencodeChecks(bridge: Bridge): Promise<Check[]> {
@@ -21,11 +23,12 @@ export async function opencodeChecks(bridge: Bridge): Promise<Check[]> {
   if (!enabled) return [];
   const probe = probeOpenCode(bridge);
   const checks = [await check('OpenCode', async () => `${(await probe).version} at ${(await probe).binary}`)];
-  if (!execution.enabled) return checks;
-  checks.push(await check('OpenCode jobs', () => inspectJobs(bridge)));
   const program = await probe.catch(() => undefined);
+  const version = program ? versionChecks(PRODUCT, program.version) : [];
+  if (!execution.enabled) return [...checks, ...version];
+  checks.push(await check('OpenCode jobs', () => inspectJobs(bridge)));
   if (program?.major === 2) checks.push(await check('OpenCode logins', () => inspectLogins(bridge, program)));
-  return checks;
+  return [...checks, ...version];
 }
 
 function inspectJobs(bridge: Bridge): Finding {
@@ -61,8 +64,8 @@ async function inspectLogins({ home }: Bridge, { binary }: Program): Promise<Fin
 }
 
 /**
- * Only a key is safe to copy. Renewing one copy of a browser login can end the other, which is the owner's.
- * It is all or none, since the export of one provider fails whenever OpenCode's plugins take over 5 s to start.
+ * Only an API key is safe to copy: when a job renews its copy of a browser login, the owner's can stop working.
+ * The advice copies all keys or none, since exporting a single provider fails whenever OpenCode's plugins take over 5 s to start.
  */
 function adviseLogin(program: string, database: string, owners: Login[]): string {
   const asJob = `OPENCODE_DB=${database} ${program} auth`;

@@ -48,7 +48,7 @@ export function observeOpenCode(job: OpenCodeJob, event: JsonObject): string | u
   }
 }
 
-/** The rest of an error holds the provider's headers and body. */
+/** Takes only the message, since the rest of an error holds the provider's headers and body. */
 export function errorMessage({ error }: JsonObject): string {
   return digString(error, 'message') ?? digString(error, 'data', 'message') ?? digString(error, 'name') ?? 'an error';
 }

@@ -8,7 +8,7 @@ export type OpenCodeSpec = ChildSpec & {
   major: Major;
   model: string;
   resumesJob: string | null;
-  /** The session to name to OpenCode. Null for a first turn on version 1, which mints its own. */
+  /** The session to name to OpenCode. Null for a first turn on version 1, which makes up its own id. */
   nativeSession: string | null;
   /** Where version 2 keeps the session. Null is the owner's own database, for an imported job. */
   database: string | null;
@@ -25,12 +25,12 @@ export type OpenCodeReport = ChildReport & {
   error?: { message: string; aboutLogin: boolean };
   /** The first tool that OpenCode's permission rules did not let it use. */
   refusedTool: string;
-  /** It put a question about a permission, which nobody can answer. */
+  /** It asked for a permission. Nobody can answer during a job, so it is stopped. */
   askedPermission: boolean;
   usage: Record<string, number>;
 };
 
-/** Its `sessionId` is minted by the bridge. */
+/** Its `sessionId` is made by the bridge, and may differ from OpenCode's own. */
 export type OpenCodeJob = Job<OpenCodeSpec, OpenCodeReport>;
 
 /** All OpenCode jobs share one slot, which has room for one. */

@@ -1,4 +1,4 @@
-// The reasons are those of hermes-mcp-bridge.
+// Decides how an OpenCode job ended. The `reason` words are those that hermes-mcp-bridge used.
 import { lastWords } from '../../jobs/cause.js';
 import { type Ending, stoppedBy } from '../../jobs/job.js';
 import { type OpenCodeJob, PERMISSION_REASON } from './job.js';

@@ -10,7 +10,7 @@ import type { Major } from './job.js';
 
 export type Program = { binary: string; version: string; major: Major };
 
-/** Anything else is not passed on: a program that is not OpenCode may have printed it. */
+/** Output that does not look like a version is never shown to a client: the program may not be OpenCode at all. */
 const VERSION = /^(?=.*\d)[A-Za-z0-9][A-Za-z0-9 ._/+-]{0,199}$/;
 
 /** Asks the configured program which OpenCode it is. Both versions go by the same name. */
@@ -33,7 +33,7 @@ export async function probeOpenCode(bridge: Bridge): Promise<Program> {
 
 /**
  * When version 2's shared service starts, it resumes every interrupted session in the owner's database. Jobs use this
- * one instead, so that they stay dead however they ended.
+ * one instead, so that a job that was cancelled or killed is never resumed.
  */
 export function jobDatabase(home: Home): string {
   return join(stateFolder(home, 'opencode'), 'opencode.db');

@@ -10,9 +10,10 @@ import { BridgeError, toBridgeError } from '../../../core/base/errors.js';
 import { expandTilde, type Home } from '../../../core/base/home.js';
 import { clip } from '../../../core/base/text/code-points.js';
 import { type Change, previewConfig } from '../../../core/os/edit-config.js';
-import { basicEnvironment, type Environment, inheritedEnvironment } from '../../../core/os/environment.js';
+import { basicEnvironment, type Environment } from '../../../core/os/environment.js';
 import { findProgram } from '../../../core/os/find.js';
 import { runProgram } from '../../../core/os/run.js';
+import { agentPrograms } from '../../../toolsets/agents.js';
 import { SHORTEST_USEFUL_APPROVAL_SECONDS } from '../../doctor/hermes.js';
 import type { Target } from '../client.js';
 import { CLIENTS, usualTargets } from '../clients/connect.js';
@@ -42,15 +43,16 @@ export async function survey(bridge: Bridge, hermesHome?: string): Promise<Surve
   const { config } = parseConfig(previewConfig(home, wanted), home.configFile);
   const files = hermesFiles(home, config);
   const hermesEnv = { ...basicEnvironment(['AWS_EC2_METADATA_DISABLED']), HERMES_HOME: dirname(files.env) };
-  const [hermes, codex, opencode] = await Promise.all([
-    prove(home, 'Hermes', 'hermes', hermesEnv),
-    prove(home, 'Codex', config.codex.binary, basicEnvironment(['CODEX_HOME'])),
-    prove(home, 'OpenCode', config.opencode.binary ?? 'opencode', inheritedEnvironment()),
-  ]);
-  const places = wanted.filter(({ key }) => key[0] !== 'codex' || codex.version);
-  if (opencode.version && !config.opencode.binary) places.push({ key: ['opencode', 'binary'], value: opencode.binary });
+  const programs = [{ title: 'Hermes', name: 'hermes', env: hermesEnv, saveAs: undefined }, ...agentPrograms(config)];
+  const agents = await Promise.all(programs.map(({ title, name, env }) => prove(home, title, name, env)));
+  const codexRuns = agents.some(({ name, version }) => name === 'Codex' && version);
+  const places = wanted.filter(({ key }) => key[0] !== 'codex' || codexRuns);
+  for (const [index, { binary, version }] of agents.entries()) {
+    const key = programs[index]?.saveAs;
+    if (key && version) places.push({ key, value: binary });
+  }
   return {
-    agents: [hermes, codex, opencode],
+    agents,
     places,
     hermes: config.hermes.enabled && existsSync(dirname(files.env)) ? hermesNeeds(files) : null,
     clients: (await usualTargets()).filter(isWaiting),

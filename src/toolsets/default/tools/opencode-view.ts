@@ -1,8 +1,9 @@
 // A job as the OpenCode tools show it: the status words, actors and reasons of hermes-mcp-bridge.
+
+import { OPENCODE_TRANSITIONS, type Transition } from '../../../core/agents/opencode/audit-words.js';
 import { type OpenCodeJob, PERMISSION_REASON } from '../../../core/agents/opencode/job.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { ownerCommand } from '../../../core/base/config/owner-command.js';
-import { OPENCODE_TRANSITIONS, type Transition } from '../../../core/jobs/audit-events.js';
 import { isLive, type JobState } from '../../../core/jobs/job.js';
 import { changesOf, changeWarnings } from '../../../core/jobs/job-changes.js';
 import { counts, type Fields, number, numberOrNull, string, stringOrNull, warnings } from '../../declare/results.js';

@@ -1,24 +1,18 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import coerce from 'semver/functions/coerce.js';
-import type { Check } from '../../core/base/check.js';
-import { INSTALL_ROOT } from '../../core/base/installation.js';
+import type { Check } from '../base/check.js';
+import { INSTALL_ROOT } from '../base/installation.js';
 
-type Agent = 'hermes' | 'codex' | 'opencode';
+/** `key` is its entry in manifests/agent-versions.json, and `upgrade` the command that updates it. */
+type Product = { key: string; title: string; upgrade: string };
 
 type Versions = { tested: string[]; minimum?: string };
 
-const AGENTS: Record<Agent, { title: string; upgrade: string }> = {
-  hermes: { title: 'Hermes', upgrade: 'hermes update' },
-  codex: { title: 'Codex', upgrade: 'npm install -g @openai/codex' },
-  opencode: { title: 'OpenCode', upgrade: 'opencode upgrade' },
-};
-
-/** Says nothing of a version that differs from a tested one only in its patch number. */
-export function versionChecks(agent: Agent, printed: string): Check[] {
+/** Warns of an untested version. One that differs from a tested one only in its patch number counts as tested. */
+export function versionChecks({ key, title, upgrade }: Product, printed: string): Check[] {
   const manifest = JSON.parse(readFileSync(join(INSTALL_ROOT, 'manifests/agent-versions.json'), 'utf8'));
-  const { tested, minimum }: Versions = manifest[agent];
-  const { title, upgrade } = AGENTS[agent];
+  const { tested, minimum }: Versions = manifest[key];
   const name = `${title} version`;
   const version = coerce(printed);
   if (version && minimum && version.compare(minimum) < 0) {

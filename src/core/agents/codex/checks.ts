@@ -1,14 +1,14 @@
 import { userInfo } from 'node:os';
-import { codexVersion, isLoggedIn } from '../../core/agents/codex/health.js';
-import { locateCodexHome, readOwnerSettings } from '../../core/agents/codex/owner-settings.js';
-import { proveSandbox } from '../../core/agents/codex/proof.js';
-import { variablesLeftOut } from '../../core/agents/codex/shell.js';
-import type { Bridge } from '../../core/base/bridge/bridge.js';
-import { type Check, check, type Finding } from '../../core/base/check.js';
-import { ownerCommand } from '../../core/base/config/owner-command.js';
-import { digString } from '../../core/base/text/json.js';
-import { findProgram } from '../../core/os/find.js';
-import { versionChecks } from './versions.js';
+import type { Bridge } from '../../base/bridge/bridge.js';
+import { type Check, check, type Finding } from '../../base/check.js';
+import { ownerCommand } from '../../base/config/owner-command.js';
+import { digString } from '../../base/text/json.js';
+import { findProgram } from '../../os/find.js';
+import { versionChecks } from '../versions.js';
+import { codexVersion, isLoggedIn } from './health.js';
+import { locateCodexHome, readOwnerSettings } from './owner-settings.js';
+import { proveSandbox } from './proof.js';
+import { variablesLeftOut } from './shell.js';
 
 export async function codexChecks(bridge: Bridge): Promise<Check[]> {
   const { enabled, binary } = bridge.config.codex;
@@ -17,7 +17,7 @@ export async function codexChecks(bridge: Bridge): Promise<Check[]> {
   const version = await codexVersion(bridge);
   return Promise.all([
     check('Codex', () => sandbox(bridge, version)),
-    ...versionChecks('codex', version),
+    ...versionChecks({ key: 'codex', title: 'Codex', upgrade: 'npm install -g @openai/codex' }, version),
     check('Codex login', () => login(bridge)),
     check('Codex settings', settingsLeftOut),
   ]);
@@ -58,7 +58,7 @@ function loginShell(): string {
   }
 }
 
-/** A path that leads nowhere is a fault. Never having had Codex is not. */
+/** A configured path with no program there is a failure. If Codex was simply never installed, it is only a warning. */
 function notFound({ home, config }: Bridge): Check {
   const install = `Install it with \`npm install -g @openai/codex\`, then run \`${ownerCommand(home, 'install')}\``;
   return {
