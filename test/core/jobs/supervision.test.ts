@@ -162,10 +162,9 @@ describe('with supervisors that die at once', () => {
   it('points to the stack of one that dies while it loads', async () => {
     const script = "if (process.argv[1].endsWith('supervisor.cjs')) throw new Error('cannot load');";
     const fault = join(scratch({ 'fault.cjs': script }), 'fault.cjs');
-    const { submit, result, stored } = await fakeCodexHome({ env: { NODE_OPTIONS: `--require ${fault}` } });
-    const id = await submit('SAY:never');
-    expect((await result(id)).status).toBe('failed');
-    const [, log] = stored(id).outcome.cause.match(/stack in (.*)\.$/);
+    const { submit } = await fakeCodexHome({ env: { NODE_OPTIONS: `--require ${fault}` } });
+    const { message } = await submit('SAY:never').catch((error) => error);
+    const [, log] = message.match(/keeps dying.* stack in (.*?\.log)/);
     expect(readFileSync(log, 'utf8')).toContain('Error: cannot load');
   });
 });
