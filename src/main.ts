@@ -1,6 +1,6 @@
 import { type ParseArgsConfig, parseArgs } from 'node:util';
 import { printError } from './cli/output.js';
-import { setAgentFacts } from './core/base/agent-facts.js';
+import { setAgentFacts } from './core/base/bridge/agent-facts.js';
 import { toBridgeError } from './core/base/errors.js';
 import { homeFlag, locateHome } from './core/base/home.js';
 import { restoreFullPath } from './core/os/search-path.js';

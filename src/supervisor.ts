@@ -1,6 +1,6 @@
 // The detached process that owns one job: `supervisor.cjs HOME JOB_ID`.
 
-import { setAgentFacts } from './core/base/agent-facts.js';
+import { setAgentFacts } from './core/base/bridge/agent-facts.js';
 import { Runtime } from './core/base/bridge/runtime.js';
 import { toBridgeError } from './core/base/errors.js';
 import { locateHome } from './core/base/home.js';

@@ -1,4 +1,4 @@
-import type { AgentFacts } from '../base/agent-facts.js';
+import type { AgentFacts } from '../base/bridge/agent-facts.js';
 import type { Bridge } from '../base/bridge/bridge.js';
 import type { Check } from '../base/check.js';
 import type { Config } from '../base/config/schema.js';

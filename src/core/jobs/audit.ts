@@ -1,5 +1,5 @@
-import { agentFacts, type JobStep } from '../base/agent-facts.js';
 import type { AuditEvent } from '../base/audit/log.js';
+import { agentFacts, type JobStep } from '../base/bridge/agent-facts.js';
 import type { Runtime } from '../base/bridge/runtime.js';
 import { pidOf } from '../os/identity.js';
 import type { Job } from './job.js';

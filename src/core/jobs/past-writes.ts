@@ -1,6 +1,6 @@
 // Fills the record of written folders, also for jobs that ran under a version or a bridge that kept none.
 import { existsSync } from 'node:fs';
-import { agentFacts } from '../base/agent-facts.js';
+import { agentFacts } from '../base/bridge/agent-facts.js';
 import type { Runtime } from '../base/bridge/runtime.js';
 import { databaseFile } from '../base/store/database.js';
 import { recordWritten, writtenFoldersFile } from '../os/written-folders.js';

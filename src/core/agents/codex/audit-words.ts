@@ -1,5 +1,5 @@
 // A job's steps in the words of hermes-mcp-bridge's audit log, so that whatever reads that log can read this one.
-import type { AuditedJob, JobPids, JobStep } from '../../base/agent-facts.js';
+import type { AuditedJob, JobPids, JobStep } from '../../base/bridge/agent-facts.js';
 import { digString } from '../../base/text/json.js';
 
 const START_FAILURES = ['failed_to_spawn', 'worker_not_ready', 'snapshot_failed'];

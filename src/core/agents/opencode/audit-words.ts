@@ -1,5 +1,5 @@
 // A job's steps in the words of hermes-mcp-bridge's audit log, so that whatever reads that log can read this one.
-import type { JobStep } from '../../base/agent-facts.js';
+import type { JobStep } from '../../base/bridge/agent-facts.js';
 import { PERMISSION_REASON } from './job.js';
 
 const OPENCODE_OUTCOMES: Record<string, string> = { queued: 'pending', timed_out: 'failed', unknown: 'unknown_exit' };

@@ -1,6 +1,6 @@
 // The job engine and the path rules lie below the agents' folders, and so cannot import them. Each program of the
 // bridge hands over the registered agents when it starts, and the lower layers ask here.
-import type { AuditEvent } from './audit/log.js';
+import type { AuditEvent } from '../audit/log.js';
 
 export type JobStep = Required<Pick<AuditEvent, 'action' | 'outcome' | 'details'>>;
 
