@@ -51,7 +51,9 @@ export async function choose(bridge: Bridge, found: Survey, flags: InstallFlags,
     manualApprovals:
       flags['manual-approvals'] ??
       (await offer(hermes?.needsApprovals, 'Have Hermes ask you before a dangerous command, and wait 15 minutes?')),
-    workspaces: named ?? (guided && listWorkspaces(bridge).length === 0 ? await askWorkspaces(bridge) : []),
+    workspaces:
+      named ??
+      (guided && listWorkspaces(bridge, 'codex', 'hands', 'opencode').length === 0 ? await askWorkspaces(bridge) : []),
     clients: await chooseClients(found.clients, flags.connect, decide),
     link: flags.link ?? (await offer(found.needsLink, 'Add the `bridge` command to ~/.local/bin?')),
   };

@@ -3,14 +3,14 @@ import { debugError, toBridgeError } from '../core/base/errors.js';
 import { locateHome } from '../core/base/home.js';
 import { startRecord } from '../core/jobs/past-writes.js';
 import { guardPrograms } from '../core/os/trust.js';
-import { writableFolders } from '../core/workspace/writable.js';
+import { writableFolders } from '../core/workspace/grants.js';
 
 /** Opens the home that a command works on. From here on, no program runs from a folder that its settings make writable. */
 export function openBridge(homeFlag: string | undefined): Bridge {
   const bridge = new Bridge(locateHome(homeFlag));
   guardPrograms(bridge.home, () => {
     unlessBroken(() => startRecord(bridge));
-    return unlessBroken(() => writableFolders(bridge.home, bridge.config)) ?? [];
+    return unlessBroken(() => writableFolders(bridge)) ?? [];
   });
   return bridge;
 }

@@ -17,12 +17,17 @@ export abstract class WorkspaceCommand extends BridgeCommand {
       workspace.codex.join(', ') || '-',
       workspace.hands ?? '-',
       workspace.opencode ? 'yes' : '-',
+      workspace.grants
+        .filter(({ caller }) => !['codex', 'hands', 'opencode'].includes(caller))
+        .map(({ key, modes, enabled }) => `${key} (${enabled ? modes.at(-1) : 'off'})`)
+        .join(', ') || '-',
     ]);
     const columns = [
       'FOLDER',
       heading('CODEX', codex.enabled),
       heading('HANDS', hands.enabled),
       heading('OPENCODE', opencode.execution.enabled),
+      'ALSO IN',
     ];
     const none = `There is no workspace. Add one with: ${ownerCommand(bridge.home, 'workspace', 'add', 'DIR')}`;
     this.show(rows.length > 0 ? formatTable([columns, ...rows]) : none);

@@ -1,9 +1,10 @@
 import { requiredArg } from '../../cli/flags.js';
+import { printWarning } from '../../cli/output.js';
 import { WorkspaceCommand, type WorkspaceList } from '../../cli/workspace-command.js';
 import { removeWorkspace } from '../../owner/setup/workspaces.js';
 
 export default class WorkspaceRemove extends WorkspaceCommand {
-  static override summary = 'Take a folder away from Codex, Hands and OpenCode. Its files stay.';
+  static override summary = 'Take a folder out of every list of folders in the config. Its files stay.';
   static override examples = ['bridge workspace remove ~/code/shop'];
 
   static override args = { folder: requiredArg('The folder, or its Hands name.') };
@@ -11,7 +12,9 @@ export default class WorkspaceRemove extends WorkspaceCommand {
   async run(): Promise<WorkspaceList> {
     const { args, flags } = await this.parse(WorkspaceRemove);
     const bridge = this.open(flags);
-    this.show(`Removed ${removeWorkspace(bridge, args.folder)}.`);
+    const { path, remaining } = removeWorkspace(bridge, args.folder);
+    this.show(`Removed ${path}.`);
+    for (const grant of remaining) printWarning(`It can still be reached, since ${grant.key} lists ${grant.path}.`);
     return this.showWorkspaces(bridge);
   }
 }

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 
 const MAX_PATH_CHARS = 4096;
 
@@ -18,8 +18,8 @@ export function realPath(path: string): string {
 }
 
 /**
- * An absolute path as its folders spell it. An é may be stored as one code point or as two, and a client
- * cannot see which. A name that exists as it is given stays. Judge the result, since that is what will be opened.
+ * Respells an absolute path the way the disk stores it. An é may be stored as one code point or as two, and a client
+ * cannot see which. A name that exists as given is kept. Check permissions on the result, since that is what is opened.
  */
 export function asStored(path: string): string {
   if (/^[ -~]*$/.test(path) || path.length > MAX_PATH_CHARS || existsSync(path)) return path;
@@ -34,13 +34,4 @@ function namesIn(folder: string): string[] {
   } catch {
     return [];
   }
-}
-
-/** The first of `roots` that holds `path`, by the name as written or by its real one, and the way down from it. */
-export function findRoot(roots: string[], path: string): { root: string; below: string } | undefined {
-  for (const root of roots) {
-    const spelling = [root, realPath(root)].find((candidate) => isWithin(candidate, path));
-    if (spelling) return { root, below: relative(spelling, path) };
-  }
-  return undefined;
 }

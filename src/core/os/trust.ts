@@ -5,7 +5,7 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { ownerCommand } from '../base/config/owner-command.js';
 import { BridgeError } from '../base/errors.js';
 import type { Home } from '../base/home.js';
-import { INSTALL_ROOT, LAUNCH_ROOT } from '../base/installation.js';
+import { ownPlaces } from '../base/installation.js';
 import { isWithin, realPath } from '../base/paths.js';
 import { readEntries, writtenFolderOf } from './written-folders.js';
 
@@ -39,7 +39,7 @@ export function currentJudge(): Judge {
   const entries = readEntries(home);
   if (writable.length + entries.length === 0) return () => undefined;
   // No job may write to these, even where a configured folder holds them.
-  const own = [home.root, INSTALL_ROOT, LAUNCH_ROOT, process.execPath].map(realPath);
+  const own = Object.values(ownPlaces(home)).map(realPath);
 
   const judgePlace = (place: string): Doubt | undefined => {
     if (own.some((folder) => isWithin(folder, place))) return undefined;

@@ -3,10 +3,15 @@ import { hermesFiles } from '../base/config/hermes-files.js';
 import { configuredPath } from '../base/config/load.js';
 import { buildProtection, type Protection } from './protection.js';
 
-/** What this owner's settings protect now. Ask again for each call, since settings and symlinks change. */
-export function protectionOf(bridge: Bridge): Protection {
+/**
+ * What is protected now. Ask again for each call, since settings and symlinks change.
+ * At approval, pass what the job was submitted with: the server's CODEX_HOME or HERMES_HOME may be unknown to the
+ * approver's process, and must stay protected.
+ */
+export function protectionOf(bridge: Bridge, submitted?: Protection): Protection {
   const { home, config } = bridge;
-  return buildProtection(home, Object.values(hermesFiles(home, config)), configuredProtection(bridge));
+  const now = buildProtection(home, Object.values(hermesFiles(home, config)), configuredProtection(bridge));
+  return { ...now, paths: [...new Set([...now.paths, ...(submitted?.paths ?? [])])] };
 }
 
 /** What the config adds to the built-in rules: the owner's choices, and the files that hold the bridge's secrets. */

@@ -7,7 +7,7 @@ import { breadthWarning, listWorkspaces } from '../setup/workspaces.js';
 
 export async function workspaceChecks(bridge: Bridge): Promise<Check[]> {
   const { home, config } = bridge;
-  const workspaces = listWorkspaces(bridge);
+  const workspaces = listWorkspaces(bridge, 'codex', 'hands', 'opencode');
   const hands = config.hands.enabled ? await checkWorkspaces(bridge) : [];
   const findings = workspaces.map(({ path, exists, codex, hands: name }) =>
     check('Workspace', () => {
@@ -34,13 +34,13 @@ export async function workspaceChecks(bridge: Bridge): Promise<Check[]> {
   ];
 }
 
-/** Not a failure: read-only jobs work there, and so do write jobs in a folder below it. */
-function writable({ home }: Bridge, path: string): Finding {
+/** A folder that cannot be written is only a warning: read-only jobs work there, and write jobs in its subfolders may. */
+function writable(bridge: Bridge, path: string): Finding {
   try {
-    checkCodexMayWrite(home, path);
+    checkCodexMayWrite(bridge, path);
     return path;
   } catch (error) {
-    const fix = ownerCommand(home, 'workspace', 'add', path, '--no-write');
+    const fix = ownerCommand(bridge.home, 'workspace', 'add', path, '--no-write');
     return { status: 'WARN', detail: (error as Error).message, fix };
   }
 }

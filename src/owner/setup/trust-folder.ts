@@ -6,17 +6,17 @@ import { isWithin, realPath } from '../../core/base/paths.js';
 import { writersIn } from '../../core/jobs/job-changes.js';
 import { startRecord } from '../../core/jobs/past-writes.js';
 import { readEntries, recordTrusted, writtenFolderOf } from '../../core/os/written-folders.js';
-import { writableFolders } from '../../core/workspace/writable.js';
+import { writableFolders } from '../../core/workspace/grants.js';
 
 export type TrustedFolder = { path: string; changed: boolean };
 
-/** Lets the bridge run programs from a folder that was writable, until a job or a client is let in again. */
+/** Lets the bridge run programs from a folder that was writable, until a job or a client may write there again. */
 export function trustFolder(bridge: Bridge, folder: string): TrustedFolder {
   if (folder === '')
     throw new BridgeError('invalid_argument', 'The folder is blank.', 'Name the one that you checked.');
-  const { home, config } = bridge;
+  const { home } = bridge;
   const path = realPath(resolve(expandTilde(folder)));
-  const open = writableFolders(home, config).find((root) => isWithin(root, path));
+  const open = writableFolders(bridge).find((root) => isWithin(root, path));
   if (open) {
     const action = 'Make it read-only or remove it from the settings first, or keep the program elsewhere.';
     throw new BridgeError('conflict', `Jobs or clients may still write in ${open}.`, action);

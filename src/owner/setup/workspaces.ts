@@ -1,20 +1,39 @@
-// Codex, Hands and OpenCode each have a list of folders in the config. The owner sees one.
+// The config has a list of folders for each caller. `bridge workspace` shows and edits them as one list.
 import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
-import { checkCodexMayWrite, codexPolicies } from '../../core/agents/codex/policy.js';
+import { checkCodexMayWrite } from '../../core/agents/codex/policy.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
-import { configuredPath } from '../../core/base/config/load.js';
+import { parseConfig } from '../../core/base/config/load.js';
+import { ownerCommand } from '../../core/base/config/owner-command.js';
 import { CODEX_MODES, VARIABLE_NAME } from '../../core/base/config/sections/codex.js';
 import { BridgeError } from '../../core/base/errors.js';
 import { expandTilde } from '../../core/base/home.js';
 import { isWithin, realPath } from '../../core/base/paths.js';
-import { type Change, editConfig } from '../../core/os/edit-config.js';
+import { type Change, editConfig, previewConfig } from '../../core/os/edit-config.js';
+import {
+  allowsWriting,
+  type Caller,
+  type Grant,
+  grantFor,
+  grantNamed,
+  listGrants,
+  type Mode,
+} from '../../core/workspace/grants.js';
 import { protectionOf } from '../../core/workspace/owner-protection.js';
 import { compileProtection } from '../../core/workspace/protection.js';
 import { resolveWorkspace } from '../../core/workspace/workspace.js';
 
-/** `codex` holds the modes that Codex may use there, and `hands` the name under which Hands reads it. */
-export type Workspace = { path: string; exists: boolean; codex: string[]; hands: string | null; opencode: boolean };
+export type Workspace = {
+  path: string;
+  exists: boolean;
+  /** The modes that Codex may use there. */
+  codex: readonly Mode[];
+  /** The name under which Hands reads it. */
+  hands: string | null;
+  opencode: boolean;
+  /** Every config key that lists the folder, the three above included. */
+  grants: Pick<Grant, 'caller' | 'key' | 'modes' | 'enabled'>[];
+};
 
 /** Without `write`, a new workspace is read-only and a known one stays as it is. */
 export type WorkspaceRequest = {
@@ -27,15 +46,21 @@ export type WorkspaceRequest = {
   env?: string[];
 };
 
-export function listWorkspaces(bridge: Bridge): Workspace[] {
-  const { codex, hands, opencode } = foldersOf(bridge);
-  return [...new Set([...codex, ...hands, ...opencode])].map((path) => ({
-    path,
-    exists: resolveWorkspace(path) !== undefined,
-    codex: codexPolicies(bridge)[codex.indexOf(path)]?.modes ?? [],
-    hands: bridge.config.hands.workspaces[hands.indexOf(path)]?.name ?? null,
-    opencode: opencode.includes(path),
-  }));
+/** The folders that are granted to the named callers, or to any. */
+export function listWorkspaces(bridge: Bridge, ...callers: Caller[]): Workspace[] {
+  const all = listGrants(bridge, ...callers);
+  return [...new Set(all.map(({ path }) => path))].map((path) => {
+    const grants = all.filter((grant) => grant.path === path);
+    const grantOf = (caller: Caller): Grant | undefined => grants.find((grant) => grant.caller === caller);
+    return {
+      path,
+      exists: resolveWorkspace(path) !== undefined,
+      codex: grantOf('codex')?.modes ?? [],
+      hands: grantOf('hands')?.name ?? null,
+      opencode: grantOf('opencode') !== undefined,
+      grants: grants.map(({ caller, key, modes, enabled }) => ({ caller, key, modes, enabled })),
+    };
+  });
 }
 
 export function addWorkspace(bridge: Bridge, request: WorkspaceRequest): { path: string; changed: boolean } {
@@ -58,48 +83,57 @@ export function checkWorkspace(bridge: Bridge, { folder, write }: WorkspaceReque
     const message = `${path} is protected, since such folders hold secrets.`;
     throw new BridgeError('policy_denied', message, 'Choose a project folder.');
   }
-  if (write) checkCodexMayWrite(bridge.home, path);
+  if (write) checkCodexMayWrite(bridge, path);
   return path;
 }
 
-/** `workspace add .` in a new terminal is an easy slip. */
+/** Warns of a folder that holds the user's whole home, as `workspace add .` in a new terminal would add. */
 export function breadthWarning(path: string): string | undefined {
   if (!isWithin(path, realPath(homedir()))) return undefined;
   return `${path} holds all your files, and clients can read any that is not protected.`;
 }
 
-/** Takes a folder, given by its path or its Hands name, away from every agent. Returns its path. */
-export function removeWorkspace(bridge: Bridge, folderOrName: string): string {
-  const all = listWorkspaces(bridge);
+/**
+ * Takes a folder, given by its path or its Hands name, out of every list in the config file.
+ * `remaining` are the grants through which it can still be reached, such as that of a folder around it.
+ */
+export function removeWorkspace(bridge: Bridge, folderOrName: string): { path: string; remaining: Grant[] } {
   const asked = realPath(resolve(expandTilde(folderOrName)));
-  const path = (all.find((known) => known.path === asked) ?? all.find(({ hands }) => hands === folderOrName))?.path;
+  const path = (listGrants(bridge).find((grant) => grant.path === asked) ?? grantNamed(bridge, folderOrName))?.path;
   if (!path) throw new BridgeError('not_found', `"${folderOrName}" is no workspace.`, 'See `bridge workspace list`.');
   editConfig(bridge.home, () => removalOf(bridge, path));
-  return path;
+  // OpenCode may not start in a subfolder, so a folder around this one gives it nothing.
+  const remaining = listGrants(bridge).filter((grant) => grant.enabled && grant.caller !== 'opencode');
+  return { path, remaining: remaining.filter((grant) => isWithin(grant.path, path)) };
 }
 
-function removalOf(bridge: Bridge, path: string): Change[] {
-  const { codex, hands, opencode } = foldersOf(bridge);
-  const drop = (list: string[], folders: string[]): Change[] =>
-    folders
-      .flatMap((folder, index) => (folder === path ? [{ key: [...list, index], value: undefined }] : []))
-      .reverse();
-  // These two may not be on with no folder.
-  const switchOff = (section: string[], folders: string[]): Change[] =>
-    folders.length > 0 && folders.every((folder) => folder === path)
-      ? [{ key: [...section, 'enabled'], value: false }]
-      : [];
-  return [
-    ...drop(['codex', bridge.config.codex.workspaces ? 'workspaces' : 'allowed_workspaces'], codex),
-    ...drop(['hands', 'workspaces'], hands),
-    ...switchOff(['hands'], hands),
-    ...drop(['opencode', 'execution', 'allowed_workspaces'], opencode),
-    ...switchOff(['opencode', 'execution'], opencode),
-  ];
+function removalOf({ home }: Bridge, path: string): Change[] {
+  // The file alone is read, since a variable can replace a list, and its positions are then not those in the file.
+  const grants = listGrants({ home, config: parseConfig(previewConfig(home, []), home.configFile).config });
+  const removed = grants.filter((grant) => grant.path === path);
+  if (removed.length === 0) {
+    const message = `${path} is granted by HERMES_GPT_OPERATOR_ALLOWED_PATHS, and not by the config file.`;
+    throw new BridgeError('conflict', message, 'Take it out of that variable.');
+  }
+  return removed.toReversed().flatMap((grant): Change[] => {
+    const kept = grants.filter((other) => other.caller === grant.caller && other.path !== path);
+    const outer = grantFor(kept, path);
+    if (outer && allowsWriting(outer) && !allowsWriting(grant)) {
+      const message = `${path} is read-only inside the writable ${outer.path}, so removing it would make it writable.`;
+      const narrow = ownerCommand(home, 'workspace', 'add', outer.path, '--no-write');
+      const widen = ownerCommand(home, 'workspace', 'add', path, '--write');
+      throw new BridgeError('conflict', message, `First run \`${narrow}\`, or if you mean that, \`${widen}\`.`);
+    }
+    const list = grant.key.split('.');
+    const removal = { key: [...list, grant.index], value: undefined };
+    // The config is invalid if Hands or OpenCode is on without a folder.
+    const switchOff = kept.length === 0 && ['hands', 'opencode'].includes(grant.caller);
+    return switchOff ? [removal, { key: list.with(-1, 'enabled'), value: false }] : [removal];
+  });
 }
 
 function addToCodex(bridge: Bridge, path: string, { write, network, env = [] }: WorkspaceRequest): Change[] {
-  const folders = foldersOf(bridge).codex;
+  const folders = listGrants(bridge, 'codex').map((grant) => grant.path);
   const isNew = !folders.includes(path);
   const index = isNew ? folders.length : folders.indexOf(path);
   const modes = write ? CODEX_MODES : ['read-only'];
@@ -131,10 +165,10 @@ function carryOverAllowed({ config: { codex } }: Bridge): Change[] {
 
 function addToHands(bridge: Bridge, path: string, name: string | undefined): Change[] {
   const taken = bridge.config.hands.workspaces.map((workspace) => workspace.name.toLowerCase());
-  const index = foldersOf(bridge).hands.indexOf(path);
+  const index = listGrants(bridge, 'hands').findIndex((grant) => grant.path === path);
   if (index >= 0) return name === undefined ? [] : [{ key: ['hands', 'workspaces', index, 'name'], value: name }];
   return [
-    // An owner who has folders and switched Hands off meant it.
+    // Only the first folder switches Hands on. If it has folders and is off, the owner chose that.
     ...(taken.length === 0 ? [{ key: ['hands', 'enabled'], value: true }] : []),
     { key: ['hands', 'workspaces', -1], value: { name: name ?? freeName(path, taken), path } },
   ];
@@ -146,14 +180,4 @@ function freeName(path: string, taken: string[]): string {
   let name = stem;
   for (let number = 2; taken.includes(name.toLowerCase()); number++) name = `${stem}-${number}`;
   return name;
-}
-
-/** Real paths, in the order of the config. */
-function foldersOf(bridge: Bridge): { codex: string[]; hands: string[]; opencode: string[] } {
-  const real = (path: string): string => realPath(configuredPath(bridge.home, path));
-  return {
-    codex: codexPolicies(bridge).map(({ path }) => path),
-    hands: bridge.config.hands.workspaces.map(({ path }) => real(path)),
-    opencode: bridge.config.opencode.execution.allowed_workspaces.map(real),
-  };
 }

@@ -1,13 +1,14 @@
-// Which files the operator tools may touch: the one protection, opened for chosen parts of Hermes's home.
+// Which files the operator tools may touch. The usual grants and protection apply, except that some parts of Hermes's
+// home are open, since looking after Hermes is what these tools are for.
 import { join, resolve } from 'node:path';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { hermesFiles } from '../../core/base/config/hermes-files.js';
 import { configuredPath } from '../../core/base/config/load.js';
 import { BridgeError } from '../../core/base/errors.js';
 import { expandTilde } from '../../core/base/home.js';
-import { INSTALL_ROOT, LAUNCH_ROOT } from '../../core/base/installation.js';
 import { asStored, isWithin, realPath } from '../../core/base/paths.js';
 import { protectedPath } from '../../core/os/files/beneath.js';
+import { checkWritable, type Grant, grantFor, listGrants } from '../../core/workspace/grants.js';
 import { configuredProtection } from '../../core/workspace/owner-protection.js';
 import {
   buildProtection,
@@ -21,31 +22,36 @@ import { hermesRoot, isFolder, type Profile } from './profiles.js';
 /** Where a tool may work: in the allowed folders, or wherever nothing is protected. */
 export type Reach = 'allowed' | 'anywhere';
 
-/** The parts of a profile that hold no secret. All else is closed, so a file that a later Hermes adds is too. */
+/** The parts of a profile that hold no secret. Everything else is closed, including any file that a later Hermes adds. */
 const OPEN_PARTS = ['SOUL.md', 'skills', 'memories', 'scripts', 'logs', 'cron/output'];
 
-/** These tools can reach a whole machine and write to it, so they also keep out of folders that only may hold secrets. */
+/** These tools can reach a whole machine and write to it, so they also avoid folders that merely might hold secrets. */
 const DOUBTFUL_FOLDERS = ['.config', '.docker', 'credentials', 'secrets', 'vault', 'pairing'];
 
 export class Access {
   /** The owner's allowed folders. */
   readonly roots: string[];
   readonly protection: Protection;
+  private readonly grants: Grant[];
   private readonly hermesHomes: string[];
   private readonly openParts: string[];
   private readonly protectedOutside: ProtectionTest;
   private readonly protectedInside: ProtectionTest;
 
-  constructor(bridge: Bridge, profiles: Profile[], allowedProfiles: Profile[]) {
+  constructor(
+    private readonly bridge: Bridge,
+    profiles: Profile[],
+    allowedProfiles: Profile[],
+  ) {
     const { home, config } = bridge;
-    const { allowed_paths, denied_paths } = config.operator;
     const configured = hermesFiles(home, config);
     // Any of these may be a symlink to a file of a harmless name.
     const secretFiles = profiles.flatMap(({ folder, files }) => [files.env, files.config, join(folder, 'auth.json')]);
-    const denied = denied_paths.map((path) => configuredPath(home, path));
+    const denied = config.operator.denied_paths.map((path) => configuredPath(home, path));
     const { names, paths, exemptNames } = configuredProtection(bridge);
     const extra = { names: [...DOUBTFUL_FOLDERS, ...names], paths: [...paths, ...denied, ...secretFiles], exemptNames };
-    this.roots = allowed_paths.map((path) => realPath(configuredPath(home, path)));
+    this.grants = listGrants(bridge, 'operator');
+    this.roots = this.grants.map(({ path }) => path);
     this.hermesHomes = [hermesRoot(configured), ...profiles.map(({ folder }) => folder)].map(realPath);
     this.openParts = allowedProfiles.flatMap(({ folder }) => OPEN_PARTS.map((part) => join(realPath(folder), part)));
     this.protection = buildProtection(home, Object.values(configured), {
@@ -65,10 +71,12 @@ export class Access {
   /** Hermes's files have tools of their own, which take its locks, so only the owner level writes there. */
   forWriting(asked: string, reach: Reach): string {
     const path = this.locate(asked);
-    const own = [INSTALL_ROOT, LAUNCH_ROOT, process.execPath].map(realPath);
-    if (own.some((place) => isWithin(place, path))) throw denial("The bridge's own installation cannot be written.");
+    checkWritable(this.bridge, path);
     if (reach === 'anywhere') return path;
-    if (this.hermesHomeOf(path)) throw denial("Hermes's files are changed with the skill, memory and config tools.");
+    if (this.hermesHomeOf(path)) {
+      const message = "Hermes's files are changed with the skill, memory and config tools.";
+      throw new BridgeError('policy_denied', message, 'Work without it, or ask the owner to do this part.');
+    }
     return this.requireAllowed(path);
   }
 
@@ -80,7 +88,7 @@ export class Access {
     throw new BridgeError('not_found', 'workdir is not a folder.', 'Give the absolute path of one that exists.');
   }
 
-  /** The real path, unless it or the name that leads to it is protected. Nothing tells whether such a file exists. */
+  /** Returns the real path. Refuses a protected path or link, in the same words whether or not the file exists. */
   locate(asked: string): string {
     if (asked.length > 4096 || /\p{Cc}/u.test(asked)) {
       const message = 'The path holds a control character, or more than 4096 characters.';
@@ -93,7 +101,7 @@ export class Access {
     throw protectedPath();
   }
 
-  /** Whether a real path is protected. A walk that has judged the folders above passes the `name` alone. */
+  /** Whether a real path is protected. A walk that has already checked the parent folders passes the last `name`. */
   hides(path: string, folder: boolean, name?: string): boolean {
     const hermesHome = this.hermesHomeOf(path);
     const start = name === undefined ? (hermesHome ?? '/') : path.slice(0, -name.length);
@@ -108,12 +116,8 @@ export class Access {
   }
 
   private requireAllowed(path: string): string {
-    if (this.roots.some((root) => isWithin(root, path))) return path;
+    if (grantFor(this.grants, path)) return path;
     const action = "The owner can add its folder to operator.allowed_paths in the bridge's config.";
     throw new BridgeError('policy_denied', 'The path lies outside the allowed folders.', action);
   }
-}
-
-function denial(message: string): BridgeError {
-  return new BridgeError('policy_denied', message, 'Work without it, or ask the owner to do this part.');
 }

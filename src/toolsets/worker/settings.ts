@@ -2,8 +2,8 @@
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { configuredPath } from '../../core/base/config/load.js';
 import { BridgeError } from '../../core/base/errors.js';
-import { realPath } from '../../core/base/paths.js';
 import { findProgram } from '../../core/os/find.js';
+import { listGrants } from '../../core/workspace/grants.js';
 import { protectionOf } from '../../core/workspace/owner-protection.js';
 import type { Scope } from './inspect/scope.js';
 import type { WorkerSpec } from './job.js';
@@ -36,15 +36,12 @@ export function findHermes({ home, config }: Bridge): string {
 }
 
 export function scopeOf(bridge: Bridge): Scope {
-  return {
-    roots: bridge.config.worker.readable_roots.map((root) => configuredPath(bridge.home, root)),
-    protection: protectionOf(bridge),
-  };
+  return { roots: listGrants(bridge, 'batches').map(({ spelled }) => spelled), protection: protectionOf(bridge) };
 }
 
-/** Real paths. */
-export function workingRootsOf({ home, config }: Bridge): string[] {
-  return config.worker.trusted_full.working_roots.map((root) => realPath(configuredPath(home, root)));
+/** The real paths of the folders in which a trusted task may start. */
+export function workingRootsOf(bridge: Bridge): string[] {
+  return listGrants(bridge, 'trusted').map(({ path }) => path);
 }
 
 function keyFileOf({ home, config }: Bridge): string | null {

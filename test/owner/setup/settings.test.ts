@@ -62,7 +62,7 @@ describe('bridge workspace', () => {
     const owner = newOwner({ files: { 'Café plan/notes.txt': 'hello' } });
     const bridge = await serve(owner.home, { env: owner.env });
     const path = join(owner.user, 'Café plan');
-    expect((await owner.run(['workspace', 'add', 'Café plan', '--json'])).json().workspaces).toEqual([
+    expect((await owner.run(['workspace', 'add', 'Café plan', '--json'])).json().workspaces).toMatchObject([
       { path, exists: true, codex: ['read-only'], hands: 'Cafe-plan', opencode: false },
     ]);
     expect((await bridge.call('hands_read', { workspace: 'Cafe-plan', path: 'notes.txt' })).content).toBe('hello');

@@ -1,16 +1,14 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Bridge } from '../../base/bridge/bridge.js';
-import { configuredPath } from '../../base/config/load.js';
 import { BridgeError } from '../../base/errors.js';
-import { realPath } from '../../base/paths.js';
 import { checkPrompt } from '../../jobs/input.js';
-import { checkWritable, resolveWorkspace } from '../../workspace/workspace.js';
+import { listGrants, permitWorkspace } from '../../workspace/grants.js';
 
 export type OpenCodeRequest = { prompt: string; workspace: string; model: string };
 
-export function allowedWorkspaces({ home, config }: Bridge): string[] {
-  return config.opencode.execution.allowed_workspaces.map((path) => realPath(configuredPath(home, path)));
+export function allowedWorkspaces(bridge: Bridge): string[] {
+  return listGrants(bridge, 'opencode').map(({ path }) => path);
 }
 
 /** Checks a request against the policy that holds now. It runs at submit, and again at approval. */
@@ -26,12 +24,14 @@ export function permit(bridge: Bridge, { prompt, workspace, model }: OpenCodeReq
   throw new BridgeError('policy_denied', 'The owner does not allow that model.', `Use ${allowed_models.join(' or ')}.`);
 }
 
-/** `workspace` is a real path. A missing folder gets the answer of a forbidden one, so that a client cannot map the disk. */
+/** `workspace` must be the real path of a granted folder itself: an OpenCode job may not start in a subfolder. */
 export function checkWorkspace(bridge: Bridge, workspace: string): void {
-  if (!allowedWorkspaces(bridge).includes(workspace) || resolveWorkspace(workspace) !== workspace) {
-    const message = 'workspace is not the absolute path of an existing folder that the owner allows.';
-    throw new BridgeError('policy_denied', message, 'Use one that opencode_health lists. Subfolders do not count.');
-  }
   const settings = resolve(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'opencode');
-  checkWritable(bridge.home, workspace, { "OpenCode's own settings": settings });
+  const grants = listGrants(bridge, 'opencode').filter(({ path }) => path === workspace);
+  permitWorkspace(bridge, grants, {
+    asked: workspace,
+    mode: 'workspace-write',
+    action: 'Use one that opencode_health lists. Subfolders do not count.',
+    agentSettings: { "OpenCode's own settings": settings },
+  });
 }

@@ -2,7 +2,6 @@
 import { readFile } from 'node:fs/promises';
 import { posix } from 'node:path';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
-import { configuredPath } from '../../../core/base/config/load.js';
 import { WORKSPACE_NAME } from '../../../core/base/config/sections/hands.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { asStored } from '../../../core/base/paths.js';
@@ -15,6 +14,7 @@ import {
   withRoot,
 } from '../../../core/os/files/beneath.js';
 import { filesystemOf } from '../../../core/os/files/filesystem.js';
+import { grantNamed, listGrants } from '../../../core/workspace/grants.js';
 import { protectionOf } from '../../../core/workspace/owner-protection.js';
 import { compileProtection } from '../../../core/workspace/protection.js';
 
@@ -26,11 +26,11 @@ export type WorkspaceHealth =
 export type Hides = (relative: string) => boolean;
 
 export function checkWorkspaces(bridge: Bridge): Promise<WorkspaceHealth[]> {
-  const byName = bridge.config.hands.workspaces.toSorted((a, b) => (a.name < b.name ? -1 : 1));
-  return Promise.all(byName.map(({ name, path }) => checkWorkspace(bridge, name, path)));
+  const byName = listGrants(bridge, 'hands').sort((a, b) => (String(a.name) < String(b.name) ? -1 : 1));
+  return Promise.all(byName.map(({ name, spelled }) => checkWorkspace(bridge, String(name), spelled)));
 }
 
-/** Holds the path `asked` of the named workspace while `use` runs. `use` can ask what is protected below that path. */
+/** Keeps the path `asked` in the named workspace open while `use` runs. `use` can ask what is protected below that path. */
 export async function withWorkspacePath<T>(
   bridge: Bridge,
   name: string,
@@ -64,23 +64,22 @@ function findWorkspace(bridge: Bridge, name: string): string {
   if (!WORKSPACE_NAME.test(name)) {
     throw new BridgeError('invalid_argument', "workspace must be a workspace's name, not a path.", action);
   }
-  const found = bridge.config.hands.workspaces.find((workspace) => workspace.name === name);
+  const found = grantNamed(bridge, name);
   if (!found) throw new BridgeError('not_found', `There is no workspace named ${name}.`, action);
-  return found.path;
+  return found.spelled;
 }
 
 async function withWorkspace<T>(
   bridge: Bridge,
-  path: string,
+  folder: string,
   use: (root: Root, hides: Hides) => Promise<T>,
 ): Promise<T> {
   const isProtected = compileProtection(protectionOf(bridge));
-  const refuseIfProtected = (folder: string): void => {
-    if (!isProtected('/', folder.slice(1))) return;
+  const refuseIfProtected = (path: string): void => {
+    if (!isProtected('/', path.slice(1))) return;
     const message = 'The workspace is a protected folder, or lies in one.';
     throw new BridgeError('policy_denied', message, 'The owner must choose another folder in hands.workspaces.');
   };
-  const folder = configuredPath(bridge.home, path);
   refuseIfProtected(folder);
   return withRoot(folder, (root) => {
     refuseIfProtected(root.realPath);

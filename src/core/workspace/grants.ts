@@ -1,0 +1,141 @@
+// Answers "may this caller read or write this path?". A grant is one entry of a config key that lists folders.
+// Every call reads the config and resolves links anew, so an edit or a replaced folder counts at once.
+import { relative } from 'node:path';
+import type { Bridge } from '../base/bridge/bridge.js';
+import { configuredPath } from '../base/config/load.js';
+import type { Config } from '../base/config/schema.js';
+import { CODEX_MODES, type CodexMode } from '../base/config/sections/codex.js';
+import { BridgeError } from '../base/errors.js';
+import { ownPlaces } from '../base/installation.js';
+import { isWithin, realPath } from '../base/paths.js';
+import { protectionOf } from './owner-protection.js';
+import { compileProtection } from './protection.js';
+import { resolveWorkspace } from './workspace.js';
+
+/** Reading or writing, in the words that the config has for them. */
+export type Mode = CodexMode;
+
+export type Caller = 'codex' | 'hands' | 'opencode' | 'batches' | 'trusted' | 'operator' | 'uploads';
+
+export type Grant = {
+  caller: Caller;
+  /** The config key that lists the folder, and the folder's position in that list. */
+  key: string;
+  index: number;
+  /** The absolute path as the owner spelled it, which may lead through symlinks. `path` is the real one. */
+  spelled: string;
+  path: string;
+  modes: readonly Mode[];
+  /** False while the config has the caller switched off. */
+  enabled: boolean;
+  /** What clients call the folder. Only Hands' folders have names. */
+  name?: string;
+};
+
+type Folder = { path: string; modes?: Mode[]; name?: string };
+type List = [key: string, folders: (string | Folder)[], modes: readonly Mode[], enabled?: boolean];
+
+const READ: readonly Mode[] = ['read-only'];
+const WRITE: readonly Mode[] = CODEX_MODES;
+
+const LISTS: Record<Caller, (config: Config) => List> = {
+  codex: ({ codex: { workspaces, allowed_workspaces, enabled } }) =>
+    workspaces
+      ? ['codex.workspaces', workspaces, WRITE, enabled]
+      : ['codex.allowed_workspaces', allowed_workspaces, WRITE, enabled],
+  hands: ({ hands }) => ['hands.workspaces', hands.workspaces, READ, hands.enabled],
+  opencode: ({ opencode: { execution } }) => [
+    'opencode.execution.allowed_workspaces',
+    execution.allowed_workspaces,
+    WRITE,
+    execution.enabled,
+  ],
+  batches: ({ worker }) => ['worker.readable_roots', worker.readable_roots, READ],
+  trusted: ({ worker: { trusted_full } }) => [
+    'worker.trusted_full.working_roots',
+    trusted_full.working_roots,
+    WRITE,
+    trusted_full.enabled,
+  ],
+  operator: ({ operator: { allowed_paths, enabled, apply_mode, level } }) => {
+    const writes = enabled && apply_mode === 'direct' && ['workspace', 'owner'].includes(level);
+    return ['operator.allowed_paths', allowed_paths, writes ? WRITE : READ];
+  },
+  uploads: ({ gateway }) => ['gateway.client.upload_roots', gateway.client.upload_roots, READ],
+};
+
+/** The grants of the named callers, or of all, in the order of the config. Those that are switched off are included. */
+export function listGrants({ home, config }: Pick<Bridge, 'home' | 'config'>, ...callers: Caller[]): Grant[] {
+  return (callers.length > 0 ? callers : (Object.keys(LISTS) as Caller[])).flatMap((caller) => {
+    const [key, folders, modes, enabled = true] = LISTS[caller](config);
+    return folders.map((entry, index) => {
+      const own: Folder = typeof entry === 'string' ? { path: entry } : entry;
+      const spelled = configuredPath(home, own.path);
+      const path = realPath(spelled);
+      return { caller, key, index, spelled, path, modes: own.modes ?? modes, enabled, name: own.name };
+    });
+  });
+}
+
+/** The grant that decides for a real path. Where grants lie inside one another, that is the innermost. */
+export function grantFor(grants: Grant[], path: string): Grant | undefined {
+  return grants.filter((grant) => isWithin(grant.path, path)).sort((a, b) => b.path.length - a.path.length)[0];
+}
+
+export function grantNamed(bridge: Bridge, name: string): Grant | undefined {
+  return listGrants(bridge, 'hands').find((grant) => grant.name === name);
+}
+
+export function allowsWriting(grant: Grant | undefined): boolean {
+  return grant?.modes.includes('workspace-write') ?? false;
+}
+
+/** The real paths of the folders in which some caller may write now. */
+export function writableFolders(bridge: Bridge): string[] {
+  return listGrants(bridge).flatMap((grant) => (grant.enabled && allowsWriting(grant) ? grant.path : []));
+}
+
+export type WorkspaceQuestion = {
+  /** The path as the client gave it. */
+  asked: string;
+  mode: Mode;
+  /** Tells a refused client where to find the folders that it may use. */
+  action: string;
+  /** The agent's own settings, by what to call them. A job may not write there. */
+  agentSettings?: Record<string, string>;
+};
+
+/** Decides whether a job may work in a folder, given its agent's grants. Returns the real path and the grant that allows it. */
+export function permitWorkspace(
+  bridge: Bridge,
+  grants: Grant[],
+  { asked, mode, action, agentSettings }: WorkspaceQuestion,
+): { workspace: string; grant: Grant } {
+  const deny = (message: string): BridgeError => new BridgeError('policy_denied', message, action);
+  const workspace = resolveWorkspace(asked);
+  const grant = workspace && grantFor(grants, workspace);
+  // A missing folder and a forbidden one get the same answer, so that a client cannot map the disk.
+  if (!grant) throw deny('workspace is not the absolute path of an existing folder that the owner allows.');
+  if (!grant.modes.includes(mode)) throw deny(`The policy of ${grant.path} does not allow the mode ${mode}.`);
+  if (mode === 'workspace-write') checkWritable(bridge, workspace, agentSettings);
+
+  // An owner who grants a part of a protected folder, such as ~/.hermes/projects/shop, means that part to be used.
+  const protection = protectionOf(bridge);
+  const paths = protection.paths.filter((path) => path === grant.path || !isWithin(path, grant.path));
+  if (compileProtection({ ...protection, paths })(grant.path, relative(grant.path, workspace), true)) {
+    throw deny('workspace lies in a folder that is protected, since such folders hold secrets.');
+  }
+  return { workspace, grant };
+}
+
+/**
+ * Refuses to write in a real path that holds, or lies in, the bridge's own files or an agent's settings.
+ * No grant lifts this, since whoever can write there can approve their own jobs.
+ */
+export function checkWritable({ home }: Bridge, path: string, agentSettings: Record<string, string> = {}): void {
+  for (const [name, place] of Object.entries({ ...ownPlaces(home), ...agentSettings })) {
+    if (![place, realPath(place)].some((guarded) => isWithin(path, guarded) || isWithin(guarded, path))) continue;
+    const message = `Writing in ${path} is not allowed, because it overlaps ${name}.`;
+    throw new BridgeError('policy_denied', message, 'Use a project folder of its own.');
+  }
+}
