@@ -43,13 +43,13 @@ const PROTECTED_FOLDERS: string[] = [
 
 /** The built-in rules plus the owner's. `hermesFiles` are Hermes's `.env` and `config.yaml`. */
 export function buildProtection(home: Home, hermesFiles: string[], extra: Protection): Protection {
-  // A lone settings file kept directly in the user's home must not hide all of it.
+  // The folders of Hermes's files are protected too, unless that would hide the user's whole home.
   const beside = hermesFiles.map(dirname).filter((folder) => !isWithin(folder, homedir()));
   const hermesHomes = [join(homedir(), '.hermes'), process.env.HERMES_HOME ?? '', ...beside];
   return buildProtectionInsideHermes(home, hermesFiles, { ...extra, paths: [...hermesHomes, ...extra.paths] });
 }
 
-/** The same, but for Hermes's home as a whole. It is for a caller that lets only chosen parts of that be read. */
+/** As `buildProtection`, but leaves Hermes's home open. The caller must itself limit which parts of that are read. */
 export function buildProtectionInsideHermes(home: Home, hermesFiles: string[], extra: Protection): Protection {
   const { CODEX_HOME, XDG_CONFIG_HOME } = process.env;
   const paths = [
@@ -111,12 +111,12 @@ function anyOf(sources: string[]): RegExp {
   return new RegExp(sources.join('|') || '(?!)', 's');
 }
 
-/** Nearly every path is ASCII, which needs only one of the passes of `foldCase`. */
+/** A quicker `foldCase`: nearly every path is ASCII, for which lower case is enough. */
 function fold(text: string): string {
   return /^[ -~]*$/.test(text) ? text.toLowerCase() : foldCase(text);
 }
 
-/** picomatch's `?` would match half an emoji, so all such characters get one stand-in. It errs towards hiding. */
+/** picomatch's `?` would match half an emoji, so each such character becomes U+FFFD. That can only hide more. */
 function foldName(name: string): string {
   return fold(name).replace(/[\u{10000}-\u{10FFFF}]/gu, '\uFFFD');
 }

@@ -4,7 +4,7 @@
 const SECRET_WORD =
   /^(keys?|tokens|auth|oauth|authorization|bearer|cookies?|private|pass|pat|dsn|webhook)$|(apikey|token|secrets?|passwords?|passwd|passphrase|credentials?)$/;
 
-/** Beside one of these, `tokens` is an amount. */
+/** In a name with one of these words, `tokens` is a count and not a secret, as in `max_tokens`. */
 const AMOUNT_WORD = /^(max|min|budget|limit|count|threshold|reserve|context|output)$/;
 
 /** Shell-style patterns. They hide a file, or a folder with all that it holds, from every reader. */
@@ -22,17 +22,17 @@ export const PROTECTED_NAMES: string[] = [
 /** Hidden like the others, but the owner cannot exempt them: writing there would let a client run programs or sign in. */
 export const ALWAYS_PROTECTED_NAMES: string[] = ['.ssh', '.gnupg', '.git', 'bridge-config.json*'];
 
-/** The word may end a longer one, since a Windows drive opens `githubToken.txt` as `githubtoken.txt` too. */
+/** These also match at the end of a longer word, since a Windows drive opens `githubToken.txt` as `githubtoken.txt`. */
 const SECRET_FILE_WORD =
   /(?:(?:token|secrets?|credentials?|oauth|cookies?|private|passwords?|passwd)(?:keys?)?|api.?keys?|kubeconfig)(?![a-z])/;
 
-/** Secrets are kept in such files, or in ones with no extension. `password-form.tsx` is source code. */
+/** Files that can hold secrets: data formats, and names with no extension. `password-form.tsx` is only source code. */
 const DATA_FILE =
   /^\.?[^.]*$|\.(json|ya?ml|toml|ini|cfg|conf|env|properties|tfvars|txt|csv|xml|db|sqlite|pickle|token|secrets?|kubeconfig)(\.bak.*|~)?$/;
 
 const ENV_FILE = /\.env(\.(local|dev|development|staging|prod|production|old|bak.*)|~)?$/;
 
-/** Such a file shows the form of a secret one, and is meant to be committed. */
+/** A file such as `secrets.example.yaml` holds placeholders, and is meant to be committed. */
 const TEMPLATE = /(^|[._-])(example|sample|template)\.[a-z]+$/;
 
 /** Source code is kept in folders of these names too, so only the data files in them count as secret. */

@@ -9,17 +9,17 @@ export type Change = {
   path: RawPath;
   before?: Recorded;
   after?: Recorded;
-  /** It is older than the job but was never recorded, so the job moved it here and it may be the only copy. */
+  /** The file is older than the job but not in the first snapshot. The job moved it here, and it may be the only copy. */
   movedIn?: boolean;
-  /** The uncovered path that it had, where the job did nothing to the file but move it. */
+  /** Where the file was before, if the job only moved it here from a path that snapshots skip. */
   movedFrom?: RawPath;
-  /** Its content stays out of the patch. */
+  /** The file may hold a secret, so its content stays out of the patch. */
   protected?: boolean;
   /** Absent for a folder, and for a binary file. */
   lines?: { added: number; removed: number };
 };
 
-/** A path that was not recorded on one side or both. With neither `change` nor `same`, it was not checked. */
+/** A path that one snapshot or both skipped. If neither `change` nor `same` is set, it could not be checked. */
 export type Gap = {
   path: RawPath;
   reason: SkipReason;
@@ -27,7 +27,7 @@ export type Gap = {
   same?: true;
   /** The first files in a changed folder that the job wrote. */
   written?: RawPath[];
-  /** The recorded file whose place it took. */
+  /** The recorded file that was at this path before the job. */
   displaced?: Recorded;
 };
 
@@ -41,7 +41,7 @@ export function compareSnapshots(before: Snapshot, after: Snapshot): { changes: 
     const skip = (reason: SkipReason): void => {
       unknown = `${path}/`;
       const gap = { path, reason, ...compareUncovered(old, fresh) };
-      // Every repository has a `.git`, which is worth a line only when there is something to say of it.
+      // Every repository has a `.git`, so an unchanged one is not worth reporting.
       if (!gap.same || !`/${path}`.endsWith('/.git')) gaps.push(gap);
       if (old && !fresh) vanished.set(identityOf(old), path);
     };
@@ -61,7 +61,7 @@ function compareUncovered(old: Entry | undefined, fresh: Entry | undefined): Omi
   return old.stamp === fresh.stamp ? { same: true } : { change: 'changed', written };
 }
 
-/** A `.git` that came or went as a whole is one gap, which the walk finds. */
+/** Compares repositories part by part. A `.git` that was added or deleted as a whole is reported by the caller. */
 function compareRepositories(before: Snapshot, after: Snapshot): Gap[] {
   const later = readRepositories(after);
   return [...readRepositories(before)].flatMap(([path, old]) => {

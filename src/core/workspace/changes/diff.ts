@@ -38,7 +38,7 @@ export async function diffChanges(folder: string, changes: Change[], snapshots: 
   });
 }
 
-/** Each side becomes two commits: every file under its number, to count lines, and the shown ones under their names. */
+/** Writes two commits for each snapshot: one of all files, numbered, to count lines, and one of those the patch may show. */
 function writeImport(input: string, files: Change[], snapshots: Snapshots): void {
   const writer = new Writer(input);
   const commit = (name: string): string => `commit refs/heads/${name}\ncommitter bridge <> 0 +0000\ndata 0\n`;
@@ -73,7 +73,7 @@ function setLineCounts(files: Change[], counts: string): void {
   }
 }
 
-/** What git cannot or may not show comes first, so that the size cap never hides it. */
+/** The notes on files whose content is not shown come first, so that the size limit never cuts them off. */
 function* patchPieces(files: Change[], patch: string): Generator<string | Buffer> {
   for (const change of files) {
     const note = noteOn(change);

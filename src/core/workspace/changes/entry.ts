@@ -17,21 +17,21 @@ export type Recorded = Seen & {
   gid: number;
   inode: number;
   bornMs: number;
-  /** Changed so shortly before it was read that another write could have left the same stamp. */
+  /** The file changed just before it was read. A second write in the same clock tick would leave the same stamp. */
   racy?: true;
   content?: Content;
 };
 
 /**
- * Something is at this path, and no copy of it is kept. A folder's `stamp` stands for all that lies below it, and
- * `written` names the first files there that the job wrote.
+ * A path that exists, but of which no copy is kept. A folder's `stamp` sums up everything below it, and `written` names
+ * the first few files there that the job wrote.
  */
 export type Skipped = Seen & { type: 'skipped'; reason: SkipReason; written?: RawPath[] };
 
-/** The stamp of a skipped path that could not be looked through. */
+/** The stamp of a skipped path whose contents could not be checked. */
 export const NOT_CHECKED = '';
 
-/** One line of a snapshot. A path with no line, and no skipped folder above it, is proven absent. */
+/** One line of a snapshot. A path without a line did not exist, unless it lies in a skipped folder. */
 export type Entry = Recorded | Skipped;
 
 /** What undo restores and compares. Undefined stands for an absent path. */
@@ -51,12 +51,12 @@ export function modeOf(stats: Stats): number {
   return stats.mode & 0o7777;
 }
 
-/** A folder's times say little about what is deep inside it, so they are left out. */
+/** A folder gets no stamp, since its times do not change when something deep inside it does. */
 export function stampOf(stats: Stats): string {
   return stats.isDirectory() ? '' : `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
 }
 
-/** What a rename leaves as it was: a file's stamp without its ctime. */
+/** Recognises a file after a rename, which changes only the ctime in its stamp. */
 export function identityOf({ stamp }: Seen): string {
   return stamp.replace(/ \S+$/, '');
 }

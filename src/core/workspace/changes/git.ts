@@ -5,14 +5,14 @@ import { BridgeError, systemCode } from '../../base/errors.js';
 import { basicEnvironment, type Environment } from '../../os/environment.js';
 import { startProgram } from '../../os/start.js';
 
-/** A question to the owner's repository gets little time, since a job can set one up to stall git. */
+/** `ask` gets little time, since a job can rig the owner's repository so that git hangs. */
 const TIMEOUT_SECONDS = { run: 120, ask: 10 };
 
 type Options = {
   cwd?: string;
   env?: Environment;
   input?: string;
-  /** They outrank every config file. */
+  /** Git settings that override every config file. */
   settings?: Record<string, string>;
   /** An exit code that stands for an empty answer, and not for a failure. */
   noMatchCode?: number;
@@ -54,7 +54,7 @@ export class Git {
     throw new BridgeError('unavailable', message, 'Check that the disk has room and git is up to date.');
   }
 
-  /** Reads from the owner's repository, where it may start no monitor and fetch nothing. Undefined means no answer. */
+  /** Runs in the owner's repository, with file monitors and fetching off. Returns undefined if git gives no answer. */
   async ask(args: string[], folder: string): Promise<string | undefined> {
     const env = { GIT_ALLOW_PROTOCOL: '', GIT_NO_LAZY_FETCH: '1' };
     const settings = { 'core.fsmonitor': '' };

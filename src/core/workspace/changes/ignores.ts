@@ -6,8 +6,8 @@ import { childOf, onDisk, type RawPath, toBytes, toRaw, toText } from './names.j
 import { readLines } from './streams.js';
 
 /**
- * Lets git apply ignore rules without entering the workspace, where a FIFO named `.gitignore` would stall it. Git
- * sees a skeleton in our own folder instead, which holds only empty folders and copies of the rules.
+ * Lets git apply ignore rules without entering the workspace, where a FIFO named `.gitignore` would make it hang. Git
+ * sees a skeleton in our own folder instead: empty folders, and copies of the ignore files.
  */
 export class IgnoreRules {
   private readonly root: string;

@@ -1,5 +1,5 @@
-// A link names each workspace's latest snapshot, from which the next one takes unchanged files. It only saves work,
-// so it does not matter which of two racing jobs sets it, or if its snapshot goes.
+// A symlink points to each workspace's latest snapshot, so that the next one can reuse its unchanged files. That only
+// saves work: no harm is done if two jobs race to set the link, or if its snapshot is pruned.
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, realpathSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
@@ -26,7 +26,7 @@ export function setLatest(home: Home, { workspace, folder }: Snapshot): void {
   if (previous) trimSpent(previous);
 }
 
-/** Drops a snapshot's lists of every path and ref, once its job has the report, which is all that undo needs. */
+/** Deletes a snapshot's lists of paths and refs once its job has a report. Undo needs only the report and the packs. */
 export function trimSpent({ folder }: Snapshot): void {
   if (!existsSync(join(dirname(folder), 'report'))) return;
   for (const name of [ENTRIES_FILE, REPOSITORIES_FILE]) rmSync(join(folder, name), { force: true });

@@ -6,7 +6,7 @@ import { type Home, stateFolder } from '../../base/home.js';
 /** Held while an undo checks and writes. */
 export const UNDO_LOCK = 'undo';
 
-/** A record is a folder of these three, made in this order. Each appears whole or not at all, and never changes. */
+/** A job's change record has these three subfolders, made in this order. Each appears whole or not at all. */
 export type Part = 'before' | 'after' | 'report';
 
 /** Where snapshots find the packs that they can share. */
@@ -18,7 +18,7 @@ export function recordFolder(home: Home, id: string): string {
   return join(home.state, 'changes', 'records', folderName(id));
 }
 
-/** Present from an undo's first write to its last. */
+/** A file that exists while an undo is writing, so that an interrupted undo can be recognised. */
 export function undoMarker(home: Home, id: string): string {
   return join(recordFolder(home, id), 'undo-unfinished');
 }
@@ -30,7 +30,7 @@ export function findPart(home: Home, id: string, part: Part): string {
   throw new BridgeError('not_found', `There is no record of the changes of job ${id}.`, action);
 }
 
-/** Has `fill` make a part in a draft folder, unless the part exists. Of two at once, the first to finish wins. */
+/** Makes a missing part: `fill` writes a temporary folder, which is then renamed. In a race, the first to finish wins. */
 export async function ensurePart(
   home: Home,
   id: string,
@@ -52,7 +52,7 @@ export async function ensurePart(
   return folder;
 }
 
-/** A draft that a killed process left. If its process is in fact still writing, that process removes it. */
+/** Removes a temporary folder that a killed process left. If the process is still writing, it cleans up by itself. */
 function discard(draft: string): void {
   try {
     rmSync(draft, { recursive: true, force: true });

@@ -16,7 +16,7 @@ export class LiveTree {
     return ancestorsOf(path).find((parent) => !this.stat(parent)?.isDirectory());
   }
 
-  /** Below a broken parent, a path is absent. */
+  /** What is at `path` now. It counts as absent if it has a `brokenParent`. */
   state(path: RawPath): State {
     const stats = this.brokenParent(path) === undefined ? this.stat(path) : undefined;
     if (!stats) return undefined;

@@ -10,7 +10,7 @@ export const ENTRIES_FILE = 'entries.jsonl';
 export const REPOSITORIES_FILE = 'repositories.jsonl';
 export const FACTS_FILE = 'snapshot.json';
 
-/** `endedMs` is by the filesystem's clock, which lags the system's. */
+/** `endedMs` is when the snapshot ended, by the clock that stamps files, which lags behind the system's. */
 export type SnapshotFacts = { workspace: string; endedMs: number; packs: PackUse };
 
 export type Snapshot = SnapshotFacts & { folder: string };
@@ -43,7 +43,7 @@ export class Cursor {
     this.current = this.entries?.next().value;
   }
 
-  /** Moves up to `path`, and returns its entry if it has one. */
+  /** Advances to `path`, and returns its entry if the snapshot has one. */
   seek(path: RawPath): Entry | undefined {
     while (this.current && precedes(this.current.path, path)) this.advance();
     return this.current?.path === path ? this.current : undefined;

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 
 /**
- * A path as its bytes, one to a character, because a file name need not be valid UTF-8.
- * Paths inside a workspace are relative to it, and the workspace itself is ''.
+ * A path with one character for each byte, because a file name need not be valid UTF-8. Paths inside a workspace are
+ * relative to it, and the workspace itself is ''.
  */
 export type RawPath = string;
 
@@ -10,7 +10,7 @@ export function toRaw(text: string): RawPath {
   return Buffer.from(text).toString('latin1');
 }
 
-/** For people and for matching. Bytes that are not UTF-8 become U+FFFD. */
+/** Decodes a path for display and for matching. Bytes that are not UTF-8 become U+FFFD. */
 export function toText(path: RawPath): string {
   return Buffer.from(path, 'latin1').toString();
 }
@@ -43,12 +43,12 @@ export function ancestorsOf(path: RawPath): RawPath[] {
   return parent ? [...ancestorsOf(parent), parent] : [];
 }
 
-/** The order of a walk, in which a folder's content comes straight after the folder. */
+/** Whether a walk reaches `a` before `b`. A walk goes by name, and visits a folder's content right after the folder. */
 export function precedes(a: RawPath, b: RawPath): boolean {
   return a !== b && a.replaceAll('/', '\0') < b.replaceAll('/', '\0');
 }
 
-/** As git writes a path that needs quotes. */
+/** Quotes a path the way git does. */
 export function quoteForGit(path: RawPath): string {
   const escaped = path.replace(/[^ -~]|["\\]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`);
   return escaped === path ? path : `"${escaped}"`;

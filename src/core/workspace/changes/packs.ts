@@ -31,7 +31,7 @@ export class Packs {
     return this.count(size < OWN_PACK_BYTES ? this.addToBundle(pieces) : this.addAlone(pieces));
   }
 
-  /** Takes over content of the earlier snapshot, if its pack is still there and worth keeping. */
+  /** Reuses content that the earlier snapshot stored, if its pack is still there and worth keeping. */
   share(content: Content): Content | undefined {
     if (!this.inherited.has(content.pack)) this.inherited.set(content.pack, this.link(content.pack));
     return this.inherited.get(content.pack) ? this.count(content) : undefined;
@@ -64,8 +64,8 @@ export class Packs {
     const content = contents.get(hash) ?? { hash, pack: pack.name, offset: pack.writer.size, size: bytes.length };
     if (!contents.has(hash)) pack.writer.write(bytes);
     contents.set(hash, content);
-    // One hash in 64 starts with A. Ending a bundle there, and not at a fixed count, gives the same run of files the
-    // same bundles in every copy of a project, whatever comes before it.
+    // One hash in 64 starts with A. Ending a bundle there, and not at a fixed count, means that an added file changes only
+    // its own bundle, so copies of a project can share the others.
     if (hash.startsWith('A') || contents.size === MAX_BUNDLED_FILES) this.close();
     return content;
   }
@@ -74,7 +74,7 @@ export class Packs {
     if (!this.earlier) return false;
     const source = join(this.earlier.folder, pack);
     try {
-      // Leaving a mostly outdated pack behind lets it go when its records are pruned.
+      // A pack of which less than half is in use is not reused, so that pruning can free it.
       if ((this.earlier.packs[pack] ?? 0) * 2 < statSync(source).size) return false;
       linkSync(source, join(this.folder, pack));
       return true;
@@ -103,13 +103,13 @@ class NewPack {
     this.writer = new Writer(this.file);
   }
 
-  /** Gives way to an equal pack in the pool, or else joins the pool, once its bytes are safe on the disk. */
+  /** Finishes the pack. An equal one in the pool replaces it; otherwise it is synced to disk and added to the pool. */
   seal(poolName: string): void {
     const pooled = join(this.pool, poolName);
     this.writer.close({ durable: false });
     if (this.giveWayTo(pooled)) return;
     syncFile(this.file);
-    // Another snapshot may have got there in the meantime.
+    // Another snapshot may have added an equal pack in the meantime.
     if (!tryLink(this.file, pooled)) this.giveWayTo(pooled);
   }
 

@@ -49,7 +49,7 @@ export function forgetRecord(home: Home, id: string): boolean {
   return forgetRecords(home, [id]).length > 0;
 }
 
-/** The same for many at once. Returns the ids that have no record afterwards. */
+/** As `forgetRecord`, for many jobs. Returns the ids that have no record afterwards. */
 export function forgetRecords(home: Home, ids: string[]): string[] {
   const gone = ids.filter((id) => deleteRecord(home, id));
   forgetDeadLinks(home);
@@ -59,7 +59,7 @@ export function forgetRecords(home: Home, ids: string[]): string[] {
 
 function deleteRecord(home: Home, id: string): boolean {
   const folder = recordFolder(home, id);
-  // No undo starts without the report, so it goes first. One that started just then still finds its content.
+  // The report is deleted first, since no undo can start without it. An undo that has just started keeps its content.
   for (const path of [join(folder, 'report'), folder]) {
     if (existsSync(undoMarker(home, id))) return false;
     rmSync(path, { recursive: true, force: true });
@@ -75,7 +75,7 @@ export function verifyNotRedirected(workspace: string): void {
 
 function resolveWorkspace(workspace: string): string {
   try {
-    // The trailing dot also demands a folder that we may enter.
+    // With the trailing dot, this fails unless the path is a folder that we may enter.
     accessSync(`${workspace}/.`, constants.R_OK);
     return realpathSync.native(workspace);
   } catch (error) {

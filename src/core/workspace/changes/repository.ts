@@ -7,7 +7,7 @@ import { listFolder, type RawPath, toBytes } from './names.js';
 import { hashOf } from './packs.js';
 import { readPieces } from './streams.js';
 
-/** Absolute paths. A linked worktree has its `own` HEAD and index, and the rest in `common` with the main one. */
+/** Absolute paths. A linked worktree keeps its HEAD and index in `own`, and shares `common` with the main worktree. */
 export type Repository = { top: RawPath; own: RawPath; common: RawPath };
 
 /** A value for each part of a repository that matters to its owner, by the part's path below `.git`. */
@@ -16,7 +16,7 @@ export type RepositoryState = Record<RawPath, string>;
 const COMMON_PARTS = ['config', 'hooks', 'info', 'logs/refs/stash', 'reftable/tables.list', 'shallow'];
 const OWN_PARTS = ['HEAD', 'MERGE_HEAD', 'commondir', 'config.worktree', 'rebase-apply', 'rebase-merge', 'sequencer'];
 
-/** The repository whose working files start at `top`. A `.git` that git would not accept, such as an empty one, is none. */
+/** The repository whose working files start at `top`. Undefined if git would reject its `.git`, such as an empty one. */
 export function openRepository(top: RawPath): Repository | undefined {
   const link = /^gitdir: ([^\0\r\n]+)/.exec(readLinked(join(top, '.git')))?.[1];
   const own = resolve(top, link ?? '.git');
@@ -46,7 +46,7 @@ export function readState({ own, common }: Repository): RepositoryState {
   return state;
 }
 
-/** The bytes of an ordinary file of a bearable size. Anything else, a symlink included, reads as empty. */
+/** The bytes of a regular file within the size limit. Anything else, a symlink included, reads as empty. */
 export function readPlain(file: RawPath): string {
   return unlessOutOfReach(() => {
     const stats = lstatSync(toBytes(file));
@@ -55,12 +55,12 @@ export function readPlain(file: RawPath): string {
   }, '');
 }
 
-/** The same, for the files that git reads through a symlink. */
+/** As `readPlain`, but follows a symlink, as git does for some files. */
 export function readLinked(file: RawPath): string {
   return unlessOutOfReach(() => readPlain(realpathSync.native(toBytes(file), 'latin1')), '');
 }
 
-/** `path` itself, or every file below it. No link is followed, or a job could have any folder listed in its result. */
+/** `path` if it is a file, or every file below it. Links are not followed, or a job could have us list any folder. */
 function filesAt(root: RawPath, path: RawPath): RawPath[] {
   const place = toBytes(join(root, path));
   return unlessOutOfReach(() => {
@@ -71,7 +71,7 @@ function filesAt(root: RawPath, path: RawPath): RawPath[] {
   }, []);
 }
 
-/** The permissions count, since they decide whether a hook runs. So does the place that a link leads to. */
+/** The digest includes the permissions, which decide whether a hook runs, and the target of a link. */
 function digestOf(file: RawPath): string {
   const target = unlessOutOfReach(() => realpathSync.native(toBytes(file), 'latin1'), undefined);
   const stats = statOf(file);

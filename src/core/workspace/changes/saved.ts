@@ -1,4 +1,4 @@
-// The parts of a report that results show. Reading them needs none of the code that made them.
+// Reads a saved summary and patch. It is apart from the code that makes them, so that showing a result loads little.
 import { createReadStream, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Home } from '../../base/home.js';

@@ -37,10 +37,10 @@ const ENTRIES_PER_TURN = 200;
 /** The snapshot is written into `folder`, and shares content with every other one through `pool`. */
 type Target = { folder: string; pool: string };
 
-/** Records a workspace. Files that are as `earlier` saw them are not read again. */
+/** Records a workspace. Files that have not changed since the `earlier` snapshot are not read again. */
 export async function snapshotBefore(target: Target, workspace: string, earlier?: Snapshot): Promise<void> {
   const survey = await surveyWithinLimits(target.folder, { workspace }, (found) => {
-    // With everything still to be copied, or with repositories to leave out, first learn cheaply whether it is too much.
+    // Count first, so that nothing is copied in vain: on a first snapshot, or if nested repositories could be left out.
     if (!earlier || [...found.repositories.keys()].some(isNested)) countAll(walkWorkspace({ workspace, ...found }));
   });
   const checker = new FolderChecker(workspace);
@@ -93,7 +93,7 @@ function isNested(gitPath: RawPath): boolean {
   return gitPath !== '.git' && !gitPath.startsWith('../');
 }
 
-/** A walk throws when it passes a limit. */
+/** Runs a walk to its end, only so that it throws if the workspace is past a limit. */
 function countAll(walk: Iterable<Found>): void {
   for (const _ of walk);
 }

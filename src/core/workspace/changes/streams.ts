@@ -5,7 +5,10 @@ import { closeSync, constants, fsyncSync, openSync, readSync, writeFileSync } fr
 const PIECE_BYTES = 32 * 1024;
 const piece = Buffer.allocUnsafe(PIECE_BYTES);
 
-/** Each piece is valid only until the next one is read, from any file. It follows no symlink and waits for no FIFO. */
+/**
+ * Reads a file in pieces, following no symlink and waiting for no FIFO. All calls share one buffer, so use or copy each
+ * piece before the next is read.
+ */
 export function* readPieces(file: string | Buffer, offset = 0, size = Number.POSITIVE_INFINITY): Generator<Buffer> {
   const fd = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {
@@ -20,7 +23,7 @@ export function* readPieces(file: string | Buffer, offset = 0, size = Number.POS
   }
 }
 
-/** Lines as raw bytes, one to a character. */
+/** Reads lines, with one character for each byte. */
 export function* readLines(file: string, separator: '\n' | '\0' = '\n'): Generator<string> {
   let rest = '';
   for (const bytes of readPieces(file)) {
@@ -34,7 +37,7 @@ export function* readJsonLines<T>(file: string): Generator<T> {
   for (const line of readLines(file)) yield JSON.parse(line);
 }
 
-/** A new private file, written through a buffer. Strings are raw bytes, one to a character. */
+/** Writes a new private file through a buffer. Each character of a string is written as one byte. */
 export class Writer {
   size = 0;
   private readonly fd: number;

@@ -16,14 +16,14 @@ export type FileChange = {
   mode?: { from: string; to: string };
 };
 
-/** `change` is present when the job visibly touched the path. Undo cannot take that back. */
+/** A path of which no copy is kept. `change` is set if the job was seen to touch it, which undo cannot take back. */
 export type UncoveredPath = {
   path: string;
   reason: SkipReason;
   change?: ChangeKind;
   /** The first files in a changed folder that the job wrote. */
   written?: string[];
-  /** It could not be looked through, so the job may have touched it. */
+  /** Its contents could not be checked, so the job may have touched it. */
   unchecked?: true;
 };
 
@@ -41,12 +41,12 @@ const UNCOVERED = { count: 20, chars: 2000 };
 const PATH_CHARS = 200;
 
 export function listOf(changes: Change[], gaps: Gap[]): ChangeList {
-  // A folder that came or went with its content needs no line of its own, even if that content is not covered.
+  // A folder that was added or deleted with its content is not listed, since that content already is.
   const parents = new Set([...changes, ...gaps].map(({ path }) => parentOf(path)));
   const isImplied = ({ path, before, after }: Change): boolean => parents.has(path) && !(before && after);
   const files = changes.filter((change) => !isImplied(change)).map(describeChange);
   return {
-    // Added files come last, since a job's litter would otherwise crowd its real edits out of a result.
+    // Added files come last, so that build output cannot push the job's real edits out of a shortened list.
     files: files.sort((a, b) => Number(a.change === 'added') - Number(b.change === 'added')),
     not_covered: gaps.map(describeGap).sort((a, b) => rank(a) - rank(b)),
   };
@@ -102,7 +102,10 @@ function describeGap({ path, reason, change, same, written }: Gap): UncoveredPat
   };
 }
 
-/** The most telling come first. Among equals, what the owner chose to ignore comes last. */
+/**
+ * Sorts changes in `.git` first, then other changes to what existed, unchecked paths, additions and the rest. Within
+ * each group, ignored paths come last.
+ */
 function rank({ change, reason, unchecked }: UncoveredPath): number {
   const urgency = [change && reason === 'repository', change && change !== 'added', unchecked, change, true].findIndex(
     Boolean,

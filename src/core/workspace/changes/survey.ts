@@ -25,7 +25,7 @@ export type SurveyRequest = {
   workspace: string;
   /** False leaves out the nested repositories, except those that were recorded before the job. */
   nested: boolean;
-  /** Given after a job: the folders and the uncovered paths of the first snapshot. */
+  /** Only for the snapshot after a job: the folders and the skipped paths of the one before it. */
   before?: Map<RawPath, Entry['type']>;
 };
 
@@ -40,7 +40,7 @@ class Surveyor {
   private readonly survey: Survey = { ignored: new Set(), leftOut: new Set(), repositories: new Map() };
   private readonly workspace: RawPath;
   private rules: IgnoreRules;
-  /** Where the workspace lies below the root of the rules, with a closing slash, or '' if it is that root. */
+  /** The workspace's path below the top of its repository, with a closing slash. It is '' at the top. */
   private prefix: RawPath = '';
   /** For each repository, the file that lists what it tracks below `folder`. */
   private readonly indexes: { folder: RawPath; listing: string }[] = [];
@@ -54,7 +54,7 @@ class Surveyor {
     this.rules = new IgnoreRules(git);
   }
 
-  /** Goes down one level at a time, so that it takes one run of git a level, and never enters an ignored folder. */
+  /** Goes down one level of folders at a time, so that git runs once per level and no ignored folder is entered. */
   async run(): Promise<Survey> {
     const { ignored } = this.survey;
     await this.joinEnclosingRepository();
@@ -102,7 +102,7 @@ class Surveyor {
     }, []);
   }
 
-  /** A repository that ignores the whole workspace, as one of dotfiles might, has no say over what is in it. */
+  /** Applies the rules of a repository around the workspace, unless they ignore all of it, as a dotfiles one might. */
   private async joinEnclosingRepository(): Promise<void> {
     const repository = findRepository(this.workspace);
     if (!repository || repository.top === this.workspace) return;

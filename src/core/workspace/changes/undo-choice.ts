@@ -1,4 +1,4 @@
-// An undo of part of a job: the paths that the owner names, or all but those in conflict.
+// Narrows an undo to part of a job: the paths that the owner names, or all but those in conflict.
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { BridgeError } from '../../base/errors.js';
 import { isWithin, realPath } from '../../base/paths.js';

@@ -27,22 +27,22 @@ export type UndoPlan = {
   workspace: string;
   /** Empty when there is nothing, or nothing more, to do. */
   steps: UndoStep[];
-  /** While there is one, nothing is changed. */
+  /** If there is any conflict, nothing is changed. */
   conflicts: { path: string; reason: keyof typeof CONFLICT_REASONS }[];
-  /** Left as they are, while the rest goes ahead. */
+  /** Paths that are left as they are, while the rest goes ahead. */
   kept: { path: string; reason: keyof typeof KEPT_REASONS }[];
   /** How many of `kept` are conflicts that were skipped. */
   skipped: number;
   /** How many paths were not chosen, and have yet to be put back. */
   left: number;
-  /** How many paths that were left or skipped are still at the far end: for a redo, still undone. */
+  /** How many of the paths that were left or skipped are still as the job left them or, in a redo, still undone. */
   unmoved: number;
-  /** Even after these steps, not everything is known to be back. */
+  /** Even after these steps, some of the job's changes may remain. */
   partial: boolean;
   resuming: boolean;
 };
 
-/** What some moves would do. Its paths are raw, so that moves can be found by them. */
+/** What a list of moves would do. Unlike in `UndoPlan`, the paths are raw, so that they match those of the moves. */
 export type Assessment = {
   steps: UndoStep[];
   conflicts: { path: RawPath; reason: keyof typeof CONFLICT_REASONS }[];
@@ -81,7 +81,7 @@ function findPending({ moves, tree, resuming }: UndoTask, plan: Assessment): Pen
   return pending;
 }
 
-/** A folder goes only if the undo itself empties it. Inner folders are settled first. */
+/** A folder is deleted only if the undo itself empties it. Inner folders are decided first. */
 function spareOccupiedFolders({ tree, draftName }: UndoTask, pending: Pending, plan: Assessment): void {
   for (const move of [...pending.values()].reverse()) {
     if (!isFolder(move.now) || !mustRemove(move.now, move)) continue;
@@ -101,7 +101,7 @@ function findObstacle(
   const parent = parentOf(path);
   if (isFolder(pending.get(parent)?.to)) return undefined;
   if (tree.brokenParent(path) !== undefined) return 'parent_replaced';
-  // The undo opens up the folders whose permissions it has on record, and no others.
+  // A folder that the undo itself restores is made writable meanwhile. Any other must be writable already.
   return movedFolders.has(parent) || tree.isWritable(parent) ? undefined : 'no_permission';
 }
 

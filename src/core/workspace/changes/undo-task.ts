@@ -12,7 +12,7 @@ import { readComparison } from './report.js';
 
 export type Direction = 'undo' | 'redo';
 
-/** One path's way from one recorded state to the other. */
+/** The change of one path from one recorded state to the other. An absent state means that the path does not exist. */
 export type Move = {
   path: RawPath;
   from?: Recorded;
@@ -31,7 +31,7 @@ export type UndoTask = {
   resuming: boolean;
   /** A file is written under this name beside its place, then renamed. */
   draftName: string;
-  /** What the job touched, or may have, and an undo leaves as it is. */
+  /** Paths that the job touched, or may have, but that an undo cannot restore. */
   untouchable: { path: RawPath; reason: 'moved_in' | 'not_covered' | 'displaced' | 'unchecked' }[];
 };
 
@@ -65,7 +65,7 @@ function listWayBack(
   const moves = new Map<RawPath, Move>();
   const untouchable: UndoTask['untouchable'] = [];
   const source = snapshots.before;
-  // What took a recorded file's place has no copy to bring it back from, so the owner must clear the place first.
+  // Whatever now stands in a recorded file's place has no copy. It is never overwritten: the owner must move it away.
   const restoreIfVacant = (path: RawPath, to: Recorded): void => {
     const isVacant = (now: State): boolean => !now || sameState(now, to);
     if (unlessOutOfReach(() => isVacant(tree.state(path)), false)) moves.set(path, { path, to, source });
@@ -74,7 +74,7 @@ function listWayBack(
   for (const { path, before, after, movedIn, movedFrom } of changes) {
     if (!movedIn) moves.set(path, { path, from: after, to: before, source });
     else if (after?.content && (movedFrom || before)) {
-      // It may be the only copy, so it goes back to where it was, or else steps aside for the file that it replaced.
+      // A file that was moved in may be the only copy. It goes back where it came from, or else is renamed out of the way.
       const place = movedFrom && !moves.has(movedFrom) ? movedFrom : path + asideSuffix;
       moves.set(path, { path, from: after, to: before, source, partner: place });
       moves.set(place, { path: place, to: after, source: snapshots.after, partner: path });
@@ -92,14 +92,14 @@ export function isFolder(state: State): boolean {
   return state?.type === 'directory';
 }
 
-/** Whether what is at the path must go before its target can be put there. A rename replaces anything else. */
+/** Whether what is at the path must be deleted first. Otherwise a rename can replace it in one step. */
 export function mustRemove(now: State, { to }: Move): boolean {
   return now !== undefined && (!to || isFolder(now) !== isFolder(to));
 }
 
 /**
- * Whether replacing `now` loses nothing. Both ends of a move are on record. In the middle of one, a folder has
- * working permissions, and a path is absent for a moment as it turns from a file into a folder or back.
+ * Whether `now` can be replaced without loss, which it can if it is one of the move's two recorded states. An undo that
+ * is `midway` may also have left a folder with temporary permissions, or nothing where a file becomes a folder.
  */
 export function isExpected(now: State, { from, to }: Move, midway: boolean): boolean {
   if (sameState(now, from) || sameState(now, to)) return true;

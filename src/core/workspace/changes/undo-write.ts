@@ -90,14 +90,14 @@ function writeDraft(draft: Buffer, entry: Recorded, pieces: Iterable<Buffer>): v
   }
 }
 
-/** Permissions mean what they did only with the same group. Without the right to set it, the path stays ours. */
+/** Restores the owner and group, which the permissions depend on. If we may not set them, the path stays ours. */
 function restoreOwner(file: Buffer, { uid, gid }: Recorded): void {
   try {
     lchownSync(file, process.getuid?.() === 0 ? uid : -1, gid);
   } catch {}
 }
 
-/** A folder that had to stay gets back the permissions that it had. */
+/** Gives a folder its recorded permissions, also if it was to be deleted but had to stay. */
 function settle(task: UndoTask, move: Move): void {
   const wanted = move.to ?? move.from;
   if (wanted && isFolder(recheck(task, move))) chmodSync(task.tree.locate(move.path), wanted.mode);

@@ -19,8 +19,8 @@ export function planUndo(home: Home, id: string, direction: Direction, choice: C
 }
 
 /**
- * Restores what the job changed, or with 'redo' what it made. Returns the plan that it carried out.
- * `check` can refuse by throwing. It runs under the lock, so a job that it does not see waits to start.
+ * Takes back the job's changes or, with 'redo', makes them again. Returns the plan that it carried out. `check` can
+ * refuse by throwing. It runs under the undo lock, and no job starts while that is held.
  */
 export async function applyUndo(
   home: Home,
@@ -39,7 +39,7 @@ export async function applyUndo(
       const scope = (choice.paths ?? []).join('\0');
       if (!task.resuming) markUnfinished(home, id, scope);
       writeMoves(task);
-      // An undo of a few paths does not finish an earlier one that set out to do others.
+      // Keep the marker of an interrupted undo, unless this run covered the whole job or the same paths.
       if (scope === '' || scope === readFileSync(undoMarker(home, id), 'utf8')) rmSync(undoMarker(home, id));
       return plan;
     });
@@ -66,7 +66,7 @@ function verifyStoredContent({ moves }: UndoTask): void {
   }
 }
 
-/** The marker holds the paths that were chosen, if any. It holds off pruning, unless that has already begun. */
+/** Writes the marker, with the chosen paths if any. It keeps the record from being pruned, unless pruning has begun. */
 function markUnfinished(home: Home, id: string, scope: string): void {
   writeFileSync(undoMarker(home, id), scope, { mode: 0o600 });
   try {

@@ -16,8 +16,8 @@ export type Walk = {
   /** Nested repositories whose files are not to be recorded. */
   leftOut: Set<RawPath>;
   /**
-   * Given after a job: what a path was before it. A path stays recorded or skipped as it was then, whatever has
-   * become of its size and of the ignore rules, so that neither can pass for an addition or a deletion.
+   * Only for the walk after a job: a path's entry in the snapshot before it. A path stays recorded or skipped as it was
+   * then, so that a change in its size or in the ignore rules does not look like an addition or a deletion.
    */
   before?: (path: RawPath) => Entry | undefined;
 };

@@ -10,9 +10,9 @@ export type Search = {
   /** For a literal pattern. */
   ignoreCase?: boolean;
   limit: number;
-  /** Which files to read. Unlike a filter on the walk, it lets other calls in while many are passed over. */
+  /** Which files to read. Filtering here, and not in the walk, lets the server answer other calls during a long search. */
   only?: (relative: string) => boolean;
-  /** Applied before matching, so that no pattern can probe what it hides. */
+  /** Hides secrets in a file's text. It runs before matching, so that no pattern can be used to guess them. */
   mask?: (text: string) => string;
 };
 
