@@ -184,6 +184,19 @@ describeNeeding(GIT_AND_GPG, 'bridge upgrade', () => {
     expect(model.requestsWith('outlived')).toHaveLength(1);
   });
 
+  it("lets the operator write nothing in the first copy, though it is in the operator's folders", async () => {
+    const file = join(home, 'bridge-config.json');
+    const config = readFileSync(file, 'utf8');
+    const operator = { enabled: true, level: 'workspace', apply_mode: 'direct', allowed_paths: [ROOT] };
+    writeFileSync(file, JSON.stringify({ ...JSON.parse(config), toolsets: ['operator'], operator }));
+    const server = await serve(home, { env });
+    // A dry run is checked like a write, and cannot harm this checkout if the check is broken.
+    const write = { path: join(ROOT, 'bin/run.js'), content: '', dry_run: true };
+    const reply = await server.reply('hermes_workspace_write_file', write);
+    writeFileSync(file, config);
+    expect(reply.content[0].text).toContain("overlaps the bridge's launcher");
+  });
+
   it('lets no job write to an installed version or to the first copy, which launch lines still name', async () => {
     const server = await serve(home, { env });
     const config = readFileSync(join(home, 'bridge-config.json'), 'utf8');
