@@ -4,16 +4,13 @@ import { relative } from 'node:path';
 import type { Bridge } from '../base/bridge/bridge.js';
 import { configuredPath } from '../base/config/load.js';
 import type { Config } from '../base/config/schema.js';
-import { CODEX_MODES, type CodexMode } from '../base/config/sections/codex.js';
+import { CODEX_MODES, type CodexMode as Mode } from '../base/config/sections/codex.js';
 import { BridgeError } from '../base/errors.js';
 import { ownPlaces } from '../base/installation.js';
 import { isWithin, realPath } from '../base/paths.js';
 import { protectionOf } from './owner-protection.js';
 import { compileProtection } from './protection.js';
 import { resolveWorkspace } from './workspace.js';
-
-/** Reading or writing, in the words that the config has for them. */
-export type Mode = CodexMode;
 
 export type Caller = 'codex' | 'hands' | 'opencode' | 'batches' | 'trusted' | 'operator' | 'uploads';
 
@@ -39,24 +36,18 @@ const READ: readonly Mode[] = ['read-only'];
 const WRITE: readonly Mode[] = CODEX_MODES;
 
 const LISTS: Record<Caller, (config: Config) => List> = {
-  codex: ({ codex: { workspaces, allowed_workspaces, enabled } }) =>
-    workspaces
-      ? ['codex.workspaces', workspaces, WRITE, enabled]
-      : ['codex.allowed_workspaces', allowed_workspaces, WRITE, enabled],
+  codex: ({ codex }) => {
+    const key = codex.workspaces ? 'workspaces' : 'allowed_workspaces';
+    return [`codex.${key}`, codex[key] ?? [], WRITE, codex.enabled];
+  },
   hands: ({ hands }) => ['hands.workspaces', hands.workspaces, READ, hands.enabled],
-  opencode: ({ opencode: { execution } }) => [
-    'opencode.execution.allowed_workspaces',
-    execution.allowed_workspaces,
-    WRITE,
-    execution.enabled,
-  ],
+  opencode: ({ opencode: { execution } }) => {
+    return ['opencode.execution.allowed_workspaces', execution.allowed_workspaces, WRITE, execution.enabled];
+  },
   batches: ({ worker }) => ['worker.readable_roots', worker.readable_roots, READ],
-  trusted: ({ worker: { trusted_full } }) => [
-    'worker.trusted_full.working_roots',
-    trusted_full.working_roots,
-    WRITE,
-    trusted_full.enabled,
-  ],
+  trusted: ({ worker: { trusted_full } }) => {
+    return ['worker.trusted_full.working_roots', trusted_full.working_roots, WRITE, trusted_full.enabled];
+  },
   operator: ({ operator: { allowed_paths, enabled, apply_mode, level } }) => {
     const writes = enabled && apply_mode === 'direct' && ['workspace', 'owner'].includes(level);
     return ['operator.allowed_paths', allowed_paths, writes ? WRITE : READ];
@@ -71,8 +62,16 @@ export function listGrants({ home, config }: Pick<Bridge, 'home' | 'config'>, ..
     return folders.map((entry, index) => {
       const own: Folder = typeof entry === 'string' ? { path: entry } : entry;
       const spelled = configuredPath(home, own.path);
-      const path = realPath(spelled);
-      return { caller, key, index, spelled, path, modes: own.modes ?? modes, enabled, name: own.name };
+      return {
+        caller,
+        key,
+        index,
+        spelled,
+        path: realPath(spelled),
+        modes: own.modes ?? modes,
+        enabled,
+        name: own.name,
+      };
     });
   });
 }
@@ -86,8 +85,8 @@ export function grantNamed(bridge: Bridge, name: string): Grant | undefined {
   return listGrants(bridge, 'hands').find((grant) => grant.name === name);
 }
 
-export function allowsWriting(grant: Grant | undefined): boolean {
-  return grant?.modes.includes('workspace-write') ?? false;
+export function allowsWriting(grant: Grant): boolean {
+  return grant.modes.includes('workspace-write');
 }
 
 /** The real paths of the folders in which some caller may write now. */
@@ -95,15 +94,8 @@ export function writableFolders(bridge: Bridge): string[] {
   return listGrants(bridge).flatMap((grant) => (grant.enabled && allowsWriting(grant) ? grant.path : []));
 }
 
-export type WorkspaceQuestion = {
-  /** The path as the client gave it. */
-  asked: string;
-  mode: Mode;
-  /** Tells a refused client where to find the folders that it may use. */
-  action: string;
-  /** The agent's own settings, by what to call them. A job may not write there. */
-  agentSettings?: Record<string, string>;
-};
+/** `action` tells a refused client where to find the folders that it may use. For `agentSettings`, see `checkWritable`. */
+type WorkspaceQuestion = { asked: string; mode: Mode; action: string; agentSettings?: Record<string, string> };
 
 /** Decides whether a job may work in a folder, given its agent's grants. Returns the real path and the grant that allows it. */
 export function permitWorkspace(
@@ -129,8 +121,8 @@ export function permitWorkspace(
 }
 
 /**
- * Refuses to write in a real path that holds, or lies in, the bridge's own files or an agent's settings.
- * No grant lifts this, since whoever can write there can approve their own jobs.
+ * Refuses to write in a real path that holds, or lies in, the bridge's own files or one of `agentSettings`,
+ * which are paths by what to call them. No grant lifts this, since whoever can write there can approve their own jobs.
  */
 export function checkWritable({ home }: Bridge, path: string, agentSettings: Record<string, string> = {}): void {
   for (const [name, place] of Object.entries({ ...ownPlaces(home), ...agentSettings })) {

@@ -4,9 +4,8 @@ import { configuredPath } from '../base/config/load.js';
 import { buildProtection, type Protection } from './protection.js';
 
 /**
- * What is protected now. Ask again for each call, since settings and symlinks change.
- * At approval, pass what the job was submitted with: the server's CODEX_HOME or HERMES_HOME may be unknown to the
- * approver's process, and must stay protected.
+ * What is protected now. Ask again for each call, since settings and symlinks change. At approval, pass what the job was
+ * submitted with, since the approver's process may not know the server's CODEX_HOME or HERMES_HOME.
  */
 export function protectionOf(bridge: Bridge, submitted?: Protection): Protection {
   const { home, config } = bridge;

@@ -23,15 +23,13 @@ import { protectionOf } from '../../core/workspace/owner-protection.js';
 import { compileProtection } from '../../core/workspace/protection.js';
 import { resolveWorkspace } from '../../core/workspace/workspace.js';
 
+/** `codex` holds Codex's modes there, `hands` the name under which Hands reads it, and `grants` each key that lists it. */
 export type Workspace = {
   path: string;
   exists: boolean;
-  /** The modes that Codex may use there. */
-  codex: readonly Mode[];
-  /** The name under which Hands reads it. */
+  codex: Grant['modes'];
   hands: string | null;
   opencode: boolean;
-  /** Every config key that lists the folder, the three above included. */
   grants: Pick<Grant, 'caller' | 'key' | 'modes' | 'enabled'>[];
 };
 

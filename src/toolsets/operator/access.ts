@@ -8,7 +8,7 @@ import { BridgeError } from '../../core/base/errors.js';
 import { expandTilde } from '../../core/base/home.js';
 import { asStored, isWithin, realPath } from '../../core/base/paths.js';
 import { protectedPath } from '../../core/os/files/beneath.js';
-import { checkWritable, type Grant, grantFor, listGrants } from '../../core/workspace/grants.js';
+import { checkWritable, grantFor, listGrants } from '../../core/workspace/grants.js';
 import { configuredProtection } from '../../core/workspace/owner-protection.js';
 import {
   buildProtection,
@@ -32,7 +32,6 @@ export class Access {
   /** The owner's allowed folders. */
   readonly roots: string[];
   readonly protection: Protection;
-  private readonly grants: Grant[];
   private readonly hermesHomes: string[];
   private readonly openParts: string[];
   private readonly protectedOutside: ProtectionTest;
@@ -50,8 +49,7 @@ export class Access {
     const denied = config.operator.denied_paths.map((path) => configuredPath(home, path));
     const { names, paths, exemptNames } = configuredProtection(bridge);
     const extra = { names: [...DOUBTFUL_FOLDERS, ...names], paths: [...paths, ...denied, ...secretFiles], exemptNames };
-    this.grants = listGrants(bridge, 'operator');
-    this.roots = this.grants.map(({ path }) => path);
+    this.roots = listGrants(bridge, 'operator').map(({ path }) => path);
     this.hermesHomes = [hermesRoot(configured), ...profiles.map(({ folder }) => folder)].map(realPath);
     this.openParts = allowedProfiles.flatMap(({ folder }) => OPEN_PARTS.map((part) => join(realPath(folder), part)));
     this.protection = buildProtection(home, Object.values(configured), {
@@ -116,7 +114,7 @@ export class Access {
   }
 
   private requireAllowed(path: string): string {
-    if (grantFor(this.grants, path)) return path;
+    if (grantFor(listGrants(this.bridge, 'operator'), path)) return path;
     const action = "The owner can add its folder to operator.allowed_paths in the bridge's config.";
     throw new BridgeError('policy_denied', 'The path lies outside the allowed folders.', action);
   }

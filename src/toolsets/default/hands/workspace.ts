@@ -37,7 +37,13 @@ export async function withWorkspacePath<T>(
   asked: string,
   use: (held: Held, hides: Hides) => Promise<T>,
 ): Promise<T> {
-  return withWorkspace(bridge, findWorkspace(bridge, name), (root, hides) => {
+  const action = 'Use a name from hands_health, in the same letter case.';
+  if (!WORKSPACE_NAME.test(name)) {
+    throw new BridgeError('invalid_argument', "workspace must be a workspace's name, not a path.", action);
+  }
+  const grant = grantNamed(bridge, name);
+  if (!grant) throw new BridgeError('not_found', `There is no workspace named ${name}.`, action);
+  return withWorkspace(bridge, grant.spelled, (root, hides) => {
     const path = posix.relative(root.realPath, asStored(posix.join(root.realPath, asked)));
     // Before it is opened, so that the answer does not tell whether a protected file exists.
     if (hides(path)) throw protectedPath();
@@ -57,16 +63,6 @@ async function checkWorkspace(bridge: Bridge, name: string, path: string): Promi
     const reason = error.code === 'policy_denied' ? 'policy_denied' : 'strict_resolver_unavailable';
     return { name, status: 'unavailable', reason };
   }
-}
-
-function findWorkspace(bridge: Bridge, name: string): string {
-  const action = 'Use a name from hands_health, in the same letter case.';
-  if (!WORKSPACE_NAME.test(name)) {
-    throw new BridgeError('invalid_argument', "workspace must be a workspace's name, not a path.", action);
-  }
-  const found = grantNamed(bridge, name);
-  if (!found) throw new BridgeError('not_found', `There is no workspace named ${name}.`, action);
-  return found.spelled;
 }
 
 async function withWorkspace<T>(
