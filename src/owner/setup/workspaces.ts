@@ -17,7 +17,6 @@ import {
   grantFor,
   grantNamed,
   listGrants,
-  type Mode,
 } from '../../core/workspace/grants.js';
 import { protectionOf } from '../../core/workspace/owner-protection.js';
 import { compileProtection } from '../../core/workspace/protection.js';
