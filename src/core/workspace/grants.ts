@@ -94,20 +94,20 @@ export function writableFolders(bridge: Bridge): string[] {
   return listGrants(bridge).flatMap((grant) => (grant.enabled && allowsWriting(grant) ? grant.path : []));
 }
 
-/** `action` tells a refused client where to find the folders that it may use. For `agentSettings`, see `checkWritable`. */
-type WorkspaceQuestion = { asked: string; mode: Mode; action: string; agentSettings?: Record<string, string> };
+/** `outside` and `action` word a refusal for the client's tool. For `agentSettings`, see `checkWritable`. */
+type Question = { asked: string; mode: Mode; action: string; outside?: string; agentSettings?: Record<string, string> };
 
 /** Decides whether a job may work in a folder, given its agent's grants. Returns the real path and the grant that allows it. */
 export function permitWorkspace(
   bridge: Bridge,
   grants: Grant[],
-  { asked, mode, action, agentSettings }: WorkspaceQuestion,
+  { asked, mode, action, outside, agentSettings }: Question,
 ): { workspace: string; grant: Grant } {
   const deny = (message: string): BridgeError => new BridgeError('policy_denied', message, action);
   const workspace = resolveWorkspace(asked);
   const grant = workspace && grantFor(grants, workspace);
   // A missing folder and a forbidden one get the same answer, so that a client cannot map the disk.
-  if (!grant) throw deny('workspace is not the absolute path of an existing folder that the owner allows.');
+  if (!grant) throw deny(outside ?? 'workspace is not the absolute path of an existing folder that the owner allows.');
   if (!grant.modes.includes(mode)) throw deny(`The policy of ${grant.path} does not allow the mode ${mode}.`);
   if (mode === 'workspace-write') checkWritable(bridge, workspace, agentSettings);
 
@@ -115,7 +115,7 @@ export function permitWorkspace(
   const protection = protectionOf(bridge);
   const paths = protection.paths.filter((path) => path === grant.path || !isWithin(path, grant.path));
   if (compileProtection({ ...protection, paths })(grant.path, relative(grant.path, workspace), true)) {
-    throw deny('workspace lies in a folder that is protected, since such folders hold secrets.');
+    throw deny('That folder is protected, since such folders hold secrets.');
   }
   return { workspace, grant };
 }

@@ -35,8 +35,9 @@ export function findHermes({ home, config }: Bridge): string {
   throw new BridgeError('unavailable', `The Hermes program (${config.worker.hermes_binary}) was not found.`, action);
 }
 
-export function scopeOf(bridge: Bridge): Scope {
-  return { roots: listGrants(bridge, 'batches').map(({ spelled }) => spelled), protection: protectionOf(bridge) };
+export function scopeOf(bridge: Bridge, submitted?: Scope['protection']): Scope {
+  const roots = listGrants(bridge, 'batches').map(({ spelled }) => spelled);
+  return { roots, protection: protectionOf(bridge, submitted) };
 }
 
 /** The real paths of the folders in which a trusted task may start. */

@@ -109,7 +109,7 @@ export function approveCodex(bridge: Bridge, job: CodexJob, approvalId: number):
     throw new BridgeError('policy_denied', message, 'Deny this job, and have it sent again.');
   }
   const protectedPaths = protectedFromCodex(bridge, [job.spec.codexHome, ...(job.spec.protectedPaths ?? [])]);
-  const spec = { ...job.spec, protectedPaths, recordChanges: protectionOf(bridge) };
+  const spec = { ...job.spec, protectedPaths, recordChanges: protectionOf(bridge, job.spec.recordChanges) };
   const limited = { ...job, spec, maxRuntimeSeconds: policy.max_runtime_seconds };
   admitApproved(bridge, limited, approvalId, { room: { limit: policy.max_concurrency } });
 }

@@ -75,7 +75,7 @@ export function approveOpenCode(bridge: Bridge, job: OpenCodeJob, approvalId: nu
     model: job.spec.model,
   };
   permit(bridge, request);
-  const spec = { ...job.spec, ...ownerChoices(bridge) };
+  const spec = { ...job.spec, ...ownerChoices(bridge), recordChanges: protectionOf(bridge, job.spec.recordChanges) };
   const limited = { ...job, spec, maxRuntimeSeconds: bridge.config.opencode.execution.max_runtime_seconds };
   admitApproved(bridge, limited, approvalId, {
     room: { limit: 1, unknownBlocks: true },

@@ -2,12 +2,11 @@ import { resolve } from 'node:path';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { expandTilde } from '../../../core/base/home.js';
-import { isWithin } from '../../../core/base/paths.js';
 import { sha256 } from '../../../core/base/text/sha256.js';
 import { admitApproved, countInSlot } from '../../../core/jobs/admission.js';
 import { mintId } from '../../../core/jobs/job.js';
 import type { Intake, Plan } from '../../../core/jobs/submit.js';
-import { checkWritable, resolveWorkspace } from '../../../core/workspace/workspace.js';
+import { listGrants, permitWorkspace } from '../../../core/workspace/grants.js';
 import type { TrustedJob } from '../job.js';
 import { checkInstructions, oldFingerprints, type Request } from '../request.js';
 import { scopeOf, workerSpec, workingRootsOf } from '../settings.js';
@@ -59,7 +58,7 @@ export function approveTrusted(bridge: Bridge, job: TrustedJob, approvalId: numb
     const message = 'The working directory is no longer the one that was asked for.';
     throw new BridgeError('policy_denied', message, 'Deny this task, and have it sent again.');
   }
-  const scope = scopeOf(bridge);
+  const scope = scopeOf(bridge, job.spec.scope.protection);
   const spec = { ...job.spec, scope, recordChanges: scope.protection };
   admitApproved(bridge, { ...job, spec }, approvalId);
 }
@@ -71,13 +70,12 @@ function permit(bridge: Bridge, directory: string): string {
     const action = 'The owner can set worker.trusted_full.enabled and worker.trusted_full.working_roots.';
     throw new BridgeError('not_configured', 'Tasks with a terminal are switched off.', action);
   }
-  const workspace = resolveWorkspace(resolve(roots[0], expandTilde(directory)));
-  if (!workspace || !roots.some((root) => isWithin(root, workspace))) {
-    const message = 'working_directory is not an existing folder in the working roots.';
-    throw new BridgeError('policy_denied', message, `Use one in ${roots.join(' or ')}.`);
-  }
-  checkWritable(bridge.home, workspace);
-  return workspace;
+  return permitWorkspace(bridge, listGrants(bridge, 'trusted'), {
+    asked: resolve(roots[0], expandTilde(directory)),
+    mode: 'workspace-write',
+    outside: 'working_directory is not an existing folder in the working roots.',
+    action: `Use one in ${roots.join(' or ')}.`,
+  }).workspace;
 }
 
 function checkRoom(bridge: Bridge): void {
