@@ -56,7 +56,11 @@ describe('bridge workspace', () => {
   const everyList = (folders: (name: string) => string[]) => ({
     codex: { allowed_workspaces: folders('codex') },
     hands: { enabled: true, workspaces: folders('hands').map((path) => ({ name: 'work', path })) },
-    opencode: { execution: { enabled: true, allowed_workspaces: folders('opencode'), allowed_models: ['a/b'] } },
+    opencode: {
+      enabled: true,
+      binary: '/none',
+      execution: { enabled: true, allowed_workspaces: folders('opencode'), allowed_models: ['a/b'] },
+    },
     worker: { readable_roots: folders('batches'), trusted_full: { working_roots: folders('trusted') } },
     operator: { allowed_paths: folders('operator') },
     gateway: { client: { upload_roots: folders('uploads') } },
