@@ -5,7 +5,7 @@ import { startRecord } from '../core/jobs/past-writes.js';
 import { guardPrograms } from '../core/os/trust.js';
 import { writableFolders } from '../core/workspace/grants.js';
 
-/** Opens the home that a command works on. From here on, no program runs from a folder that its settings make writable. */
+/** Opens a command's home. From here on, the bridge refuses to run programs from folders that jobs may write to. */
 export function openBridge(homeFlag: string | undefined): Bridge {
   const bridge = new Bridge(locateHome(homeFlag));
   guardPrograms(bridge.home, () => {
@@ -15,7 +15,7 @@ export function openBridge(homeFlag: string | undefined): Bridge {
   return bridge;
 }
 
-/** No job can start with a broken config or database, and doctor must still be able to run its probes. */
+/** Ignores a broken config or database: no job can start with one anyway, and doctor must still run its checks. */
 function unlessBroken<Result>(read: () => Result): Result | undefined {
   try {
     return read();

@@ -18,7 +18,7 @@ export type DoctorReport = Partial<Omit<HermesHealth, 'ok'>> & { ok: boolean; ch
 
 type Examination = (bridge: Bridge) => Promise<Check[]>;
 
-/** Each returns nothing while its feature is off. */
+/** The checks of each feature. A feature that is switched off returns none. */
 const FEATURES: Record<string, Examination> = {
   Workspaces: workspaceChecks,
   PATH: searchPathChecks,
@@ -34,13 +34,13 @@ const FEATURES: Record<string, Examination> = {
 };
 
 export async function runDoctor(bridge: Bridge): Promise<DoctorReport> {
-  // Modes first: opening the database would mend one of them unseen.
+  // Check file permissions first: opening the database would silently correct one of them.
   const privacy = await privacyCheck(bridge.home);
   const [config, database] = [await configCheck(bridge), await databaseCheck(bridge)];
   const checks = [await nodeCheck(), await commandCheck(bridge.home), config, privacy, database];
   if (config.status === 'FAIL') return { ok: false, checks };
 
-  // Jobs next, since a handshake starts a `serve`, which replaces lost supervisors.
+  // Check jobs before clients: a client check starts `serve`, which would replace lost supervisors unreported.
   if (database.status !== 'FAIL') checks.push(...(await examine('Jobs', jobChecks, bridge)));
   const [hermes, ...others] = await Promise.all([
     hermesChecks(bridge),
@@ -51,7 +51,7 @@ export async function runDoctor(bridge: Bridge): Promise<DoctorReport> {
   return { ...hermes.health, ok: noneFailed(checks), checks };
 }
 
-/** Applies each repair, whatever became of the others, and returns those that failed. */
+/** Applies every repair, even after one has failed, and returns the failures. */
 export async function applyRepairs({ checks }: DoctorReport): Promise<Check[]> {
   const outcomes: Check[] = [];
   for (const { name, repair } of checks) {

@@ -13,7 +13,7 @@ import { readSettingsFile } from '../../core/base/config/settings-file.js';
 import { dig, digNumber, digString, parseJson } from '../../core/base/text/json.js';
 import { inspectProcess } from '../../core/os/identity.js';
 
-/** Less than this, and a request has usually expired before anybody looks. */
+/** With a shorter approval timeout, a request has usually expired before anybody looks. */
 export const SHORTEST_USEFUL_APPROVAL_SECONDS = 300;
 
 const RESTART_HERMES = 'hermes gateway restart';
@@ -64,11 +64,11 @@ function settingsProblem({ home }: Bridge, files: HermesFiles): Finding | undefi
   return { status: 'FAIL', detail: `Its API key has under ${MIN_KEY_CHARS} characters, so it will not listen.`, fix };
 }
 
-/** Hermes calls itself running when its API server could not start, and also after it was killed. */
+/** Finds out why Hermes does not answer. Its state file says "running" even after a kill or a failed API start. */
 function explainSilence(files: HermesFiles, refusal: HermesError): Problem {
   const state = parseJson(readSettingsFile(join(dirname(files.env), 'gateway_state.json')) ?? '');
-  const gateway = inspectProcess(digNumber(state, 'pid') ?? -1);
-  const isUp = gateway && !gateway.zombie && gateway.startTicks === dig(state, 'start_time');
+  const daemon = inspectProcess(digNumber(state, 'pid') ?? -1);
+  const isUp = daemon && !daemon.zombie && daemon.startTicks === dig(state, 'start_time');
   if (!isUp) return { status: 'FAIL', detail: `${refusal.message} Hermes is not running.`, fix: 'hermes gateway run' };
 
   const detail = `${refusal.message} Hermes says that it is running.`;

@@ -44,7 +44,7 @@ export async function formField(c: Context, name: string): Promise<string> {
   return typeof value === 'string' ? value : '';
 }
 
-/** Others' text. `html` keeps it from being markup; this keeps it from hiding or reordering its own characters. */
+/** Shows untrusted text. `html` escapes markup, and `escapeControls` the characters that hide or reorder text. */
 export function quoted(text: string): Html {
   // A browser drops the newline that follows <pre>.
   return html`<pre>\n${escapeControls(text)}</pre>`;

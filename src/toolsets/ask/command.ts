@@ -1,4 +1,4 @@
-// An ask that the owner's own command answers: the prompt goes in a file, and stdout is the reply.
+// Answers an ask by running the owner's own command. The prompt is passed in a file, and stdout is the reply.
 import { rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -27,7 +27,7 @@ export const driver: Driver<CommandAsk> = {
     const { runtime, job } = run;
     const promptFile = join(stateFolder(runtime.home, 'spool'), `${job.id}.prompt`);
     if (job.state === 'queued' && job.report.launched) {
-      // Unlike an agent that waits for stdin, this one had its prompt from the start, and may have acted on it.
+      // A lost supervisor launched the command, which had its prompt file from the start and may have acted on it.
       await endAgent(job, null, 'SIGKILL');
       rmSync(promptFile, { force: true });
       removeSpools(runtime.home, job.id);

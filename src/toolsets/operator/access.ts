@@ -44,7 +44,7 @@ export class Access {
   ) {
     const { home, config } = bridge;
     const configured = hermesFiles(home, config);
-    // Any of these may be a symlink to a file of a harmless name.
+    // Listed by path, since each may be a symlink to a file whose name is not protected.
     const secretFiles = profiles.flatMap(({ folder, files }) => [files.env, files.config, join(folder, 'auth.json')]);
     const denied = config.operator.denied_paths.map((path) => configuredPath(home, path));
     const { names, paths, exemptNames } = configuredProtection(bridge);
@@ -66,7 +66,7 @@ export class Access {
     return this.hermesHomeOf(path) ? path : this.requireAllowed(path);
   }
 
-  /** Hermes's files have tools of their own, which take its locks, so only the owner level writes there. */
+  /** Only the owner level may write Hermes's files directly. Other levels use the tools that take Hermes's locks. */
   forWriting(asked: string, reach: Reach): string {
     const path = this.locate(asked);
     checkWritable(this.bridge, path);

@@ -29,9 +29,9 @@ export type Survey = {
   places: Change[];
   /** Null if Hermes has no home here, or is switched off. */
   hermes: { files: HermesFiles; needsApi: boolean; needsApprovals: boolean } | null;
-  /** Those that are installed and have no entry for the bridge. */
+  /** The clients that are installed and have no entry for the bridge. */
   clients: Target[];
-  /** The shell does not find this copy, and a link could mend that. */
+  /** True if the shell does not find this copy, and a link would fix that. */
   needsLink: boolean;
 };
 
@@ -66,7 +66,7 @@ function chosenHermes(folder: string): Change {
   throw new BridgeError('not_found', `There is no folder ${path}.`, "Name the one that holds Hermes's config.yaml.");
 }
 
-/** A file of the right name may be a dead link or a broken install, so it is run. */
+/** Runs the agent with `--version`, since a file of the right name may be a dead link or a broken install. */
 async function prove(home: Home, name: string, program: string, env: Environment): Promise<FoundAgent> {
   let binary: string | null = null;
   try {
@@ -99,7 +99,7 @@ function isWaiting(target: Target): boolean {
   try {
     return client.isInstalled(target) && client.read(target) === undefined;
   } catch {
-    // The closing `doctor` reports settings that cannot be read.
+    // The `doctor` run at the end of `install` reports settings that cannot be read.
     return false;
   }
 }

@@ -45,7 +45,7 @@ export async function withWorkspacePath<T>(
   if (!grant) throw new BridgeError('not_found', `There is no workspace named ${name}.`, action);
   return withWorkspace(bridge, grant.spelled, (root, hides) => {
     const path = posix.relative(root.realPath, asStored(posix.join(root.realPath, asked)));
-    // Before it is opened, so that the answer does not tell whether a protected file exists.
+    // Check before opening, so that the error does not reveal whether a protected file exists.
     if (hides(path)) throw protectedPath();
     return withBeneath(root, path, (held) =>
       use(held, (below) => hides(posix.join(path, below))).catch(rethrowAccessError),

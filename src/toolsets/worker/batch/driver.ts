@@ -39,7 +39,7 @@ export const driver: Driver<BatchJob> = {
   },
 };
 
-/** A Hermes that dies is replaced. Its tools only read, so its last group can safely be sent again. */
+/** Answers the pending items, restarting Hermes if it dies. Its tools only read, so resending a group is safe. */
 async function answerPending(run: Run, stop: AbortSignal): Promise<void> {
   const { runtime, job } = run;
   for (let fruitless = 0; pendingItems(runtime, job, 0).length > 0; ) {

@@ -1,4 +1,4 @@
-// One examination serves `doctor` and `hermes_health`.
+// The worker's health checks, shared by `doctor` and `hermes_health`.
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { type Check, check, type Finding } from '../../../core/base/check.js';
 import { BridgeError } from '../../../core/base/errors.js';
@@ -26,7 +26,7 @@ export async function examineWorker(bridge: Bridge): Promise<{ checks: Check[]; 
 }
 
 async function checkHermes(bridge: Bridge, facts: Facts): Promise<Finding> {
-  // Without a model there is nothing to start Hermes for.
+  // Throws if no model is configured, which saves starting Hermes.
   modelServerOf(bridge);
   facts.executable = findHermes(bridge);
   facts.version = await hermesVersion(bridge.home, facts.executable);

@@ -16,7 +16,7 @@ const OFFLINE: JsonObject = {
   skills: { creation_nudge_interval: 0 },
 };
 
-/** No setting stops the update check, but a record of one that never grows old does. */
+/** No setting stops Hermes's update check, but a cached result dated far in the future does. */
 const UPDATE_CHECK = { ts: 1e11, behind: 0, rev: null, ver: '0.19.0' };
 
 /** Fills `folder`, and returns the variables that make a Hermes live there. */
@@ -28,7 +28,7 @@ export function writeHermesHome(folder: string, settings: JsonObject): Environme
   writeFileSync(join(home, '.update_check'), JSON.stringify(UPDATE_CHECK), { mode: 0o600 });
   return {
     HERMES_HOME: home,
-    // In the real one Hermes would find other agents' sign-ins, and fall back on their providers.
+    // In the real HOME, Hermes would find other agents' sign-ins and fall back on their providers.
     HOME: folder,
     HERMES_REAL_HOME: homedir(),
     PYTHONUSERBASE: process.env.PYTHONUSERBASE ?? join(homedir(), '.local'),

@@ -57,10 +57,10 @@ function settingsFor({ runtime, job }: Supervision<WorkerJob>, { toolsets }: Pow
     platforms: { api_server: { enabled: true, extra: { host: '127.0.0.1', port: wiring.port, key: wiring.key } } },
     platform_toolsets: { api_server: inspects ? toolsets : [...toolsets, 'no_mcp'] },
     mcp_servers: inspects ? { [INSPECTION_TOOLSET]: inspector } : {},
-    // Left on, it would swap the tools for three of its own that search for them.
+    // Tool search would replace our tools with three of Hermes's own that search for them.
     tools: { tool_search: { enabled: 'off' } },
     agent: { max_turns: maxSteps, api_max_retries: 2, environment_probe: false },
-    // A batch has no tool that asks, and a trusted task was approved as a whole.
+    // A batch has no tool that needs approval, and a trusted task was approved as a whole.
     approvals: { mode: 'off' },
     terminal: { cwd: job.workspace ?? wiring.folder, home_mode: 'real' },
     kanban: { dispatch_in_gateway: false },
@@ -68,8 +68,8 @@ function settingsFor({ runtime, job }: Supervision<WorkerJob>, { toolsets }: Pow
 }
 
 /**
- * Hermes parses a whole bundle of certificates several times for each conversation, which is most of what one costs.
- * A batch's Hermes speaks only plain HTTP, to the gate. It gets a bundle of one, since an empty one is an error.
+ * Gives Hermes a bundle of one certificate, since an empty bundle is an error. Parsing the full bundle is most of the
+ * cost of a conversation, and a batch's Hermes only speaks plain HTTP, to the gate.
  */
 function withoutCertificates(folder: string): Environment {
   const bundle = join(folder, 'certificates.pem');

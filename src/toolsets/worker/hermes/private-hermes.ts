@@ -1,4 +1,4 @@
-// A Hermes gateway that belongs to one job: started for it, proven, and ended with it.
+// A Hermes daemon that belongs to one job: it is started for the job, has its tools checked, and ends with the job.
 
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
@@ -60,7 +60,7 @@ export async function withPrivateHermes<T>(
   }
 }
 
-/** Ends the job's Hermes with all that it started, and deletes its home. It may be a lost supervisor's. */
+/** Kills the job's Hermes and all that it started, and deletes its home, even if a lost supervisor started it. */
 export async function endPrivateHermes(run: Run): Promise<void> {
   const root = run.job.report.hermes;
   // Nothing in the home is worth a clean shutdown, and on SIGTERM Hermes would wait for the model.
@@ -72,8 +72,8 @@ export async function endPrivateHermes(run: Run): Promise<void> {
 async function awaitReady(run: Run, client: HermesClient, stop: AbortSignal): Promise<void> {
   const giveUpAt = steadyMs() + START_TIMEOUT_MS;
   while (isAlive(run.job.report.hermes ?? null) && steadyMs() < giveUpAt) {
-    // Without aiohttp, or without its port, the gateway calls itself running and serves nothing.
-    const lastChance = gatewayState(run) === 'running';
+    // Without aiohttp, or if its port is taken, the daemon says "running" and serves nothing. So try just once more.
+    const lastChance = daemonState(run) === 'running';
     if (await client.get('/health', { withoutKey: true }).catch(() => undefined)) return;
     if (lastChance) break;
     await sleep(LOOK_EVERY_MS, undefined, { signal: stop });
@@ -83,7 +83,7 @@ async function awaitReady(run: Run, client: HermesClient, stop: AbortSignal): Pr
   throw new BridgeError('unavailable', `Hermes did not start its API server. It said: "${said}"`, action);
 }
 
-/** One conversation that holds no record, and that the gate answers itself. */
+/** Makes Hermes show its tools to the gate, in a conversation that holds no item and never reaches the model. */
 async function proveTools(gate: ModelGate, ask: Ask): Promise<void> {
   if (gate.proven) return;
   const { error } = await ask({ input: 'Say that you are ready.', timeoutMs: START_TIMEOUT_MS });
@@ -92,7 +92,7 @@ async function proveTools(gate: ModelGate, ask: Ask): Promise<void> {
   throw new BridgeError('agent_error', message.trim(), 'Check which Hermes worker.hermes_binary names.');
 }
 
-function gatewayState(run: Run): string | undefined {
+function daemonState(run: Run): string | undefined {
   const file = join(folderOf(run), 'home/gateway_state.json');
   return existsSync(file) ? digString(parseJson(readFileSync(file, 'utf8')), 'gateway_state') : undefined;
 }

@@ -33,7 +33,7 @@ async function start(run: Run): Promise<Ending> {
   return ending.state === 'failed' && run.job.started === null ? { ...ending, neverRan: true } : ending;
 }
 
-/** Its commands may have had effects, so a task is never sent a second time. */
+/** The outcome of a task whose supervisor was lost. It is never sent again, since its commands may have had effects. */
 function takeOver(job: TrustedJob): Ending {
   if (job.report.answerTruncated !== undefined) return COMPLETED;
   if (job.stop) return stoppedBy(job.stop, job);

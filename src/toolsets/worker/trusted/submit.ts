@@ -52,7 +52,7 @@ function plan(bridge: Bridge, request: TrustedRequest): Plan<TrustedJob> {
   };
 }
 
-/** The settings may have changed while the task waited, and the folder may have been swapped for a link. */
+/** Checks again on approval: the settings may have changed, or the folder may have been swapped for a link. */
 export function approveTrusted(bridge: Bridge, job: TrustedJob, approvalId: number): void {
   if (permit(bridge, String(job.workspace)) !== job.workspace) {
     const message = 'The working directory is no longer the one that was asked for.';
