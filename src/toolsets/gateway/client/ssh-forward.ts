@@ -36,7 +36,7 @@ const OPTIONS = [
   'RemoteCommand=none',
   'ForwardAgent=no',
   'ForwardX11=no',
-  'Forward=no',
+  'Tunnel=no',
   'PermitLocalCommand=no',
 ];
 
