@@ -6,7 +6,7 @@ import { readSettingsFile } from '../core/base/config/settings-file.js';
 import type { Home } from '../core/base/home.js';
 import { INSTALL_ROOT } from '../core/base/installation.js';
 import { digNumber } from '../core/base/text/json.js';
-import { basicEnvironment } from '../core/os/environment.js';
+import { gitLaunch } from '../core/os/git.js';
 import { readOutputNow } from '../core/os/start.js';
 import { STAMP_FILE } from './project.js';
 
@@ -75,8 +75,8 @@ function kindOfBuild(stamp: BuildStamp, dirtyNow: boolean): BuildKind {
 }
 
 function readCheckout(): { head: string; dirty: boolean } | undefined {
-  const args = ['--no-optional-locks', 'status', '--porcelain=v2', '--branch', '--no-ahead-behind'];
-  const stdout = readOutputNow({ file: 'git', args, cwd: INSTALL_ROOT, env: basicEnvironment() }, 2000) ?? '';
+  const args = ['status', '--porcelain=v2', '--branch', '--no-ahead-behind'];
+  const stdout = readOutputNow({ ...gitLaunch(args), cwd: INSTALL_ROOT }, 2000) ?? '';
   const head = /^# branch\.oid ([0-9a-f]+)$/m.exec(stdout)?.[1];
   return head ? { head, dirty: /^[^#\n]/m.test(stdout) } : undefined;
 }

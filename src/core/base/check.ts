@@ -5,15 +5,15 @@ export type Check = {
   name: string;
   status: 'PASS' | 'WARN' | 'FAIL' | 'UNSUPPORTED';
   detail: string;
-  /** What mends it: a command, where there is one. */
+  /** How to fix it: a command, where there is one. */
   fix?: string;
-  /** Set where the settings are in order, and a program has yet to be started with them. */
+  /** Set if the settings are right, and all that is missing is to start the program that uses them. */
   awaits_start?: true;
   /** Set where `doctor --fix` can mend it with no risk. `summary` is shown before `apply` runs. */
   repair?: { summary: string; apply(): void | Promise<void> };
 };
 
-/** A probe passes by returning what it found, returns a finding of its own, or throws the error that explains. */
+/** Runs one check. `probe` returns a string to pass, returns a finding with another status, or throws to fail. */
 export async function check(name: string, probe: () => Promise<Finding> | Finding): Promise<Check> {
   try {
     const found = await probe();

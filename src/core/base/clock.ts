@@ -7,15 +7,15 @@ export function toIsoTime(unixSeconds: number): string {
   return new Date(Math.round(unixSeconds * 1000)).toISOString();
 }
 
-/** A smaller step of the clock is taken for noise. */
+/** The clock counts as having jumped forward only if it moved by more than this. */
 const JUMP_MS = 1000;
 
-/** When the monotonic clock began: by the clock as it was last read, and as `steadyMs` counts. */
+/** The time of day at which the monotonic clock read zero: as last measured, and counting only forward jumps. */
 let beganByClock = Date.now() - monotonicMs();
 let beganSteady = beganByClock;
 
 /**
- * Like `Date.now()`, but it runs on when the clock is set back, so a wait that is timed by it never stretches. It does
+ * Like `Date.now()`, but it ignores the clock being set back, so that a wait timed by it never gets longer. It does
  * follow the clock forward, as after a laptop's sleep. Its values mean nothing to another process.
  */
 export function steadyMs(): number {

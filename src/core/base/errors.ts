@@ -50,7 +50,7 @@ export class BridgeError extends Error {
   }
 }
 
-/** A trace id is no secret, and loading `node:crypto` would slow every start. */
+/** Math.random will do: a trace id is no secret, and loading `node:crypto` would slow every start. */
 function randomHex(): string {
   return Math.random().toString(16).slice(2, 10).padEnd(8, '0');
 }
@@ -67,7 +67,7 @@ export function isLocked(error: unknown): boolean {
 
 const STORAGE_FAULT = /^(SQLITE_(FULL|IOERR|CORRUPT|NOTADB|READONLY|CANTOPEN)|ENOSPC|EDQUOT|EROFS|EACCES|EIO)/;
 
-/** A foreign error's message may quote anything, so only its kind is passed on. */
+/** Wraps any error. The message of one that is not ours may hold a secret, so only its kind is passed on. */
 export function toBridgeError(error: unknown): BridgeError {
   if (error instanceof BridgeError) return error;
   if (isLocked(error)) {

@@ -6,9 +6,9 @@ let listening = false;
 export function atExit(cleanUp: () => void): () => void {
   if (!listening) {
     listening = true;
-    // With no hook left, signal-exit stops listening, and a signal that has just arrived is lost.
+    // signal-exit stops listening when its last hook is removed, and could then lose a signal. This hook stays.
     onExit(() => {});
-    // Node ignores this one, so that a write past `ulimit -f` is an error. signal-exit alone would end the process.
+    // Node ignores SIGXFSZ, so a write past `ulimit -f` only fails. signal-exit would make the signal fatal again.
     process.on('SIGXFSZ', () => {});
   }
   return onExit(cleanUp);

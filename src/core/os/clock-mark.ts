@@ -1,5 +1,5 @@
-// Stored deadlines are times of day, so setting the clock back would postpone them. A mark that is stored beside a
-// deadline lets any process find out by how much, since the time since boot cannot be set.
+// Stored deadlines are times of day, so setting the clock back would postpone them. So each deadline is stored with
+// the time of boot as the clock then gave it. Uptime cannot be set, so an earlier boot time now means a clock set back.
 import { uptime } from 'node:os';
 import { now } from '../base/clock.js';
 import { currentBoot } from './identity.js';

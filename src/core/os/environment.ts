@@ -6,12 +6,12 @@ const BASIC = /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|TMPDIR|LANG|LANGUAGE|LC_[A
 /** The bridge's own settings and the tunnel's key: no agent has a use for them. */
 const PRIVATE = /^(BRIDGE_|CONTROL_PLANE_|HERMES_GPT_|API_SERVER_KEY$)/;
 
-/** For a child that needs no credential, plus the variables named in `also`. */
+/** The environment for a child that needs no credential: the basic variables, and those named in `also`. */
 export function basicEnvironment(also: string[] = []): Environment {
   return select((name) => BASIC.test(name) || (also.includes(name) && !PRIVATE.test(name)));
 }
 
-/** For a child that may take its provider's key from any variable. */
+/** Every variable but the private ones, for an agent that may read its provider's key from any of them. */
 export function inheritedEnvironment(): Environment {
   return select((name) => !PRIVATE.test(name));
 }

@@ -4,8 +4,8 @@ import { candidates, findOnPath } from './search-path.js';
 import { currentJudge, judgeProgram, refusal } from './trust.js';
 
 /**
- * The absolute path of a configured program, given as a path or as a name on PATH. If there is none but one that a job
- * could have written, the error says so.
+ * The absolute path of a configured program, given as a path or as a name on PATH. Undefined if it is not installed.
+ * Throws if the only one found is a file that a job could have written.
  */
 export function findProgram(home: Home, program: string): string | undefined {
   const usable = findUsableProgram(home, program);
@@ -16,7 +16,7 @@ export function findProgram(home: Home, program: string): string | undefined {
   return undefined;
 }
 
-/** As `findProgram`, for a caller that only asks whether there is one to run. */
+/** Like `findProgram`, but it returns undefined where that one throws. */
 export function findUsableProgram(home: Home, program: string): string | undefined {
   return findOnPath(locate(home, program));
 }

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { uptime } from 'node:os';
 
-/** `pid:start ticks:boot id`. A pid alone may have passed to another process since. */
+/** `pid:start ticks:boot id`. Linux reuses pids, so a pid alone could name another process later. */
 export type ProcessId = string;
 
 export type ProcessInfo = {
@@ -50,7 +50,7 @@ export function startTicksOf(id: ProcessId): number {
   return Number(id.split(':')[1]);
 }
 
-/** Also for a process that has ended. It can be negative if that process belongs to an earlier boot. */
+/** Works for a process that has ended too. The result can be negative for a process of an earlier boot. */
 export function secondsSinceStart(id: ProcessId): number {
   return uptime() - startTicksOf(id) / TICKS_PER_SECOND;
 }
@@ -65,7 +65,7 @@ export function signalProcess(id: ProcessId, signal: NodeJS.Signals): void {
   try {
     if (isAlive(id)) process.kill(pidOf(id), signal);
   } catch {
-    // It ended just now, or is not ours to signal. Callers look again.
+    // It has just ended, or belongs to another user. Callers check for themselves whether it is gone.
   }
 }
 

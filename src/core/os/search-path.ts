@@ -1,4 +1,4 @@
-// The PATH of a program that runs outside a sandbox.
+// A program that runs outside a sandbox gets a shortened PATH, without the folders that a job could have written to.
 import { accessSync, constants } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import type { Environment } from './environment.js';
@@ -10,7 +10,7 @@ import { currentJudge, type Doubt, entryAt, isFile, type Judge, judgeProgram } f
  */
 export const FULL_PATH_VARIABLE = 'BRIDGE_FULL_PATH';
 
-/** What agents and their launchers look up by themselves. A link of such a name can spoil a folder that is sound. */
+/** Programs that agents look up themselves. A folder is dropped if one of these in it links to a job's file. */
 const LOOKED_UP = ['git', 'rg', 'bwrap', 'node', 'npm', 'python', 'python3', 'sh', 'bash', 'zsh', 'ssh'];
 
 /** An empty PATH would mean the current folder. */
@@ -23,7 +23,7 @@ const RELATIVE: Doubt = {
 
 export type IgnoredEntry = Doubt & { entry: string };
 
-/** The first step of every process of the bridge. Folders that were added to the shortened PATH since go first. */
+/** Every bridge process calls this first, to undo the shortening. Folders added to PATH meanwhile stay in front. */
 export function restoreFullPath(): void {
   const full = process.env[FULL_PATH_VARIABLE];
   if (full === undefined) return;
@@ -33,7 +33,7 @@ export function restoreFullPath(): void {
   delete process.env[FULL_PATH_VARIABLE];
 }
 
-/** The variables that stand in for `path`. `names` are further programs that will be looked up in it. */
+/** The shortened PATH, and the full one if it differs. `names` are programs to check besides LOOKED_UP. */
 export function trustedPath(path: string, names: string[] = [], judge: Judge = currentJudge()): Environment {
   const kept = path.split(delimiter).filter((entry) => !judgeEntry(judge, entry, names));
   const PATH = kept.join(delimiter) || NO_FOLDER;
@@ -45,7 +45,7 @@ export function findOnPath(name: string, path?: string, judge: Judge = currentJu
   return candidates(name, path).find((file) => !judgeProgram(judge, file));
 }
 
-/** Every program of that name, trusted or not. An absolute path stands for itself. */
+/** Every program of that name, trusted or not. An absolute path is not searched for, only checked. */
 export function candidates(name: string, path: string = process.env.PATH ?? ''): string[] {
   const folders = path.split(delimiter).filter((entry) => isAbsolute(entry));
   const files = isAbsolute(name) ? [name] : folders.map((folder) => join(folder, name));

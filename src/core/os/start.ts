@@ -9,7 +9,7 @@ export type Launch = {
   args: string[];
   env: Environment;
   cwd?: string;
-  /** Lifts the guard, for a command whose very purpose is to run what is in a project. */
+  /** Skips `guardLaunch`, for a command that is meant to run a project's code, such as its tests. */
   runsProjectCode?: boolean;
 };
 
@@ -31,8 +31,8 @@ export function startProgram(launch: Launch, options: { stdio: StdioOptions; det
 
 /**
  * Throws if the launch names a program or a script that a job could have written. Otherwise it returns the launch with
- * a PATH on which neither the program nor its children find one. A caller needs this only for a program that it wraps
- * in another.
+ * a PATH on which neither the program nor its children find one. `startProgram` calls this. Call it
+ * yourself only for a program that a wrapper such as `timeout` will start.
  */
 export function guardLaunch(launch: Launch): Launch {
   if (launch.runsProjectCode) return launch;
@@ -51,7 +51,7 @@ export function guardLaunch(launch: Launch): Launch {
 }
 
 /**
- * Starts a program and forgets it. The `timeout` program holds the limit, and kills the whole group, since this process
+ * Starts a program without waiting for it. `timeout` enforces the limit and kills the whole group, since this process
  * may be gone by then. `input` must fit in a pipe. `output` is an open file for stdout and stderr.
  */
 export function startLimited(launch: Launch, options: { seconds: number; input: string; output: number }): void {

@@ -12,19 +12,22 @@ import {
   startTicksOf,
 } from './identity.js';
 
-/** Children inherit this variable, so it finds those that left the group and lost their parent. */
+/** Children inherit this variable. It identifies even those that left the process group and lost their parent. */
 export const FAMILY_VARIABLE = 'BRIDGE_JOB';
 
-/** A program that was started with FAMILY_VARIABLE set to `mark`, and all that it started in turn. Without a `root`, it is found by the mark alone. */
+/**
+ * A program (`root`) and every process that it started, directly or not. `mark` is the value of FAMILY_VARIABLE that it
+ * was started with. If the root is unknown, the members are found by that variable alone.
+ */
 export type Family = { root: ProcessId | null; mark: string };
 
 const GRACE_MS = 2000;
-/** An MCP client kills a server that is slow to exit. */
+/** Shorter, because an MCP client kills a server that is slow to exit. */
 const EXIT_GRACE_MS = 500;
 
 /** Asks the root's group to stop, then kills whatever is left of the family. Says whether all of it is gone. */
 export async function terminate(family: Family, request: NodeJS.Signals): Promise<boolean> {
-  // Listed before any signal: agents run commands in new sessions, and the link is lost when a parent dies.
+  // List them before any signal. A command in a session of its own can be traced only while its parent lives.
   const { root } = family;
   let members = findMembers(family, root ? [root] : []);
   if (root && isAlive(root)) {

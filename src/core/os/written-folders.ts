@@ -1,5 +1,5 @@
-// The folders in which jobs and clients have been allowed to write. What they left there outlasts the permission, so
-// the record is kept apart from the config, and from the database, which an owner may have to delete.
+// The folders in which jobs and clients have been allowed to write. Their files stay after the permission is taken
+// away, so this list has a file of its own: the config changes, and an owner may have to delete the database.
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Home, stateFolder } from '../base/home.js';
@@ -32,7 +32,7 @@ export function writtenFolderOf(entries: Entry[], path: string): string | undefi
   return latest?.verdict === 'written' ? latest.folder : undefined;
 }
 
-/** Call it with real paths, before anything can be written there. */
+/** Adds folders to the list. Pass real paths, and call it before a job or client can write there. */
 export function recordWritten(home: Home, folders: string[]): void {
   const entries = readEntries(home);
   const isRecorded = (folder: string): boolean => {

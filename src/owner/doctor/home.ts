@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { type Check, check, type Finding } from '../../core/base/check.js';
@@ -27,14 +27,14 @@ export function configCheck(bridge: Bridge): Promise<Check> {
   });
 }
 
-export function privacyCheck(home: Home, mountsFile = '/proc/self/mountinfo'): Promise<Check> {
+export function privacyCheck(home: Home, mountinfo?: string): Promise<Check> {
   return check('Permissions', () => {
     const secrets = [locateKey(home).file, join(home.root, 'service.env')];
     const paths = [home.root, home.configFile, home.state, databaseFile(home), ...secrets];
     const open = paths.filter((path) => modeOf(path) & 0o077);
     if (open.length === 0) return 'Only you can read the settings and state';
 
-    const filesystem = filesystemOf(realPath(home.root), readFileSync(mountsFile, 'utf8'));
+    const filesystem = filesystemOf(realPath(home.root), mountinfo);
     if (MODELESS_FILESYSTEMS.includes(filesystem)) {
       const detail = `${home.root} is on ${filesystem}, which ignores modes, so nothing in it is private.`;
       return { status: 'FAIL', detail, fix: 'Move the home to a Linux filesystem, such as ~/.hermes-bridge.' };

@@ -6,17 +6,19 @@ import { type Check, check } from '../../core/base/check.js';
 import type { Home } from '../../core/base/home.js';
 import { INSTALL_ROOT } from '../../core/base/installation.js';
 import { realPath } from '../../core/base/paths.js';
+import { SYSTEM_ADVICE, unsupportedReason } from '../../core/os/system.js';
 import { commandLink, isThisCopy, nameOnPath, workingCommand } from '../setup/command-link.js';
 
-export function nodeCheck(version: string = process.version, platform: string = process.platform): Promise<Check> {
+export function nodeCheck(version: string = process.version, platform?: string): Promise<Check> {
   return check('Node', () => {
     const needed: string = JSON.parse(readFileSync(join(INSTALL_ROOT, 'package.json'), 'utf8')).engines.node;
     if (!satisfies(version, needed)) {
       const fix = `Install Node 24, then run \`npm rebuild better-sqlite3\` in ${INSTALL_ROOT}.`;
       return { status: 'FAIL', detail: `${version} is not in ${needed}.`, fix };
     }
-    if (platform === 'linux') return version;
-    return { status: 'UNSUPPORTED', detail: `${version} on ${platform}.`, fix: 'Run the bridge on Linux, or in WSL2.' };
+    const reason = unsupportedReason(platform);
+    if (!reason) return version;
+    return { status: 'UNSUPPORTED', detail: `${version}. Jobs cannot run, because ${reason}.`, fix: SYSTEM_ADVICE };
   });
 }
 

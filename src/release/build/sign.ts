@@ -1,6 +1,5 @@
-import { readlinkSync } from 'node:fs';
-import { isatty } from 'node:tty';
 import { basicEnvironment, type Environment } from '../../core/os/environment.js';
+import { terminalPath } from '../../core/os/system.js';
 import type { Repository } from '../git/repository.js';
 import { runStep } from '../source/steps.js';
 
@@ -20,5 +19,6 @@ export async function signWithGpg(repository: Repository, data: string, key?: st
 
 /** gpg runs detached from the terminal, so GPG_TTY must tell gpg-agent where to ask for the passphrase. */
 function terminal(): Environment {
-  return process.platform === 'linux' && isatty(0) ? { GPG_TTY: readlinkSync('/proc/self/fd/0') } : {};
+  const path = terminalPath();
+  return path ? { GPG_TTY: path } : {};
 }

@@ -2,6 +2,7 @@ import { createHash, type Hash } from 'node:crypto';
 import { BridgeError } from '../../core/base/errors.js';
 import { MIB } from '../../core/base/text/sizes.js';
 import { basicEnvironment, type Environment } from '../../core/os/environment.js';
+import { gitLaunch } from '../../core/os/git.js';
 import { type RunResult, runProgram } from '../../core/os/run.js';
 import { broken, reasonOf } from '../refusals.js';
 
@@ -9,12 +10,10 @@ export type ObjectFormat = 'sha1' | 'sha256';
 
 export type GitObject = { id: string; type: string; body: Buffer };
 
-/** A clone may come from anyone, so these stop it from replacing objects, grafting history or making git fetch. */
+/** A clone may come from anyone, so its replacement refs and grafts must not change what an id means. */
 const GUARDS: Environment = {
   GIT_NO_REPLACE_OBJECTS: '1',
   GIT_GRAFT_FILE: '/dev/null',
-  GIT_NO_LAZY_FETCH: '1',
-  GIT_ALLOW_PROTOCOL: 'none',
   LC_ALL: 'C',
 };
 
@@ -34,8 +33,8 @@ export class Repository {
   ) {}
 
   run(args: string[], input?: string): Promise<RunResult> {
-    const options = { env: { ...this.env, ...GUARDS }, input, timeoutMs: 300_000, maxBytes: 256 * MIB };
-    return runProgram('git', ['-C', this.folder, '-c', 'core.fsmonitor=', ...args], options);
+    const git = gitLaunch(['-C', this.folder, ...args], {}, { ...this.env, ...GUARDS });
+    return runProgram(git.file, git.args, { env: git.env, input, timeoutMs: 300_000, maxBytes: 256 * MIB });
   }
 
   /** The output of a command that has no reason to fail in a sound repository. */

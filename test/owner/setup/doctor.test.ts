@@ -101,7 +101,7 @@ describe('the home', () => {
   it('advises a move, and no chmod, on a filesystem that ignores modes', async () => {
     const { home } = newOwner({ config: {} }).enter();
     chmodSync(home.root, 0o777);
-    const mounts = join(scratch({ mounts: '1 0 0:1 / / rw - drvfs C:\\134 rw\n' }), 'mounts');
+    const mounts = '1 0 0:1 / / rw - drvfs C:\\134 rw\n';
     const found = await privacyCheck(home, mounts);
     expect(found).toMatchObject({ status: 'FAIL', detail: saying('drvfs'), fix: saying('Move the home') });
     expect(found.repair).toBeUndefined();

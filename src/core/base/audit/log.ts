@@ -26,7 +26,7 @@ const MAX_VALUE_CHARS = 500;
 export class AuditLog {
   readonly path: string;
 
-  /** `exclusively` runs its argument while no other process of this home runs one. */
+  /** `exclusively` runs a function under a lock that all processes of this home share. It guards rotation. */
   constructor(
     private readonly home: Home,
     private readonly client: string | null,
@@ -36,7 +36,7 @@ export class AuditLog {
     this.path = join(home.state, 'audit.jsonl');
   }
 
-  /** Never throws: by now the work has happened, and its caller must hear of that. */
+  /** Never throws: the work is already done, and a logging fault must not make it look failed. */
   record(event: AuditEvent): void {
     try {
       if (!this.settings().enabled) return;
@@ -85,7 +85,7 @@ export class AuditLog {
     try {
       this.exclusively(() => this.rotate());
     } catch (cause) {
-      // The lock is the database's, and a fault of the database is worth recording. The file grows a little instead.
+      // Rotation needs the database's lock. If the database is broken, still log the event and let the file grow.
       debugError(toBridgeError(cause));
     }
   }

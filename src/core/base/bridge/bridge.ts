@@ -48,7 +48,7 @@ export class Bridge extends Runtime {
     try {
       if (existsSync(databaseFile(this.home))) await this.db.awaitUnlocked(LOCK_WAIT_MS);
     } catch {
-      // A request that needs the database meets the same fault, and reports it. Others can do without.
+      // Ignored here: a request that needs the database will hit the same fault and report it.
     }
   }
 
@@ -59,7 +59,7 @@ export class Bridge extends Runtime {
     return database;
   }
 
-  /** Follows edits, so that a workspace which the owner takes away is gone at once. */
+  /** Reloads the config when the file changes, so that removing a workspace takes effect at once. */
   private load(): LoadedConfig {
     const stamp = fileStamp(this.home.configFile);
     if (this.shared.config?.stamp !== stamp) this.shared.config = { stamp, loaded: loadConfig(this.home) };

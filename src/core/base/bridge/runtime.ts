@@ -4,10 +4,10 @@ import type { Config } from '../config/schema.js';
 import type { Home } from '../home.js';
 import { Database } from '../store/database.js';
 
-/** The settings that a supervisor needs. It is handed them, so that a config broken later cannot harm its job. */
+/** The settings that a supervisor needs. It gets them at its start, so breaking the config later cannot harm its job. */
 export type RuntimeSettings = Pick<Config, 'audit' | 'notify'>;
 
-/** One process's hold on a home. The database opens on first use. */
+/** A process's access to a home: its database and its audit log. The database opens on first use. */
 export class Runtime {
   readonly audit: AuditLog;
   /** Whom the audit log names for the decisions that the owner's commands make in this process. */

@@ -23,7 +23,8 @@ export function editJson(text: string, changes: Change[], file: string): string 
       JSON.stringify(valueAt(parseJsonSettings(candidate, file), key)) === JSON.stringify(value);
     if (holds(edited)) return edited;
     const result = value === undefined ? remove(edited, key) : put(edited, { key, value }, file);
-    // Of two equal keys the first is edited and the last is read. In a list, items move.
+    // Check that the edit took: if a key is repeated, the library edits the first but reads the last. A list index
+    // cannot be checked this way, since the items move.
     if (typeof key.at(-1) === 'number' || holds(result)) return result;
     throw new BridgeError('config_invalid', `${file} repeats a part of the key ${key.join('.')}.`, 'Keep only one.');
   }, text);
@@ -57,7 +58,7 @@ function put(text: string, { key, value }: Change, file: string): string {
   }
 }
 
-/** The library's own removal also takes the comments of the neighbours. */
+/** Removes a key by hand, because the library would also remove the comments of the neighbouring keys. */
 function remove(text: string, key: JSONPath): string {
   const value = findNodeAtLocation(parseTree(text) as Node, key);
   const entry = value?.parent?.type === 'property' ? value.parent : value;

@@ -10,7 +10,7 @@ import { VARIABLES, variablesInUse, withVariables } from './variables.js';
 
 export type LoadedConfig = { config: Config; warnings: string[] };
 
-/** The file, with the environment's variables laid over it. */
+/** Reads the config file. Settings given in environment variables override it. */
 export function loadConfig(home: Home): LoadedConfig {
   const text = readSettingsFile(home.configFile);
   const loaded =

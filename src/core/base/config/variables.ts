@@ -10,7 +10,7 @@ const yesOrNo: Reader = (value) => /^(1|true|yes|on|enabled)$/i.test(value);
 const commaList = (value: string): string[] => value.split(',').flatMap((item) => item.trim() || []);
 const addedList: Reader = (value, inFile) => [inFile ?? [], commaList(value)].flat();
 
-/** An unknown value falls to the first choice, which is the safest. */
+/** An unknown value is read as the first choice, which is the safest. */
 function choice(choices: readonly string[]): Reader {
   return (value) => choices.find((known) => known === value.toLowerCase()) ?? choices[0];
 }
@@ -37,12 +37,12 @@ export const VARIABLES: Record<string, [key: string, read: Reader]> = {
   HERMES_GPT_OAUTH_SCOPE: ['auth.preset_client.scope', text],
 };
 
-/** The variables of the table that have a value. */
+/** The names of those variables that are set. */
 export function variablesInUse(): string[] {
   return Object.keys(VARIABLES).filter((name) => process.env[name]?.trim());
 }
 
-/** What the file says, with the named variables laid over it. */
+/** The config as written, with the named variables overriding their settings. */
 export function withVariables(written: unknown, names: string[]): unknown {
   return Object.entries(VARIABLES)
     .filter(([name]) => names.includes(name))

@@ -82,7 +82,7 @@ export class Database {
     return this.access(() => this.sqlite.transaction(work).immediate());
   }
 
-  /** A transaction that a later look would repeat, and that is left out if the database is locked. Says if it was done. */
+  /** Runs `chore` in a transaction, or returns false if the database stays locked. For work that is retried later. */
   unlessLocked(chore: () => void, { urgent = false } = {}): boolean {
     return this.attempt(chore, urgent ? SERVER_TIMEOUT_MS : CHORE_TIMEOUT_MS);
   }
@@ -101,8 +101,8 @@ export class Database {
   }
 
   /**
-   * From here on, every use fails once the files have been deleted or replaced. SQLite would go on with the open ones,
-   * and so store what no other process can see.
+   * From here on, every use fails once the files have been deleted or replaced. Otherwise SQLite would keep writing
+   * to the deleted files, which no other process can see.
    */
   pin(): void {
     this.pinned = [this.sqlite.name, `${this.sqlite.name}-wal`].map((path) => [path, inodeOf(path)]);
@@ -169,7 +169,7 @@ function connect(file: string, options: Sqlite.Options): Sqlite.Database {
   }
 }
 
-/** SQLite does not wait for this lock, and two processes may create a home at the same moment. */
+/** Retries, since two processes may create a home at once and SQLite's busy timeout does not cover this switch. */
 function switchToWal(sqlite: Sqlite.Database): void {
   const giveUpAt = steadyMs() + BUSY_TIMEOUT_MS;
   for (;;) {

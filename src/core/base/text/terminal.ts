@@ -1,7 +1,7 @@
 // Controls can move the cursor or rewrite a line; direction marks can reorder it; tag characters are invisible.
 const UNSAFE = /(?![\n\t])[\p{Cc}\p{Bidi_Control}\u2028\u2029\u{E0000}-\u{E007F}]/gu;
 
-/** Spells out whatever could make a terminal show something other than `text`. JSON stays valid and equal. */
+/** Escapes the characters that could make a terminal misrepresent `text`. Escaped JSON parses to the same value. */
 export function escapeControls(text: string): string {
   return text.replace(UNSAFE, (char) =>
     char

@@ -4,13 +4,13 @@ import { constants, type Stats } from 'node:fs';
 import { type FileHandle, open, readlink } from 'node:fs/promises';
 import { BridgeError, systemCode } from '../../base/errors.js';
 
-/** A file or folder that is held, but not opened. While it is, `path` leads to it, whatever happens to its name. */
+/** A file or folder held by an O_PATH descriptor. While it is held, `path` leads to it even if it is renamed. */
 export type Held = { path: string; stats: Stats };
 
 /** A held folder. `realPath` is where the kernel says it is. */
 export type Root = { path: string; realPath: string };
 
-/** Linux's flag for holding a file without opening it, so that a FIFO or a device notices nothing. */
+/** Linux's flag for a descriptor that only refers to a file. Unlike a real open, it cannot block on a FIFO. */
 const O_PATH = 0o10_000_000;
 const MAX_PATH_BYTES = 1024;
 
@@ -64,7 +64,7 @@ export async function withBeneath<T>(root: Root, path: string, use: (held: Held)
   }
 }
 
-/** Says what a failed look-up or read below a root means for the client. */
+/** Turns the system error of a failed look-up or read into an error for the client. */
 export function rethrowAccessError(cause: unknown): never {
   const code = systemCode(cause);
   if (cause instanceof BridgeError || !code) throw cause;

@@ -1,7 +1,13 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { isWithin } from '../../base/paths.js';
 
-/** The type of the mount that holds the real path `folder`, given the text of /proc/self/mountinfo. */
-export function filesystemOf(folder: string, mountinfo: string): string {
+const MOUNTS = '/proc/self/mountinfo';
+
+/** The type of the filesystem that holds the real path `folder`, such as `ext4`, or `unknown`. */
+export function filesystemOf(
+  folder: string,
+  mountinfo: string = existsSync(MOUNTS) ? readFileSync(MOUNTS, 'utf8') : '',
+): string {
   const holding = [...mountinfo.matchAll(/^(?:\S+ ){4}(\S+) .*? - (\S+)/gm)]
     .map(([, point = '', type = '']) => ({ point: unescapeOctal(point), type }))
     .filter(({ point }) => isWithin(point, folder));

@@ -2,7 +2,7 @@ import { chmodSync, constants, copyFileSync, existsSync, mkdirSync } from 'node:
 import { basename, dirname, join } from 'node:path';
 import { writeSettingsFile } from '../../base/config/write-file.js';
 
-/** `mode` is for a file that is new, which is otherwise private. */
+/** `mode` applies only if the file is new. Without it, only the owner can read a new file. */
 export type ReplaceOptions = { backupFolder?: string; mode?: number };
 
 /** Backs a file up, and then replaces it in one step. Returns the backup, or null for a new file. */

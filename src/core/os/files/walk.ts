@@ -5,7 +5,7 @@ import { closeSync, constants, type Dirent, fstatSync, openSync, readdirSync, re
 import { systemCode } from '../../base/errors.js';
 import { MIB } from '../../base/text/sizes.js';
 
-/** `path` leads to the file only until the walk goes on. */
+/** `path` goes through an open descriptor, so it is valid only until the walk yields the next file. */
 export type FoundFile = { relative: string; path: string };
 
 /** Whether a file or folder, given by its path below the start, is left out. */
@@ -42,7 +42,7 @@ function* walkFolder(path: string, prefix: string, depth: number, walk: Walk): G
   }
 }
 
-/** Undefined for a file that is unreadable, too large, or has another name, which may be a protected one. */
+/** Undefined for a file that is unreadable, too large, or has a second hard link, whose name may be protected. */
 export function readFound({ path }: FoundFile): Buffer | undefined {
   const descriptor = tryOpen(path, O_NONBLOCK);
   if (descriptor === undefined) return undefined;

@@ -19,7 +19,7 @@ export type Allowed = {
 
 const FORWARDING_HEADER = /^(forwarded|via|x-forwarded-.*|x-real-ip|true-client-ip|cf-.*|tailscale-.*|ngrok-.*)$/;
 
-/** In the shape that OAuth prescribes, which MCP clients also show. */
+/** An error response in the shape that OAuth prescribes, which MCP clients also show. */
 export function refuse(c: Context, status: ContentfulStatusCode, error: string, description: string): Response {
   return c.json({ error, error_description: description }, status);
 }
@@ -31,7 +31,7 @@ export function reportFailure(cause: unknown, c: Context): Response {
   return refuse(c, 500, 'server_error', `${error.message} ${error.action}`);
 }
 
-/** Keeps out web pages elsewhere, whether they call across origins or point a name of their own at this address. */
+/** Refuses requests from other sites' pages, whether cross-origin or by DNS rebinding. */
 export function checkHostAndOrigin({ hosts, origins, hostSetting, originSetting }: Allowed): MiddlewareHandler {
   const names = new Set([...LOOPBACK_NAMES, ...hosts.map((name) => name.toLowerCase())]);
   return async (c, next) => {
@@ -53,7 +53,7 @@ export function isForwarded(c: Context): boolean {
   return Object.keys(c.req.header()).some((name) => FORWARDING_HEADER.test(name));
 }
 
-/** A body that states its length is judged by that, unread. */
+/** Refuses a body over `maxBytes`. One with a Content-Length is refused without being read. */
 export function limitBody(maxBytes: number): MiddlewareHandler {
   const onError = (c: Context): Response =>
     refuse(c, 413, 'too_large', `A request may have at most ${maxBytes} bytes.`);
@@ -64,7 +64,7 @@ export function limitBody(maxBytes: number): MiddlewareHandler {
   };
 }
 
-/** `keyOf` says whose allowance a request uses. */
+/** Limits requests per minute. Those for which `keyOf` returns the same key are counted together. */
 export function limitRate(perMinute: number, keyOf: (c: Context) => string): MiddlewareHandler {
   const rate = new RateLimit(perMinute, 60);
   return async (c, next) => {

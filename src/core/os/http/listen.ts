@@ -11,7 +11,10 @@ export type Listener = { url: string; port: number; close(): Promise<void> };
 
 export type App = { fetch: Parameters<typeof getRequestListener>[0] };
 
-/** These bound the arrival of a request, not its answer. An idle connection outlasts a proxy's, so that none is cut in use. */
+/**
+ * These limit how long a request may take to arrive, not how long its answer may take. Idle connections are kept
+ * longer than proxies keep theirs, so that we never close one just as a proxy reuses it.
+ */
 const TIMEOUTS = {
   headersTimeout: 10_000,
   requestTimeout: 30_000,

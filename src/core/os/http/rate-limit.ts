@@ -1,9 +1,9 @@
 import { steadyNow } from '../../base/clock.js';
 
-/** Strangers choose some keys, so the oldest is forgotten past this number. */
+/** Unauthenticated callers can make up keys. To bound memory, the oldest key is dropped past this number. */
 const MAX_KEYS = 10_000;
 
-/** Allows each key `limit` events in a window that opens with its first. */
+/** Allows each key `limit` events in a window of time that starts at the key's first event. */
 export class RateLimit {
   private readonly windows = new Map<string, { ends: number; events: number }>();
 

@@ -8,7 +8,7 @@ import { isLoopback } from './address.js';
 const IPV6_GROUPS = 8;
 const NETWORK_GROUPS = 4;
 
-/** Only a proxy on this machine is believed, and only the entry that it added itself, which is the last. */
+/** X-Forwarded-For counts only from a proxy on this machine, and only its last entry, which that proxy added. */
 export function sourceOf(c: Context): string {
   const peer = unmapped(getConnInfo(c).remote.address ?? '');
   const forwarded = isLoopback(peer) && c.req.header('x-forwarded-for')?.split(',').at(-1)?.trim();

@@ -5,7 +5,7 @@ import { BridgeError, systemCode } from '../../base/errors.js';
 /** Paths of PEM files. */
 export type TlsFiles = { cert: string; key: string };
 
-/** Their contents, proven to be a pair. */
+/** Reads both files, and checks that the key belongs to the certificate. */
 export function readTls({ cert, key }: TlsFiles): { cert: Buffer; key: Buffer } {
   try {
     const pair = { cert: readFileSync(cert), key: readFileSync(key) };

@@ -51,7 +51,7 @@ export class Service {
     return existsSync(this.file);
   }
 
-  /** Says so if the unit is one that version 0.1.0 wrote. */
+  /** A warning for doctor, if the installed unit is one that version 0.1.0 wrote. */
   outdated(): Problem | undefined {
     const [text, command] = [readSettingsFile(this.file), COMMANDS[this.name]];
     if (!text || !command || /^OOMPolicy=/m.test(text)) return undefined;
