@@ -1,3 +1,4 @@
+import { userInfo } from 'node:os';
 import { Config, Errors, run } from '@oclif/core';
 import { BridgeError, toBridgeError } from '../core/base/errors.js';
 import { INSTALL_ROOT } from '../core/base/installation.js';
@@ -8,12 +9,22 @@ const OPTIONS = { root: INSTALL_ROOT, userPlugins: false, devPlugins: false };
 
 export async function runOclif(argv: string[]): Promise<void> {
   const words = argv[0] === 'help' ? [...argv.slice(1), '--help'] : argv;
+  supplyMissingShell();
   try {
     if (words.every((word) => word === '--help' || word === '-h')) await printOverview();
     else await run(words, OPTIONS);
   } catch (cause) {
     if (cause instanceof Errors.ExitError) process.exitCode = cause.oclif.exit;
     else printError(toFailure(cause), argv.includes('--json'));
+  }
+}
+
+/** Without SHELL, oclif looks the user up in /etc/passwd. That throws for a uid with no entry, as in a container. */
+function supplyMissingShell(): void {
+  try {
+    if (process.env.SHELL === undefined) userInfo();
+  } catch {
+    process.env.SHELL = '/bin/sh';
   }
 }
 

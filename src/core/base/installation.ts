@@ -13,7 +13,7 @@ function findRoot(folder: string): string {
 /** Set by the launcher when it hands over to a version that `bridge upgrade` installed. */
 export const LAUNCH_ROOT_VARIABLE = 'BRIDGE_LAUNCH_ROOT';
 
-/** The copy whose bin/run.js launch lines name. It stays the same across upgrades, unlike INSTALL_ROOT. */
+/** The copy of the bridge that clients and services start. It stays the same across upgrades, unlike INSTALL_ROOT. */
 export const LAUNCH_ROOT: string = process.env[LAUNCH_ROOT_VARIABLE] ?? INSTALL_ROOT;
 
 /** The bridge's own files, by what messages call them. No job or client may write to any of them. */

@@ -3,6 +3,7 @@ import type { Runtime } from '../base/bridge/runtime.js';
 import { now } from '../base/clock.js';
 import { BridgeError } from '../base/errors.js';
 import { isAlive } from '../os/identity.js';
+import { requireSupportedSystem } from '../os/system.js';
 import { decideApproval, openApproval } from './approvals.js';
 import { isLive, type Job } from './job.js';
 import { storeOrigin, supplyMissingOrigin } from './origin.js';
@@ -23,6 +24,7 @@ export type NewJob<Kind extends Job> = Pick<Kind, Asked> &
 
 /** Stores a job that this process supervises itself, so that no supervisor is started while it lives. */
 export function admitHere<Kind extends Job>(runtime: Runtime, newJob: NewJob<Kind>): Kind {
+  requireSupportedSystem();
   return runtime.db.transaction(() => claimJob(runtime, storeJob(runtime, newJob).id) as Kind);
 }
 
@@ -36,6 +38,7 @@ export function admitApproved(
   approvalId: number,
   { room, check }: { room?: Room; check?: () => void } = {},
 ): void {
+  requireSupportedSystem();
   sweep(runtime);
   decideApproval(runtime, job, approvalId, 'approved', () => {
     check?.();

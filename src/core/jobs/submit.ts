@@ -4,6 +4,7 @@ import { BridgeError } from '../base/errors.js';
 import { countChars } from '../base/text/code-points.js';
 import { sortKeys } from '../base/text/json.js';
 import { sha256 } from '../base/text/sha256.js';
+import { requireSupportedSystem } from '../os/system.js';
 import { checkSessionIdle, type NewJob, storeJob } from './admission.js';
 import { auditJob } from './audit.js';
 import { ringBell } from './bell.js';
@@ -49,6 +50,7 @@ export async function submitJob<Input extends Submission, Kind extends Job>(
   const retry = findRetry(bridge, intake, input);
   if (retry) return retry;
 
+  requireSupportedSystem();
   const { checkRoom, auditDetails, ...plan } = await intake.plan(bridge, input);
   const inputFingerprint = fingerprintOf(input);
   const fingerprint = intake.oldFingerprints?.(bridge, input, { ...BLANK_JOB, ...plan })[0] ?? inputFingerprint;

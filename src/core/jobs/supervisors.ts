@@ -9,6 +9,7 @@ import { INSTALL_ROOT } from '../base/installation.js';
 import { inheritedEnvironment } from '../os/environment.js';
 import { identify, isAlive, secondsSinceStart } from '../os/identity.js';
 import { startProgram } from '../os/start.js';
+import { unsupportedReason } from '../os/system.js';
 import { guardedFolders } from '../os/trust.js';
 import { latestApproval } from './approvals.js';
 import { CRASH_LOGS, crashLogOf, crashNote } from './crash-log.js';
@@ -93,6 +94,8 @@ export function claimJob(runtime: Runtime, id: string): Job | undefined {
 /** Supervisors that keep dying young are replaced ever more slowly. A queued job is given up instead. */
 function needsSupervisor({ state, supervisor, supervisions }: Job): boolean {
   if ((state !== 'queued' && state !== 'running') || isAlive(supervisor)) return false;
+  // On an unsupported system every supervisor looks dead, and a new one could not run.
+  if (unsupportedReason()) return false;
   if (supervisor === null || state === 'queued' || supervisions < PROMPT_SUPERVISORS) return true;
   const pauseSeconds = Math.min(2 ** (supervisions - PROMPT_SUPERVISORS), MAX_RESTART_PAUSE_SECONDS);
   return Math.abs(secondsSinceStart(supervisor)) >= pauseSeconds;

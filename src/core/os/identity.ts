@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { uptime } from 'node:os';
+import { unsupportedReason } from './system.js';
 
 /** `pid:start ticks:boot id`. Linux reuses pids, so a pid alone could name another process later. */
 export type ProcessId = string;
@@ -18,7 +19,7 @@ const TICKS_PER_SECOND = 100;
 let bootId: string | undefined;
 
 export function currentBoot(): string {
-  bootId ??= readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
+  bootId ??= unsupportedReason() ? 'unknown' : readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
   return bootId;
 }
 

@@ -1,4 +1,4 @@
-// Clients and systemd start the bridge in an almost empty environment, so the line that starts it spells out all it needs.
+// Clients and systemd start the bridge in an almost empty environment, so a launch line spells out all that it needs.
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Home } from '../base/home.js';
 import { LAUNCH_ROOT } from '../base/installation.js';

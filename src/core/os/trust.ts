@@ -12,7 +12,7 @@ import { readEntries, writtenFolderOf } from './written-folders.js';
 /** Why a path is not trusted, as the end of a sentence, and what the owner can do about it. */
 export type Doubt = { reason: string; action: string };
 
-/** Judges an absolute path. */
+/** Says why an absolute path is not trusted, or returns undefined if it is. */
 export type Judge = (path: string) => Doubt | undefined;
 
 /** Linux's own limits. */
@@ -21,7 +21,7 @@ const SHEBANG_BYTES = 256;
 
 let guarded: { home: Home; writableNow: () => string[] } | undefined;
 
-/** Names the home whose jobs this process guards against. Its record counts in any case, and `writableNow` adds to it. */
+/** From now on, distrust programs in the home's recorded written folders, and in those that `writableNow` returns. */
 export function guardPrograms(home: Home, writableNow: () => string[] = () => []): void {
   guarded = { home, writableNow };
 }
@@ -31,7 +31,7 @@ export function guardedFolders(): string[] {
   return guarded?.writableNow() ?? [];
 }
 
-/** Ask again for each launch, since the settings and the record change. */
+/** Get a new judge for each launch, since the settings and the list of written folders change. */
 export function currentJudge(): Judge {
   if (!guarded) return () => undefined;
   const { home } = guarded;
@@ -94,7 +94,7 @@ export function isFile(path: string): boolean {
 }
 
 /**
- * Where each link on the way lies, and where the path ends. The end alone would not do: a virtual environment's
+ * The location of each symlink in a path, and its final target. The target alone is not enough: a virtual environment's
  * `python` leads to /usr/bin, until a job points it elsewhere.
  */
 function placesOf(path: string): string[] {

@@ -4,7 +4,7 @@ import type { Config } from '../config/schema.js';
 import type { Home } from '../home.js';
 import { Database } from '../store/database.js';
 
-/** The settings that a supervisor needs. It gets them at its start, so breaking the config later cannot harm its job. */
+/** The settings that a supervisor needs. It gets them at its start, so a config broken later cannot harm its job. */
 export type RuntimeSettings = Pick<Config, 'audit' | 'notify'>;
 
 /** A process's access to a home: its database and its audit log. The database opens on first use. */

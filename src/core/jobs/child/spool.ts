@@ -1,7 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { MIB } from '../../base/text/sizes.js';
-import { basicEnvironment } from '../../os/environment.js';
-import { startProgram } from '../../os/start.js';
+import { freeStartOfFile } from '../../os/punch-hole.js';
 
 /** A longer line is returned in parts, so that no output can exhaust the supervisor's memory. */
 export const MAX_LINE_BYTES = 512 * 1024;
@@ -59,8 +58,7 @@ export class Spool {
     this.released = this.offset;
     // Truncating would race with the writer. Where holes are unsupported, the space returns when the job ends.
     // The last byte stays, to tell the next supervisor whether a line ended there.
-    const args = ['--punch-hole', '--offset', '0', '--length', String(this.offset - 1), this.path];
-    startProgram({ file: 'fallocate', args, env: basicEnvironment() }, { stdio: 'ignore' }).on('error', () => {});
+    freeStartOfFile(this.path, this.offset - 1);
   }
 
   close(): void {

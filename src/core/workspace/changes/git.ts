@@ -1,9 +1,9 @@
-import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BridgeError, systemCode } from '../../base/errors.js';
 import { basicEnvironment, type Environment } from '../../os/environment.js';
-import { startProgram } from '../../os/start.js';
+import { gitLaunch } from '../../os/git.js';
+import { startRun } from '../../os/run.js';
 
 /** `ask` gets little time, since a job can rig the owner's repository so that git hangs. */
 const TIMEOUT_SECONDS = { run: 120, ask: 10 };
@@ -56,9 +56,7 @@ export class Git {
 
   /** Runs in the owner's repository, with file monitors and fetching off. Returns undefined if git gives no answer. */
   async ask(args: string[], folder: string): Promise<string | undefined> {
-    const env = { GIT_ALLOW_PROTOCOL: '', GIT_NO_LAZY_FETCH: '1' };
-    const settings = { 'core.fsmonitor': '' };
-    return (await this.start(['-C', folder, ...args], { env, settings }, TIMEOUT_SECONDS.ask)).output;
+    return (await this.start(['-C', folder, ...args], {}, TIMEOUT_SECONDS.ask)).output;
   }
 
   private async start(
@@ -66,26 +64,22 @@ export class Git {
     options: Options,
     seconds: number,
   ): Promise<{ output?: string; timedOut: boolean }> {
-    const { cwd = this.folder, input, settings = {}, noMatchCode = 0 } = options;
-    const flags = Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
-    const env = { ...basicEnvironment(), GIT_OPTIONAL_LOCKS: '0', ...options.env };
+    const { cwd = this.folder, input, settings, noMatchCode = 0 } = options;
+    const launch = { ...gitLaunch(args, settings, { ...basicEnvironment(), ...options.env }), cwd };
     const output = join(this.folder, `output-${this.runs++}`);
     const stdin = input ? openSync(input, 'r') : 'ignore';
     const stdout = openSync(output, 'wx', 0o600);
-    const launch = { file: 'git', args: [...flags, ...args], cwd, env };
-    const child = startProgram(launch, { stdio: [stdin, stdout, 'ignore'] });
-    const timer = setTimeout(() => child.kill('SIGKILL'), seconds * 1000);
     try {
-      await once(child, 'exit');
+      const { ended } = await startRun(launch, [stdin, stdout, 'ignore'], AbortSignal.timeout(seconds * 1000));
+      const exit = await ended;
+      return { output: exit === 0 || exit === noMatchCode ? output : undefined, timedOut: exit === 'timed_out' };
     } catch (error) {
-      const message = `git, which records a job's changes, cannot be started (${systemCode(error)}).`;
+      if (!(error instanceof BridgeError && error.code === 'unavailable')) throw error;
+      const message = `git, which records a job's changes, cannot be started (${systemCode(error.cause)}).`;
       throw new BridgeError('unavailable', message, 'Install git and put it on PATH.', { cause: error });
     } finally {
-      clearTimeout(timer);
       closeSync(stdout);
       if (stdin !== 'ignore') closeSync(stdin);
     }
-    const succeeded = child.exitCode === 0 || child.exitCode === noMatchCode;
-    return { output: succeeded ? output : undefined, timedOut: child.killed };
   }
 }
