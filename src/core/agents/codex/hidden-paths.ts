@@ -1,14 +1,16 @@
 // Turns the protected paths into a list that Codex's sandbox can deny.
+
 import { existsSync, readdirSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { isWithin, realPath } from '../../base/paths.js';
+import { PROCESS_FOLDER } from '../../os/system.js';
 
 /** What a job's commands need even if it lies in a protected folder: Codex itself, its skills and the allowed folder. */
 export type KeptVisible = { binary: string; codexHome: string; policyRoot: string };
 
 export function hiddenPaths(protectedPaths: string[], kept: KeptVisible, workFolder: string): string[] {
-  // Codex cannot mount over a link. Its commands have a /proc of their own, which they need.
-  const paths = [...new Set(protectedPaths.map(realPath))].filter((path) => path !== '/proc');
+  // Codex cannot mount over a link. Its commands have a process folder of their own, which they need.
+  const paths = [...new Set(protectedPaths.map(realPath))].filter((path) => path !== PROCESS_FOLDER);
   const needed = [
     kept.policyRoot,
     ...ownSkills(kept.codexHome),

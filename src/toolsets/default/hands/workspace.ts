@@ -1,5 +1,4 @@
 // Workspaces are looked up and opened anew for each call, so an edited config or a replaced folder counts at once.
-import { readFile } from 'node:fs/promises';
 import { posix } from 'node:path';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { WORKSPACE_NAME } from '../../../core/base/config/sections/hands.js';
@@ -56,8 +55,7 @@ export async function withWorkspacePath<T>(
 async function checkWorkspace(bridge: Bridge, name: string, path: string): Promise<WorkspaceHealth> {
   try {
     const realPath = await withWorkspace(bridge, path, (root) => withBeneath(root, '', async () => root.realPath));
-    const mounts = await readFile('/proc/self/mountinfo', 'utf8');
-    return { name, status: 'available', filesystem: filesystemOf(realPath, mounts) };
+    return { name, status: 'available', filesystem: filesystemOf(realPath) };
   } catch (error) {
     if (!(error instanceof BridgeError)) throw error;
     const reason = error.code === 'policy_denied' ? 'policy_denied' : 'strict_resolver_unavailable';
