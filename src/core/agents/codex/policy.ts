@@ -22,11 +22,7 @@ export type Permit = { policy: CodexPolicy; workspace: string; mode: CodexMode }
 
 const SEE_HEALTH = 'codex_health lists what the owner allows.';
 
-/** Each workspace's policy, with its real path and with the general settings filled in. */
-export function codexPolicies(bridge: Bridge): CodexPolicy[] {
-  return listGrants(bridge, 'codex').map((grant) => policyOf(bridge, grant));
-}
-
+/** A workspace's policy, with its real path and with the general settings filled in. */
 function policyOf({ config: { codex } }: Bridge, { index, path }: Grant): CodexPolicy {
   const { max_prompt_chars, max_runtime_seconds, allowed_models, allowed_reasoning_efforts } = codex;
   const own = codex.workspaces?.[index] ?? codexWorkspace.parse({ path });
@@ -37,7 +33,7 @@ export function requireCodexPolicies(bridge: Bridge): CodexPolicy[] {
   if (!bridge.config.codex.enabled) {
     throw new BridgeError('not_configured', 'Codex is switched off.', 'The owner can set codex.enabled to true.');
   }
-  const policies = codexPolicies(bridge);
+  const policies = listGrants(bridge, 'codex').map((grant) => policyOf(bridge, grant));
   if (policies.length > 0) return policies;
   const action = 'The owner can add one with `bridge workspace add DIR`.';
   throw new BridgeError('not_configured', 'No Codex workspace is configured.', action);
