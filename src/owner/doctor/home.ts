@@ -43,7 +43,7 @@ export function privacyCheck(home: Home, mountinfo?: string): Promise<Check> {
     const apply = (): void => {
       for (const path of open) chmodSync(path, modeOf(path) & 0o700);
     };
-    // Whoever can write the settings can choose what the bridge runs.
+    // A world-writable path is a failure: whoever can write the settings can choose what the bridge runs.
     const status = open.some((path) => modeOf(path) & 0o002) ? 'FAIL' : 'WARN';
     return { status, detail: `Other users have access to ${open.join(', ')}.`, fix, repair: { summary: fix, apply } };
   });
