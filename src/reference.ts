@@ -1,24 +1,17 @@
 // The files that are generated from the code. `npm run generate` writes them, and a test fails when they are stale.
 import * as z from 'zod';
-import { type Config, configSchema, TOOLSET_NAMES } from './core/base/config/schema.js';
+import { configSchema, TOOLSET_NAMES } from './core/base/config/schema.js';
 import { formatConfigPage } from './reference/config-page.js';
 import { formatToolsPage, type ToolsetTools } from './reference/tools-page.js';
 import { formatContract, toJsonSchema } from './toolsets/declare/contract.js';
+import { FIXED_CONFIGS } from './toolsets/default/tools/toolset.js';
 import { loadTools, TOOLSETS } from './toolsets/toolsets.js';
-
-const OPENCODE = { enabled: true, binary: '/opencode' };
-const EXECUTION = { enabled: true, allowed_workspaces: ['/workspace'], allowed_models: ['provider/model'] };
-
-/** The three configs whose tool lists hermes-mcp-bridge fixed. */
-const CORE_CONFIGS: Config[] = [{}, { opencode: OPENCODE }, { opencode: { ...OPENCODE, execution: EXECUTION } }].map(
-  (written) => configSchema.parse(written),
-);
 
 /** Each file's text, by its path in the project. */
 export async function generatedFiles(): Promise<Record<string, string>> {
   const files: Record<string, string> = {};
-  for (const config of CORE_CONFIGS) {
-    const tools = await loadTools(config);
+  for (const written of FIXED_CONFIGS) {
+    const tools = await loadTools(configSchema.parse(written));
     files[`manifests/tools-${tools.length}.json`] = formatContract(tools);
   }
   const toolsets = await Promise.all(

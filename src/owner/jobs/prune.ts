@@ -1,8 +1,9 @@
 // Pruning deletes a job's large or private data. Its row stays, so that its request id can never run twice.
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { setImmediate as letOthersRun } from 'node:timers/promises';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { now } from '../../core/base/clock.js';
+import { crashLogOf } from '../../core/jobs/crash-log.js';
 import { readJob } from '../../core/jobs/queries.js';
 import { endedWithTexts } from '../../core/jobs/texts.js';
 import { eraseContent } from '../../core/jobs/writes.js';
@@ -68,6 +69,7 @@ async function pruneBatch(bridge: Bridge, ids: string[]): Promise<number> {
   db.transaction(() => {
     for (const [index, job] of jobs.entries()) {
       owners[index]?.prune?.(bridge, job);
+      rmSync(crashLogOf(home, job.id), { force: true });
       eraseContent(db, job.id);
     }
   });

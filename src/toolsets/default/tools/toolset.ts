@@ -29,3 +29,9 @@ export const tools: Tool[] = [
   ...codexTools,
   ...opencodeTools,
 ];
+
+const opencode = { enabled: true, binary: '/opencode' };
+const execution = { enabled: true, allowed_workspaces: ['/workspace'], allowed_models: ['provider/model'] };
+
+/** The three configs whose tool lists hermes-mcp-bridge fixed. Each has a manifest. */
+export const FIXED_CONFIGS: object[] = [{}, { opencode }, { opencode: { ...opencode, execution } }];
