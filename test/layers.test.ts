@@ -75,6 +75,31 @@ it('keeps the SQL for the jobs tables in the jobs folder and the migrations', ()
   expect(holders.filter((file) => !/^core\/(jobs|base\/store\/migrations)\//.test(file))).toEqual([]);
 });
 
+it('names OpenCode only in its folder and in these files', () => {
+  const outside = filesWith(/opencode/i).filter((file) => !file.startsWith('core/agents/opencode/'));
+  expect(outside.sort()).toEqual(
+    [
+      'toolsets/agents.ts',
+      // Its tools.
+      ...['opencode.ts', 'opencode-view.ts', 'toolset.ts'].map((name) => `toolsets/default/tools/${name}`),
+      // The import from hermes-mcp-bridge.
+      ...['owner/legacy/import.ts', 'owner/legacy/opencode.ts'],
+      // Its config section. The type of the config comes from the schema, and every layer uses that type.
+      ...['core/base/config/schema.ts', 'core/base/config/sections/opencode.ts'],
+      // A released JSON field and column of `workspace list`.
+      ...['owner/setup/workspaces.ts', 'cli/workspace-command.ts'],
+      // Sentences that tell the owner what has no sandbox.
+      ...['owner/setup/install/install.ts', 'toolsets/toolsets.ts'],
+    ].sort(),
+  );
+});
+
+it("leaves the start of an agent's process to launchAgent", () => {
+  const starters = filesWith(/\bstartProgram\(/);
+  expect(starters).toContain('core/jobs/launch.ts');
+  expect(starters.filter((file) => /^(core\/agents|toolsets\/(ask|worker))\//.test(file))).toEqual([]);
+});
+
 it('starts processes in the OS folder only', () => {
   const starters = imports.filter(({ name }) => ['node:child_process', 'execa'].includes(name));
   expect(starters.filter(({ file }) => !file.startsWith('core/os/'))).toEqual([]);

@@ -7,7 +7,7 @@ import type { ClientName, Target } from '../owner/setup/client.js';
 import { CLIENTS, locateClient } from '../owner/setup/clients/connect.js';
 import { type Choices, HONEST_LIMITS } from '../owner/setup/install/install.js';
 import type { FoundAgent, Survey } from '../owner/setup/install/survey.js';
-import { breadthWarning, checkWorkspace, listWorkspaces, type WorkspaceRequest } from '../owner/setup/workspaces.js';
+import { breadthWarning, checkWorkspace, defaultWorkspaces, type WorkspaceRequest } from '../owner/setup/workspaces.js';
 import { formatTable } from './format.js';
 import { printNotice } from './output.js';
 import { askText, askYesNo, ON_STDERR } from './prompts.js';
@@ -51,9 +51,7 @@ export async function choose(bridge: Bridge, found: Survey, flags: InstallFlags,
     manualApprovals:
       flags['manual-approvals'] ??
       (await offer(hermes?.needsApprovals, 'Have Hermes ask you before a dangerous command, and wait 15 minutes?')),
-    workspaces:
-      named ??
-      (guided && listWorkspaces(bridge, 'codex', 'hands', 'opencode').length === 0 ? await askWorkspaces(bridge) : []),
+    workspaces: named ?? (guided && defaultWorkspaces(bridge).length === 0 ? await askWorkspaces(bridge) : []),
     clients: await chooseClients(found.clients, flags.connect, decide),
     link: flags.link ?? (await offer(found.needsLink, 'Add the `bridge` command to ~/.local/bin?')),
   };

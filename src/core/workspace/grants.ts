@@ -1,6 +1,7 @@
 // Answers "may this caller read or write this path?". A grant is one entry of a config key that lists folders.
 // Every call reads the config and resolves links anew, so an edit or a replaced folder counts at once.
 import { relative } from 'node:path';
+import { agentFacts, type FolderList } from '../base/bridge/agent-facts.js';
 import type { Bridge } from '../base/bridge/bridge.js';
 import { configuredPath } from '../base/config/load.js';
 import type { Config } from '../base/config/schema.js';
@@ -12,10 +13,9 @@ import { protectionOf } from './owner-protection.js';
 import { compileProtection } from './protection.js';
 import { resolveWorkspace } from './workspace.js';
 
-export type Caller = 'codex' | 'hands' | 'opencode' | 'batches' | 'trusted' | 'operator' | 'uploads';
-
-export type Grant = {
-  caller: Caller;
+export type Grant = Pick<FolderList, 'noSubfolders' | 'needsOne'> & {
+  /** Whose list it is in: an agent's name, `hands`, or a name in `OTHER_LISTS`. */
+  caller: string;
   /** The config key that lists the folder, and the folder's position in that list. */
   key: string;
   index: number;
@@ -29,49 +29,52 @@ export type Grant = {
   name?: string;
 };
 
-type Folder = { path: string; modes?: Mode[]; name?: string };
-type List = [key: string, folders: (string | Folder)[], modes: readonly Mode[], enabled?: boolean];
+type Lists = Record<string, (config: Config) => FolderList>;
 
 const READ: readonly Mode[] = ['read-only'];
-const WRITE: readonly Mode[] = CODEX_MODES;
 
-const LISTS: Record<Caller, (config: Config) => List> = {
-  codex: ({ codex }) => {
-    const key = codex.workspaces ? 'workspaces' : 'allowed_workspaces';
-    return [`codex.${key}`, codex[key] ?? [], WRITE, codex.enabled];
-  },
-  hands: ({ hands }) => ['hands.workspaces', hands.workspaces, READ, hands.enabled],
-  opencode: ({ opencode: { execution } }) => {
-    return ['opencode.execution.allowed_workspaces', execution.allowed_workspaces, WRITE, execution.enabled];
-  },
-  batches: ({ worker }) => ['worker.readable_roots', worker.readable_roots, READ],
-  trusted: ({ worker: { trusted_full } }) => {
-    return ['worker.trusted_full.working_roots', trusted_full.working_roots, WRITE, trusted_full.enabled];
+/** The lists of the default toolset: the two that `workspace add` edits, and those that agents bring. */
+export function defaultLists(): Lists {
+  const brought = Object.entries(agentFacts()).flatMap(([name, { folders }]) => (folders ? [[name, folders]] : []));
+  return {
+    codex: ({ codex }) => {
+      const key = codex.workspaces ? 'workspaces' : 'allowed_workspaces';
+      return { key: `codex.${key}`, folders: codex[key] ?? [], writes: true, enabled: codex.enabled };
+    },
+    hands: ({ hands: { workspaces, enabled } }) => {
+      return { key: 'hands.workspaces', folders: workspaces, writes: false, enabled, needsOne: true };
+    },
+    ...Object.fromEntries(brought),
+  };
+}
+
+const OTHER_LISTS: Lists = {
+  batches: ({ worker }) => ({ key: 'worker.readable_roots', folders: worker.readable_roots, writes: false }),
+  trusted: ({ worker }) => {
+    const { working_roots, enabled } = worker.trusted_full;
+    return { key: 'worker.trusted_full.working_roots', folders: working_roots, writes: true, enabled };
   },
   operator: ({ operator: { allowed_paths, enabled, apply_mode, level } }) => {
     const writes = enabled && apply_mode === 'direct' && ['workspace', 'owner'].includes(level);
-    return ['operator.allowed_paths', allowed_paths, writes ? WRITE : READ];
+    return { key: 'operator.allowed_paths', folders: allowed_paths, writes };
   },
-  uploads: ({ gateway }) => ['gateway.client.upload_roots', gateway.client.upload_roots, READ],
+  uploads: ({ gateway }) => ({
+    key: 'gateway.client.upload_roots',
+    folders: gateway.client.upload_roots,
+    writes: false,
+  }),
 };
 
 /** The grants of the named callers, or of all, in the order of the config. Those that are switched off are included. */
-export function listGrants({ home, config }: Pick<Bridge, 'home' | 'config'>, ...callers: Caller[]): Grant[] {
-  return (callers.length > 0 ? callers : (Object.keys(LISTS) as Caller[])).flatMap((caller) => {
-    const [key, folders, modes, enabled = true] = LISTS[caller](config);
+export function listGrants({ home, config }: Pick<Bridge, 'home' | 'config'>, ...callers: string[]): Grant[] {
+  const lists = Object.entries({ ...defaultLists(), ...OTHER_LISTS });
+  return lists.flatMap(([caller, listOf]) => {
+    if (callers.length > 0 && !callers.includes(caller)) return [];
+    const { folders, writes, enabled = true, ...list } = listOf(config);
     return folders.map((entry, index) => {
-      const own: Folder = typeof entry === 'string' ? { path: entry } : entry;
-      const spelled = configuredPath(home, own.path);
-      return {
-        caller,
-        key,
-        index,
-        spelled,
-        path: realPath(spelled),
-        modes: own.modes ?? modes,
-        enabled,
-        name: own.name,
-      };
+      const { path, name, modes = writes ? CODEX_MODES : READ } = typeof entry === 'string' ? { path: entry } : entry;
+      const spelled = configuredPath(home, path);
+      return { ...list, caller, index, spelled, path: realPath(spelled), modes, enabled, name };
     });
   });
 }

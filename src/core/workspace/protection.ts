@@ -2,6 +2,7 @@ import { existsSync, lstatSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
+import { agentFacts } from '../base/bridge/agent-facts.js';
 import type { Home } from '../base/home.js';
 import { isWithin, realPath } from '../base/paths.js';
 import { escapeRegExp } from '../base/text/escape-regexp.js';
@@ -20,7 +21,7 @@ export type Protection = { names: string[]; paths: string[]; exemptNames?: strin
  */
 export type ProtectionTest = (root: string, relative: string, isFolder?: boolean) => boolean;
 
-/** Relative to the user's home. */
+/** Relative to the user's home. Each agent adds its own `privatePaths`. */
 const PROTECTED_FOLDERS: string[] = [
   '.ssh',
   '.aws',
@@ -31,11 +32,8 @@ const PROTECTED_FOLDERS: string[] = [
   '.kube',
   '.docker',
   '.hermes',
-  '.codex',
   '.claude',
   '.claude.json',
-  '.config/opencode',
-  '.local/share/opencode',
   '.hermes-bridge',
   '.config/hermes-mcp-bridge',
   '.config/tunnel-client',
@@ -51,10 +49,10 @@ export function buildProtection(home: Home, hermesFiles: string[], extra: Protec
 
 /** As `buildProtection`, but leaves Hermes's home open. The caller must itself limit which parts of that are read. */
 export function buildProtectionInsideHermes(home: Home, hermesFiles: string[], extra: Protection): Protection {
-  const { CODEX_HOME, XDG_CONFIG_HOME } = process.env;
+  const { XDG_CONFIG_HOME } = process.env;
   const paths = [
     ...PROTECTED_FOLDERS.filter((folder) => folder !== '.hermes').map((folder) => join(homedir(), folder)),
-    CODEX_HOME,
+    ...Object.values(agentFacts()).flatMap((agent) => agent.privatePaths?.() ?? []),
     XDG_CONFIG_HOME && join(XDG_CONFIG_HOME, 'hermes-mcp-bridge'),
     // The config and the state may be symlinks that lead out of the home. /proc shows other processes' secrets.
     home.root,

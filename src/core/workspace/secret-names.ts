@@ -15,7 +15,7 @@ export const PROTECTED_NAMES: string[] = [
   ...['.git-credentials', '.npmrc', '.netrc', '_netrc', '.pypirc', '.pgpass', '.my.cnf', '.htpasswd', '.s3cfg'],
   ...['terraform.tfvars', 'terraform.tfvars.json', '*.auto.tfvars', '*.auto.tfvars.json'],
   ...['.aws', '.azure', '.kube', '.dockercfg'],
-  // Where Hermes, Codex and OpenCode keep their logins.
+  // Where the agents keep their logins.
   ...['auth.json*', 'auth.lock', 'mcp-tokens', 'webhook_subscriptions.json', 'bws_cache.json'],
 ];
 

@@ -3,11 +3,11 @@ import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { type Check, check, type Finding } from '../../core/base/check.js';
 import { ownerCommand } from '../../core/base/config/owner-command.js';
 import { checkWorkspaces } from '../../toolsets/default/hands/workspace.js';
-import { breadthWarning, listWorkspaces } from '../setup/workspaces.js';
+import { breadthWarning, defaultWorkspaces } from '../setup/workspaces.js';
 
 export async function workspaceChecks(bridge: Bridge): Promise<Check[]> {
   const { home, config } = bridge;
-  const workspaces = listWorkspaces(bridge, 'codex', 'hands', 'opencode');
+  const workspaces = defaultWorkspaces(bridge);
   const hands = config.hands.enabled ? await checkWorkspaces(bridge) : [];
   const findings = workspaces.map(({ path, exists, codex, hands: name }) =>
     check('Workspace', () => {

@@ -1,4 +1,4 @@
-// What the old bridge's Codex and OpenCode jobs share: their processes, outcomes and logs.
+// What the old bridge's jobs of child processes share: their processes, outcomes and logs.
 import { uptime } from 'node:os';
 import { basename, join } from 'node:path';
 import * as z from 'zod';

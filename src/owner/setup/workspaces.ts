@@ -12,7 +12,7 @@ import { isWithin, realPath } from '../../core/base/paths.js';
 import { type Change, editConfig, previewConfig } from '../../core/os/edit-config.js';
 import {
   allowsWriting,
-  type Caller,
+  defaultLists,
   type Grant,
   grantFor,
   grantNamed,
@@ -44,11 +44,11 @@ export type WorkspaceRequest = {
 };
 
 /** The folders that are granted to the named callers, or to any. */
-export function listWorkspaces(bridge: Bridge, ...callers: Caller[]): Workspace[] {
+export function listWorkspaces(bridge: Bridge, ...callers: string[]): Workspace[] {
   const all = listGrants(bridge, ...callers);
   return [...new Set(all.map(({ path }) => path))].map((path) => {
     const grants = all.filter((grant) => grant.path === path);
-    const grantOf = (caller: Caller): Grant | undefined => grants.find((grant) => grant.caller === caller);
+    const grantOf = (caller: string): Grant | undefined => grants.find((grant) => grant.caller === caller);
     return {
       path,
       exists: resolveWorkspace(path) !== undefined,
@@ -58,6 +58,11 @@ export function listWorkspaces(bridge: Bridge, ...callers: Caller[]): Workspace[
       grants: grants.map(({ caller, key, modes, enabled }) => ({ caller, key, modes, enabled })),
     };
   });
+}
+
+/** The folders that the default toolset's tools may use. */
+export function defaultWorkspaces(bridge: Bridge): Workspace[] {
+  return listWorkspaces(bridge, ...Object.keys(defaultLists()));
 }
 
 export function addWorkspace(bridge: Bridge, request: WorkspaceRequest): { path: string; changed: boolean } {
@@ -99,8 +104,7 @@ export function removeWorkspace(bridge: Bridge, folderOrName: string): { path: s
   const path = (listGrants(bridge).find((grant) => grant.path === asked) ?? grantNamed(bridge, folderOrName))?.path;
   if (!path) throw new BridgeError('not_found', `"${folderOrName}" is no workspace.`, 'See `bridge workspace list`.');
   editConfig(bridge.home, () => removalOf(bridge, path));
-  // OpenCode may not start in a subfolder, so a folder around this one gives it nothing.
-  const remaining = listGrants(bridge).filter((grant) => grant.enabled && grant.caller !== 'opencode');
+  const remaining = listGrants(bridge).filter((grant) => grant.enabled && !grant.noSubfolders);
   return { path, remaining: remaining.filter((grant) => isWithin(grant.path, path)) };
 }
 
@@ -123,8 +127,7 @@ function removalOf({ home }: Bridge, path: string): Change[] {
     }
     const list = grant.key.split('.');
     const removal = { key: [...list, grant.index], value: undefined };
-    // The config is invalid if Hands or OpenCode is on without a folder.
-    const switchOff = kept.length === 0 && ['hands', 'opencode'].includes(grant.caller);
+    const switchOff = kept.length === 0 && grant.needsOne;
     return switchOff ? [removal, { key: list.with(-1, 'enabled'), value: false }] : [removal];
   });
 }

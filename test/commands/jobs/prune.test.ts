@@ -1,8 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { crashLogOf } from '../../../src/core/jobs/crash-log.js';
+import { readJob } from '../../../src/core/jobs/queries.js';
 import { recordFolder } from '../../../src/core/workspace/changes/layout.js';
+import { gone } from '../../core/jobs/support.js';
 import { writeHome } from '../../support/bridge.js';
 import { scratch } from '../../support/scratch.js';
 import { serve } from '../../support/setups.js';
@@ -26,6 +29,8 @@ describe('pruning', () => {
     expect(preview).toMatchObject({ exitCode: 2, stdout: expect.stringContaining('undo will be lost for 1 job') });
     expect(diskUse(home)).toBeGreaterThan(11_000_000);
 
+    await gone(readJob(owner, id).supervisor);
+    writeFileSync(crashLogOf(owner.home, id), 'Error: a-private-prompt\n    at somewhere\n');
     const hold = gate();
     const live = await start(project(), `HOLD:${hold.path}`);
     expect((await cli('jobs', 'prune', '--older-than', '0', '--yes')).stdout).toContain('Pruned 1 job.');

@@ -68,6 +68,15 @@ describe('protected paths', () => {
     const paths = ['dotfiles/aws/config', 'dotfiles/AWS', 'hermes.yaml', 'dotfiles/aws-notes', 'dotfiles'];
     expect(paths.map((path) => test(user, path))).toEqual([true, true, true, false, false]);
   });
+
+  it("cover each agent's own folders, also where a variable moves them", () => {
+    const user = scratch();
+    const moved = { HOME: '', CODEX_HOME: 'codex', XDG_CONFIG_HOME: 'settings', XDG_DATA_HOME: 'data' };
+    for (const [name, folder] of Object.entries(moved)) vi.stubEnv(name, join(user, folder));
+    const test = compileProtection(buildProtection(locateHome(), [], { names: [], paths: [] }));
+    const own = ['.codex', 'codex', '.config/opencode', '.local/share/opencode', 'settings/opencode', 'data/opencode'];
+    expect([...own, 'data/other'].filter((folder) => test(user, `${folder}/notes`))).toEqual(own);
+  });
 });
 
 it.each([

@@ -14,6 +14,14 @@ export const opencode: Agent = {
     env: inheritedEnvironment(),
     saveAs: binary ? undefined : ['opencode', 'binary'],
   }),
+  folders: ({ opencode: { execution } }) => ({
+    key: 'opencode.execution.allowed_workspaces',
+    folders: execution.allowed_workspaces,
+    writes: true,
+    enabled: execution.enabled,
+    noSubfolders: true,
+    needsOne: true,
+  }),
   privatePaths() {
     const { XDG_CONFIG_HOME, XDG_DATA_HOME } = process.env;
     const parents = [join(homedir(), '.config'), join(homedir(), '.local/share'), XDG_CONFIG_HOME, XDG_DATA_HOME];
