@@ -4,12 +4,12 @@ import { configSchema, TOOLSET_NAMES } from './core/base/config/schema.js';
 import { formatConfigPage } from './reference/config-page.js';
 import { formatToolsPage, type ToolsetTools } from './reference/tools-page.js';
 import { formatContract, toJsonSchema } from './toolsets/declare/contract.js';
-import { FIXED_CONFIGS } from './toolsets/default/tools/toolset.js';
 import { loadTools, TOOLSETS } from './toolsets/toolsets.js';
 
 /** Each file's text, by its path in the project. */
 export async function generatedFiles(): Promise<Record<string, string>> {
   const files: Record<string, string> = {};
+  const { FIXED_CONFIGS } = await import('./toolsets/default/tools/toolset.js');
   for (const written of FIXED_CONFIGS) {
     const tools = await loadTools(configSchema.parse(written));
     files[`manifests/tools-${tools.length}.json`] = formatContract(tools);
