@@ -63,7 +63,7 @@ export function countInSlot(runtime: Runtime, slot: string, states: Job['state']
   return runtime.db.count(sql, JSON.stringify(states), slot);
 }
 
-/** `jobs` describes the slot's jobs for the message, as in "OpenCode jobs". */
+/** `jobs` describes the slot's jobs for the message, as in "jobs in /w/shop". */
 export function checkInboxRoom(runtime: Runtime, slot: string, limit: number, jobs: string): void {
   if (countInSlot(runtime, slot, ['awaiting_approval']) < limit) return;
   const message = `${limit} ${jobs} are waiting for approval already.`;

@@ -50,7 +50,8 @@ async function tryDecoy(bridge: Bridge): Promise<'hidden' | 'read' | 'failed'> {
     const details = { binary: findCodex(bridge), codexHome: locateCodexHome(), policyRoot: '/', variables: {} };
     const settings = toOverrides(sandboxSettings(access, { workFolder: tempFolder, tempFolder }, details));
     // The control file must be readable. Otherwise a sandbox in which nothing at all can be read would pass.
-    const command = ['/bin/sh', '-c', 'cat "$0" && { cat "$1" && echo read || echo hidden; }', ...files];
+    // The shell opens both files itself, so the result does not depend on what is on PATH.
+    const command = ['/bin/sh', '-c', 'true <"$0" && { true <"$1" && echo read || echo hidden; }', ...files];
     const said = (await runCodex(bridge, ['sandbox', ...settings, '--', ...command])).stdout.toString().trim();
     return said === 'hidden' || said === 'read' ? said : 'failed';
   } finally {
