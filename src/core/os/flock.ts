@@ -14,7 +14,8 @@ const STILL_LOCKED = 75;
 
 /** Holds the lock on `lockFile` while `work` runs. For the lock files that Hermes uses. */
 export function withFileLock<T>(lockFile: string, work: () => T): Promise<Awaited<T>> {
-  return holding(openLockFile(lockFile), basename(lockFile), work);
+  mkdirSync(dirname(lockFile), { recursive: true, mode: 0o700 });
+  return holding(openSync(lockFile, 'a', 0o600), basename(lockFile), work);
 }
 
 /** Lets one process at a time read, change and write back `file`. `work` must not lock a file of the same folder. */
@@ -40,11 +41,6 @@ export async function lockOpenFile(descriptor: number, name: string, seconds: nu
   const child = startProgram(flock(seconds), { stdio: ['ignore', 'ignore', 'ignore', descriptor] });
   const [status, error] = await once(child, 'exit').catch((cause) => [null, cause]);
   return wasLocked(name, status, error);
-}
-
-export function openLockFile(file: string): number {
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  return openSync(file, 'a', 0o600);
 }
 
 async function holding<T>(descriptor: number, name: string, work: () => T): Promise<Awaited<T>> {

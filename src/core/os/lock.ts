@@ -1,13 +1,13 @@
 // Lets one process of a home at a time do a task, such as an undo or an upgrade.
 import { once } from 'node:events';
-import { closeSync, statSync } from 'node:fs';
+import { closeSync, openSync, statSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BridgeError, isLocked, systemCode } from '../base/errors.js';
 import { type Home, stateFolder } from '../base/home.js';
 import { Database } from '../base/store/database.js';
-import { lockOpenFile, openLockFile } from './flock.js';
+import { lockOpenFile } from './flock.js';
 
 type Release = () => void;
 
@@ -37,7 +37,7 @@ export async function whenFree(home: Home, task: string): Promise<void> {
 
 /** Takes the task's lock and returns the function that releases it, or undefined if someone else has it. */
 export async function tryLock(home: Home, task: string): Promise<Release | undefined> {
-  const descriptor = openLockFile(join(stateFolder(home, 'locks'), task));
+  const descriptor = openSync(join(stateFolder(home, 'locks'), task), 'a', 0o600);
   let releaseOld: Release | undefined;
   try {
     if (await lockOpenFile(descriptor, `the ${task}`, PATIENCE_SECONDS)) releaseOld = await tryOldLock(home, task);
