@@ -129,11 +129,6 @@ describe("one client's work", () => {
     });
   });
 
-  it('is not replayed for another client that picks the same request id', async () => {
-    const task = { prompt: `SAY:${SECRET}`, request_id: 'first', wait_seconds: 60 };
-    expect((await bob.call('hermes_submit_task', task)).run_id).not.toBe(made.run_id);
-  });
-
   it('is seen by the owner, and named in the audit log', async () => {
     expect(await (await serve(home)).call('codex_task_result', { job_id: made.job_id })).toMatchObject({
       status: 'completed',

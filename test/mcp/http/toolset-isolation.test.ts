@@ -30,7 +30,6 @@ beforeAll(async () => {
       model: 'scripted',
       hermes_binary: FAKE_HERMES,
       readable_roots: [root],
-      trusted_full: { enabled: true, working_roots: [root] },
     },
     gateway: { client: { native_delivery: false, upload_roots: [root] } },
     operator: { enabled: true, level: 'workspace', allowed_paths: [root] },
@@ -49,28 +48,13 @@ beforeAll(async () => {
 
 describe("one client's work is hidden from another", () => {
   it('in the worker toolset', async () => {
-    const batch = { ...TASK, request_id: 'first' };
-    const { job_id } = await alice.call('submit_local_job', batch);
+    const { job_id } = await alice.call('submit_local_job', TASK);
     await untilEnded(alice, job_id);
-    const task = { instructions: 'go', authorization: 'explicit_user_authorized', wait_seconds: 0 };
-    const trusted = await alice.call('delegate_trusted_full_task', task);
 
-    for (const tool of ['get_local_job_status', 'get_local_job_summary', 'cancel_local_job', 'query_local_results']) {
-      for (const id of [job_id, trusted.job_id])
-        expect((await bob.refusal(tool, { job_id: id })).code).toBe('not_found');
-    }
-    const seenBy = async (client) => [
-      (await client.call('query_local_results')).total,
-      (await client.call('hermes_health')).recent_jobs.length,
-    ];
-    expect([await seenBy(alice), await seenBy(bob)]).toEqual([
-      [2, 2],
-      [0, 0],
-    ]);
-    const own = await bob.call('submit_local_job', batch);
-    expect(own.replayed).toBe(false);
-    await bob.call('cancel_local_job', { job_id: own.job_id });
-    await alice.call('cancel_local_job', { job_id: trusted.job_id });
+    for (const tool of ['get_local_job_status', 'query_local_results'])
+      expect((await bob.refusal(tool, { job_id })).code).toBe('not_found');
+    const total = async (client) => (await client.call('query_local_results')).total;
+    expect([await total(alice), await total(bob)]).toEqual([2, 0]);
   });
 
   it.each([

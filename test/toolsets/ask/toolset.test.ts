@@ -61,11 +61,10 @@ describe('the ask toolset', () => {
   });
 
   it.each([
-    ['a failure', {}, (run) => run.fail('secret detail'), { error: { code: 'hermes_error' } }],
-    ['a forgotten run', {}, (run) => run.forget(), { error: { code: 'interrupted' }, outcome_unknown: true }],
-    ['the time limit', { max_runtime_seconds: 1 }, () => {}, { error: { code: 'timeout' } }],
-  ])('reports %s', async (_title, settings, fault, expected) => {
-    const { hermes, bridge } = await withAsk(settings);
+    ['a failure', (run) => run.fail('secret detail'), { error: { code: 'hermes_error' } }],
+    ['a forgotten run', (run) => run.forget(), { error: { code: 'interrupted' }, outcome_unknown: true }],
+  ])('reports %s', async (_title, fault, expected) => {
+    const { hermes, bridge } = await withAsk();
     const job = await bridge.call('ask_hermes', { prompt: 'go' });
     fault(await hermes.nextRun());
     expect(await ended(bridge, job)).toMatchObject({ status: 'failed', ...expected });

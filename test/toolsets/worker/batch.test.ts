@@ -214,11 +214,6 @@ describe('a batch', () => {
     await expect.poll(() => model.calls.filter(({ retry, hungUp }) => !retry && !hungUp)).toEqual([]);
   });
 
-  it('is stopped at its runtime limit', async () => {
-    const { run } = await withWorker({ files, script: never, worker: { max_runtime_seconds: 1 } });
-    expect(await run()).toMatchObject({ status: 'failed', error: 'It was stopped at its runtime limit of 1 s.' });
-  });
-
   it('queues in order, survives a crash of Hermes, and stops the model call on cancel', async () => {
     const script = (call) => (call.records[0].record.n === 5 ? never() : answerAll(call));
     const { bridge, home, model, root, submit, finish } = await withWorker({

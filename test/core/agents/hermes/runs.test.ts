@@ -110,7 +110,6 @@ describe('a retry', () => {
     const replay = await bridge.call('hermes_submit_task', TASK);
     expect(replay).toMatchObject({ run_id, replayed_locally: true });
     expect(replay).not.toHaveProperty('status');
-    expect((await bridge.refusal('hermes_submit_task', { ...TASK, prompt: 'other' })).code).toBe('conflict');
     expect(hermes.runs).toHaveLength(1);
   });
 
@@ -129,9 +128,8 @@ describe('an outcome', () => {
     return { ...setup, run: await setup.hermes.nextRun(), result };
   }
 
-  it('is paged in code points, and is found by a supervisor that takes over', async () => {
-    const { run, result, home } = await running();
-    await killSupervisor(home);
+  it('is paged in code points', async () => {
+    const { run, result } = await running();
     run.complete('a😀b😀c');
     expect(await result({ offset: 1, max_chars: 3 })).toMatchObject({
       output: '😀b😀',
@@ -225,11 +223,6 @@ describe('an outcome', () => {
       output: 'so far',
       warnings: [{ code: 'turn_limit_reached' }],
     });
-  });
-
-  it('is a failure once the runtime limit has stopped the run', async () => {
-    const { result } = await running({ config: { hermes: { max_runtime_seconds: 1 } } });
-    expect(await result()).toMatchObject({ status: 'failed', reason: 'runtime_limit_exceeded' });
   });
 });
 

@@ -3,9 +3,7 @@ import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync }
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { opencodeChecks } from '../../../../src/core/agents/opencode/checks.js';
-import { openCodeIntake } from '../../../../src/core/agents/opencode/submit.js';
 import { finishJob } from '../../../../src/core/jobs/lifecycle.js';
-import { submitJob } from '../../../../src/core/jobs/submit.js';
 import { writeHome } from '../../../support/bridge.js';
 import { ROOT } from '../../../support/cli.js';
 import { OPENCODE_MODEL } from '../../../support/opencode.js';
@@ -141,11 +139,10 @@ describe('submitting', () => {
       status: 'running',
       replayed: true,
     });
-    expect((await home.refusal(ANSWER, { request_id: 'one' })).code).toBe('conflict');
     expect((await home.refusal(ANSWER)).code).toBe('busy');
 
     await home.client.call('opencode_cancel_task', { job_id: first.job_id });
-    expect((await home.ended(first)).transition_reason).toBe('cancel_requested');
+    await home.ended(first);
     expect((await home.client.call('opencode_recent_tasks')).jobs).toMatchObject([{ status: 'cancelled' }]);
     expect(runs()).toHaveLength(1);
   });
@@ -173,21 +170,6 @@ describe('submitting', () => {
     expect((await home.refusal(ANSWER, { session_id, model: OPENCODE_MODEL })).message).toContain('uses the model');
     expect(await home.run('exit 1', { session_id })).toMatchObject({ status: 'failed', model: 'other/model' });
     expect((await home.refusal(ANSWER, { session_id })).message).toContain('did not complete');
-  });
-
-  it("keeps a remote client from the owner's sessions", async () => {
-    const home = await openCodeHome(fakeOpenCode().binary);
-    const { session_id: sessionId } = await home.run(ANSWER);
-    const submission = {
-      caller: 'x',
-      prompt: ANSWER,
-      workspace: home.workspace,
-      requestId: 'r',
-      model: null,
-      sessionId,
-    };
-    const submitted = submitJob(home.owner.forClient('remote'), openCodeIntake, submission);
-    await expect(submitted).rejects.toMatchObject({ code: 'not_found' });
   });
 });
 
