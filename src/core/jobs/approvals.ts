@@ -14,22 +14,22 @@ export type Decision = 'approved' | 'denied';
 /** `start` asks to run the job itself; `command` asks for one command of a job that is running. */
 export type Subject = { kind: 'start' } | { kind: 'command'; key: string; command: string | null; description: string };
 
-/** The subject never changes, so a decision on an id is a decision on exactly what was shown. */
+/** One request to the owner. Its subject never changes, so deciding by id decides on exactly what the owner was shown. */
 export type Approval = {
   id: number;
   jobId: string;
   state: 'pending' | Decision | 'expired' | 'withdrawn';
   subject: Subject;
-  /** Why it can only be denied. */
+  /** If set, the request can only be denied, and this says why. */
   blocker: string | null;
   /** For a command: `sending`, `delivered`, or why the decision did not reach the agent. */
   delivery: string | null;
-  /** Both times are moved along if the clock is set back, so that the request stays open no longer for it. */
+  /** `created` and `expires` are corrected on reading if the clock was set back, which would else prolong the request. */
   created: number;
   expires: number;
 };
 
-/** An approval this close to its deadline could arrive just after it, and land on the next command. */
+/** An approval sent this close to a command's deadline could arrive late, and approve the agent's next command. */
 export const COMMAND_MARGIN_SECONDS = 5;
 
 export function openApproval(
@@ -67,7 +67,7 @@ export function pendingApprovals(runtime: Runtime): Approval[] {
   return select(runtime, "state = 'pending' ORDER BY id").filter(isOpen);
 }
 
-/** Uses the approval up. `alongside` runs in the same transaction, and can refuse by throwing. */
+/** Stores the decision, which can be made only once. `alongside` runs in the same transaction, and can refuse by throwing. */
 export function decideApproval(
   runtime: Runtime,
   job: Job,

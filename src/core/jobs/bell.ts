@@ -1,5 +1,5 @@
-// How one process tells the others that a job changed: it touches a file that they watch.
-// The bell only saves time. Every listener also looks again on a timer, so a missed ring loses nothing.
+// The bell is a file that a process touches ("rings") when it changes a job, to wake the processes that watch it.
+// It only saves time: every listener also rereads the database on a timer, so a missed ring loses nothing.
 import { closeSync, type FSWatcher, openSync, utimesSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import type { Home } from '../base/home.js';
@@ -9,11 +9,11 @@ export function ringBell(home: Home): void {
     const time = new Date();
     utimesSync(bellFile(home), time, time);
   } catch {
-    // Nobody has ever listened.
+    // The first listener creates the file, so without it there is nobody to wake.
   }
 }
 
-/** Sleeps between looks at the database. A ring during a look is remembered, so the next pause returns at once. */
+/** Sleeps until the bell rings or time is up. A ring between two pauses is remembered, and ends the next one at once. */
 export class Listener {
   private readonly watcher?: FSWatcher;
   private rung = false;
@@ -24,7 +24,7 @@ export class Listener {
       closeSync(openSync(bellFile(home), 'a', 0o600));
       this.watcher = watch(bellFile(home), { persistent: false }, this.wake).on('error', this.wake);
     } catch {
-      // The user's inotify allowance is spent; the timer remains.
+      // The system's limit on file watches is reached. Pauses then end by their timer alone.
     }
   }
 

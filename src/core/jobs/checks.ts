@@ -17,7 +17,7 @@ export async function notifyChecks({ home, config }: Bridge): Promise<Check[]> {
     await check('Notify', () => {
       find('timeout', 'Install coreutils.');
       const file = find(program, 'Correct notify.command: the program, then each argument as an item of its own.');
-      // A notification that is refused tells nobody, so a script in a writable folder must show here.
+      // The bridge silently refuses to run a script that a job could have written, so doctor has to report it.
       return guardLaunch({ file, args, env: {}, cwd: home.root }).file;
     }),
   ];

@@ -79,7 +79,7 @@ export function closeContext(bridge: Bridge, id: string): Context {
   return readContext(bridge, id);
 }
 
-/** The job is accepted by now, so nothing here may cost the caller its acknowledgement. */
+/** Puts a stored job in a context. It never throws, since an error would make the caller think that the submit failed. */
 export function bindContext(bridge: Bridge, id: string, job: Job): Binding {
   try {
     // A retry may name a context that the first call did not.
@@ -93,7 +93,7 @@ export function bindContext(bridge: Bridge, id: string, job: Job): Binding {
   }
 }
 
-/** Links come from the context's newest jobs whenever it is read, so neither a crash nor a lack of polling loses one. */
+/** Updates the context from its newest jobs. Doing so at every read keeps it right after a crash, and without polling. */
 function catchUp(bridge: Bridge, context: Context): Context {
   if (context.closed !== null) return context;
   const contextId = context.context_id;

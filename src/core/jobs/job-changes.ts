@@ -1,4 +1,4 @@
-// What a job did to its workspace, for results and for the owner. `recording.ts` is the supervisor's side.
+// What a job did to its workspace, for results and for the owner. `track-changes.ts` takes the snapshots.
 import { existsSync } from 'node:fs';
 import type { Runtime } from '../base/bridge/runtime.js';
 import { BridgeError } from '../base/errors.js';
@@ -12,7 +12,7 @@ import { isLive, type Job, type Warning } from './job.js';
 import { liveJobs } from './queries.js';
 import { readText } from './texts.js';
 
-/** A job of any kind is recorded when it has a workspace and this in its spec. The patch leaves out what it protects. */
+/** A job's changes are recorded if it has a workspace and `recordChanges`, which names the files to keep out of the patch. */
 export type TrackedSpec = { recordChanges?: Protection };
 
 /** Present from the start of the first snapshot. */
@@ -47,7 +47,7 @@ export function requireChanges(runtime: Runtime, job: TrackedJob): JobChanges {
   return { ...readSummary(runtime.home, job.id), overlapped: overlapsOf(runtime, job).length > 0 };
 }
 
-/** The same for a result, where it is null and `changeWarnings` tells what went wrong. */
+/** Like `requireChanges`, but returns null in place of throwing. `changeWarnings` then tells what went wrong. */
 export function changesOf(runtime: Runtime, job: TrackedJob): JobChanges | null {
   try {
     return requireChanges(runtime, job);
@@ -98,7 +98,7 @@ export function undoStateOf(runtime: Runtime, job: TrackedJob): UndoState | null
   const { undone, undonePartly } = job.outcome;
   if (undonePartly) return 'partial';
   if (!undone) return null;
-  // Version 0.1.0 did not note whether an undo was partial, but its record tells.
+  // Version 0.1.0 did not note whether an undo was partial, so that is worked out from the record of changes.
   const uncovered = undonePartly === undefined ? changesOf(runtime, job)?.not_covered : undefined;
   return uncovered?.touched || uncovered?.unchecked ? 'partial' : 'whole';
 }

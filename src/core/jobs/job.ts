@@ -1,7 +1,7 @@
 import { type ClockMark, secondsSetBack } from '../os/clock-mark.js';
 import type { ProcessId } from '../os/identity.js';
 
-/** A job in one of these states is under way. Past `awaiting_approval` it has a supervisor, or is about to get one. */
+/** The states of a job that has not ended. A queued or running job has a supervisor process, or is about to get one. */
 export const LIVE_STATES = ['awaiting_approval', 'queued', 'running'] as const;
 
 /** These never change. */
@@ -28,7 +28,7 @@ export type Outcome = Ending & {
   from: JobState;
   /** The owner has since deleted the job's prompt, output and record of changes. */
   pruned?: true;
-  /** The owner has since taken back all of its changes that an undo can. */
+  /** The owner has since undone all of the job's changes that can be undone. */
   undone?: boolean;
   /** Some of what it did was taken back, and some was not. */
   undonePartly?: boolean;
@@ -61,7 +61,7 @@ export type Job<Spec = object, Report = object> = {
   maxRuntimeSeconds: number;
   created: number;
   started: number | null;
-  /** The state of the clock when it started. */
+  /** Taken when the job started, to detect that the system clock has since been set back. */
   clock?: ClockMark | null;
   finished: number | null;
   supervisor: ProcessId | null;

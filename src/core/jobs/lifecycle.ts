@@ -26,7 +26,7 @@ type Finish = {
   first?: () => void;
   /** When the job ended, if that was before anybody looked. */
   at?: number;
-  /** Who withdrew it. */
+  /** Who cancelled it, for a job that was still waiting for approval. */
   by?: Actor;
 };
 
@@ -63,7 +63,7 @@ export function finishJob(runtime: Runtime, job: Job, from: JobState, ending: En
   return true;
 }
 
-/** Whose decision an ending was, if it was anybody's. */
+/** Who cancelled, denied or resolved the job. Undefined if it ended in any other way. */
 function actorOf(runtime: Runtime, job: Job, { state, actor }: Ending): Actor | undefined {
   if (actor !== 'local_operator') return undefined;
   if (state !== 'cancelled') return runtime.owner;
@@ -79,13 +79,13 @@ export function reopenJob(runtime: Runtime, job: Job): void {
   auditJob(runtime, job, 'reopen', 'running');
 }
 
-/** For a copy of a home. Else a server on the copy might give its live jobs supervisors, and their work would run twice. */
+/** Marks the live jobs in a copy of a home as unknown. Otherwise a server on the copy would run them a second time. */
 export function disownLiveJobs(copy: Sqlite.Database): number {
   const sql = "UPDATE jobs SET state = 'unknown' WHERE state IN ('awaiting_approval', 'queued', 'running')";
   return copy.prepare(sql).run().changes;
 }
 
-/** The supervisor does the stopping. */
+/** Only stores the request. The job's supervisor sees it and stops the agent. */
 export function requestStop(runtime: Runtime, job: Job, cause: StopCause, by: Actor): void {
   const sql =
     "UPDATE jobs SET stop = ?, stopped_by = ? WHERE id = ? AND stop IS NULL AND state IN ('queued', 'running')";

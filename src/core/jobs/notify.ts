@@ -1,4 +1,4 @@
-// The owner's `notify` command. The process that wins a change of state starts it, so it runs once for each.
+// The owner's `notify` command. Only the process that changed a job's state starts it, so it runs once per change.
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Runtime } from '../base/bridge/runtime.js';
@@ -19,7 +19,7 @@ const DESKTOP_VARIABLES = ['DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'DBUS_SES
 
 /** Never waits and never throws. */
 export function notifyOwner(runtime: Runtime, job: Job, notice: Notice): void {
-  // The caller may be in a transaction, and the command must find the change stored.
+  // Deferred until the caller's transaction has committed, so that the command can read the new state.
   queueMicrotask(() => {
     try {
       startCommand(runtime, formatNotice(job, notice));

@@ -1,5 +1,5 @@
-// A job that waits for approval has no process, so the one that approves it starts its supervisor. The job must still
-// run with the environment of the server that took it: the approver's has other secrets, and may have another PATH.
+// A job that waits for approval has no supervisor yet: the approving command starts one. The job must still run with the
+// environment of the server that accepted it (its "origin"), since the approver's has other secrets and another PATH.
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { Runtime } from '../base/bridge/runtime.js';
@@ -12,11 +12,11 @@ type Origin = {
   server: ProcessId | null;
   /** The variables that are plainly no secret. */
   plain: Environment;
-  /** For each of the others, a check that recognises its value. */
+  /** For each other variable, a short hash of its value. The value itself may be a secret, and is not stored. */
   checks: Record<string, string>;
 };
 
-/** Enough to tell two values apart, and too few to work one out. */
+/** Enough hex digits to tell two values apart, and too few to recover a secret from its hash. */
 const CHECK_DIGITS = 4;
 
 /** Notifiers need these to reach the desktop, and Codex to reach the keyring. */
@@ -65,7 +65,7 @@ function plainEnvironment(): Environment {
   return { ...Object.fromEntries(plain), ...basicEnvironment(SESSION_VARIABLES) };
 }
 
-/** A switch, the path of something that exists, or a server's address with no place in it for a credential. */
+/** Whether a value cannot be a secret: an on/off switch, an existing path, or a URL with no user, query or free path. */
 function isPlain(name: string, value: string): boolean {
   if (/^(|0|1|true|false)$/i.test(value)) return true;
   if (/_(PROXY|BASE_URL)$/i.test(name)) return /^(\w+:\/\/)?[\w.,:*-]+(\/v\d+)?\/?$/.test(value);

@@ -1,4 +1,4 @@
-// Fills the record of written folders, also for jobs that ran under a version or a bridge that kept none.
+// Keeps the list of folders that jobs could write in, from which no program is run. Old and imported jobs count too.
 import { existsSync } from 'node:fs';
 import { agentFacts } from '../base/bridge/agent-facts.js';
 import type { Runtime } from '../base/bridge/runtime.js';

@@ -96,7 +96,7 @@ export function countMatching({ db }: Runtime, filter: Filter): number {
 
 function where(filter: Filter): string {
   const used = Object.entries(CONDITIONS).filter(([field]) => filter[field as keyof Filter] !== undefined);
-  // The state's index is in no order of time, so it pays only where few jobs match.
+  // A unary + keeps SQLite off the index on `state`. That index is not sorted by time, so it is slow for common states.
   const hint = (field: string): string => (field === 'state' && filter.state === 'completed' ? '+' : '');
   return `WHERE ${used.map(([field, sql]) => hint(field) + sql).join(' AND ') || 'true'}`;
 }

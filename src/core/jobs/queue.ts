@@ -16,7 +16,7 @@ type Turn = Room & { place: number };
 /** What this file needs of a `Supervision`. */
 type Waiter = { runtime: Runtime; job: Job; listener: Listener; stopCause(): Job['stop'] };
 
-/** A job ahead that loses its supervisor rings no bell. */
+/** How often to check the jobs ahead without a ring of the bell, since a supervisor that dies cannot ring it. */
 const LOOK_AGAIN_MS = 1000;
 
 const PLACE = "coalesce(turn ->> 'place', 0)";
@@ -48,7 +48,7 @@ export async function awaitApprovedTurn(run: Waiter): Promise<Ending | undefined
   const turn = turnOf(runtime, job);
   if (!turn || job.state !== 'queued') return undefined;
   const cancelled = await awaitRoom(run, turn);
-  // A job ahead may have been able to write in the folder that holds this one's workspace.
+  // While this job waited, a job ahead of it could have replaced its workspace with a link.
   const swapped = job.workspace !== null && resolveWorkspace(job.workspace) !== job.workspace;
   return cancelled ?? (swapped ? WORKSPACE_SWAPPED : undefined);
 }
@@ -72,7 +72,7 @@ async function awaitRoom(run: Waiter, room: Room): Promise<Ending | undefined> {
 
 /** The jobs ahead if they fill the slot, and otherwise any earlier turn of the same conversation. */
 function blockersOf(runtime: Runtime, job: Job, { limit, unknownBlocks }: Room): Job[] {
-  // Places and rows are both numbered under the write lock, so no two jobs can each see the other behind them.
+  // Places and rows are both numbered under the write lock, so all supervisors agree on the order.
   const clause = `WHERE state IN ('queued', 'running'${unknownBlocks ? ", 'unknown'" : ''}) AND slot = @slot AND id != @id
     AND (state != 'queued' OR (${PLACE}, rowid) < (SELECT ${PLACE}, rowid FROM jobs WHERE id = @id))`;
   const ahead = selectJobs(runtime, clause, { slot: job.slot, id: job.id });

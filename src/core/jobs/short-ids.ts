@@ -1,11 +1,11 @@
-// The terminal prints short ids, and owners paste them into a chat.
+// Finding a job by the start of its id. The terminal prints such short ids, and owners paste them into a chat.
 
 import type { Runtime } from '../base/bridge/runtime.js';
 import { BridgeError } from '../base/errors.js';
 import type { Job } from './job.js';
 import { findJob, selectJobs, visibleTo } from './queries.js';
 
-/** No fewer digits than the terminal prints, so that a slip of a model cannot name some other job. */
+/** At least as many digits as the terminal prints, so that an id which a model has mangled cannot match another job. */
 const SHORT_ID = /^[a-z_]+_[0-9a-f]{8,}$/;
 
 /** The agent's job whose id is `given`, or starts with it, among those that the client may see. */
@@ -22,7 +22,7 @@ export function findNamedJob<Kind extends Job>(runtime: Runtime, agent: string, 
   );
 }
 
-/** A few of the jobs that `typed` could name, by their own id or their agent's. An exact match hides the rest. */
+/** A few of the jobs that `typed` could name, by their own id or their agent's. If one matches exactly, only it is returned. */
 export function matchingIds({ db }: Runtime, typed: string): string[] {
   if (typed === '') return [];
   const select = (where: (column: string) => string): string[] => {

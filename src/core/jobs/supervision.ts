@@ -15,7 +15,7 @@ import { MAX_FRUITLESS_SUPERVISORS } from './supervisors.js';
 /** What differs between agents while a job runs. `drive` gets a queued job, or a running one that lost its supervisor. */
 export type Driver<Kind extends Job = Job> = { drive(run: Supervision<Kind>): Promise<Ending> };
 
-/** A supervisor's hold on its job. Only it writes the job's report, session and native id. */
+/** What a driver uses to read and update its job. Only the supervisor writes a job's report, session and native id. */
 export class Supervision<Kind extends Job = Job> {
   readonly listener: Listener;
 
@@ -26,7 +26,7 @@ export class Supervision<Kind extends Job = Job> {
     this.listener = new Listener(runtime.home);
   }
 
-  /** Takes in what other processes may have changed. */
+  /** Rereads the fields that other processes may have changed. */
   refresh(): void {
     const { state, stop, started, clock, child, spec, maxRuntimeSeconds } = readJob(this.runtime, this.job.id);
     Object.assign(this.job, { state, stop, started, clock, child, spec, maxRuntimeSeconds });
@@ -57,7 +57,7 @@ export async function supervise(runtime: Runtime, job: Job, driver: Driver): Pro
   await endStrays(job);
   const ending = job.state === 'queued' && job.stop ? stoppedBy(job.stop, job) : await work(run, driver);
   run.refresh();
-  // One commit for both, since each waits for the disk while a caller waits for the end.
+  // The report and the outcome share one transaction, which spares a waiting caller a second write to disk.
   finishJob(runtime, job, job.state, ending, { first: () => run.save() });
 }
 
@@ -82,7 +82,7 @@ async function drive(run: Supervision, driver: Driver): Promise<Ending> {
   } catch (cause) {
     run.refresh();
     const neverRan = run.job.state === 'queued';
-    // Once the agent has the work, a fault here says nothing about it. This supervisor dies and the next takes over.
+    // The agent has started and may be doing fine, so the job does not fail. This supervisor exits, and another takes over.
     if (!neverRan && !isHopeless(run)) throw cause;
     const { code, message, action } = toBridgeError(cause);
     if (!neverRan || code === 'internal') printStack(cause);
@@ -96,7 +96,7 @@ async function drive(run: Supervision, driver: Driver): Promise<Ending> {
   }
 }
 
-/** A job must not stay running for good, and hold its slot, once its agent is gone or it should have stopped. */
+/** Whether to stop replacing supervisors: many have failed, and the agent is gone or should have been stopped. */
 function isHopeless(run: Supervision): boolean {
   const { supervisions, child } = run.job;
   if (supervisions < MAX_FRUITLESS_SUPERVISORS) return false;

@@ -12,7 +12,7 @@ export function makeTempFolder(home: Home, jobId: string): string {
   return realPath(stateFolder(home, TEMP_FOLDERS, nameOf(jobId)));
 }
 
-/** Call it once all of the job's processes have ended. It never throws, since litter must not cost a job its outcome. */
+/** Call it once all of the job's processes have ended. It never throws, so that leftover files cannot keep the outcome from being stored. */
 export function removeTempFolder(home: Home, jobId: string): void {
   const folder = join(home.state, TEMP_FOLDERS, nameOf(jobId));
   try {
@@ -28,7 +28,7 @@ function nameOf(jobId: string): string {
   return sha256(jobId).slice(0, 12);
 }
 
-/** Tests often leave folders that cannot be written or entered. Links are not followed, and names need not be text. */
+/** Makes every folder removable, as a job's tests often leave read-only ones. Paths are Buffers, since a name may not be UTF-8. */
 function unlock(folder: Buffer): void {
   chmodSync(folder, 0o700);
   for (const entry of readdirSync(folder, { withFileTypes: true, encoding: 'buffer' })) {

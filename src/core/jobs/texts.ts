@@ -1,4 +1,4 @@
-// A job's long texts, stored in pieces keyed by character offset: any page costs the same, whatever the total.
+// A job's long texts, stored in pieces keyed by character offset, so that reading a page does not read the whole text.
 import type { Runtime } from '../base/bridge/runtime.js';
 import { countChars, sliceChars } from '../base/text/code-points.js';
 
@@ -55,7 +55,7 @@ export function readText(runtime: Runtime, jobId: string, kind: TextKind): strin
   return readPage(runtime, jobId, kind, 0, Number.MAX_SAFE_INTEGER).text;
 }
 
-/** The jobs that had ended for good by `cutoff` and still have texts, each with the length of those. */
+/** The jobs that had reached a final state by `cutoff` and still have texts, each with the length of those. */
 export function endedWithTexts(db: Runtime['db'], cutoff: number, agent?: string): { id: string; chars: number }[] {
   const sql = `SELECT id, (SELECT sum(chars) FROM job_texts WHERE job_id = id) AS chars FROM jobs
     WHERE ${agent === undefined ? '' : 'agent = @agent AND'} id IN (SELECT job_id FROM job_texts)

@@ -13,7 +13,7 @@ import { appendText, replaceText } from './texts.js';
 
 type Run = Supervision<TrackedJob>;
 
-/** Runs `drive` between two snapshots. Without the first the job does not start; without the second it still ends. */
+/** Runs `drive` between two snapshots. If the first fails, the job does not start. If the second fails, it only warns. */
 export async function driveTracked(run: Run, protection: Protection, drive: () => Promise<Ending>): Promise<Ending> {
   const { runtime, job } = run;
   if (job.state === 'queued') {
@@ -36,7 +36,7 @@ async function recordStart(run: Run): Promise<Ending | undefined> {
     // A lost supervisor's snapshot may be old by now, and the owner's edits since are not the job's.
     if (job.report.recording) forgetRecord(runtime.home, job.id);
     markOverlaps(run);
-    // From here on an undo sees this job and refuses. One that looked earlier must finish first.
+    // From here on, `jobs undo` refuses to run in this workspace. Wait for any undo that has already begun.
     await whenFree(runtime.home, UNDO_LOCK);
     await recordBefore(runtime.home, job.id, String(job.workspace));
     return undefined;
@@ -48,7 +48,7 @@ async function recordStart(run: Run): Promise<Ending | undefined> {
   }
 }
 
-/** Of any two jobs that overlap, the later one finds the earlier one here, and marks both for good. */
+/** Notes on both jobs that they could write in the same folder at once. The job that starts later does this. */
 function markOverlaps(run: Run): void {
   const { runtime, job } = run;
   runtime.db.transaction(() => {
@@ -66,7 +66,7 @@ async function recordEnd({ runtime, job }: Run, protection: Protection): Promise
   try {
     const { added, changed, deleted } = await recordAfter(runtime.home, job.id, protection);
     if (added + changed + deleted === 0) return;
-    // Kept with the job's other texts, so that any page of it costs the same.
+    // Kept with the job's other texts, so that it can be read page by page.
     replaceText(runtime, job.id, 'diff', '');
     for await (const piece of readPatch(runtime.home, job.id)) {
       runtime.db.transaction(() => appendText(runtime, job.id, 'diff', piece));

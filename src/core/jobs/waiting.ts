@@ -12,7 +12,7 @@ import { lookAfter } from './supervisors.js';
 /** `until` is a time by `steadyMs`, so that the steps of one call share one allowance. */
 export type Wait = { until: number; signal?: AbortSignal };
 
-/** A supervisor that dies rings no bell. */
+/** How often to reread the job without a ring of the bell, since a supervisor that dies cannot ring it. */
 const LOOK_AGAIN_MS = 500;
 
 /** The requests to run a command that this process has reported to a caller, by job. */
@@ -23,8 +23,8 @@ export function waitUpTo(ms: number, signal?: AbortSignal): Wait {
 }
 
 /**
- * Returns the job once it has ended or needs the owner, or as it stands when the wait runs out. A caller that knows
- * already that the owner is needed is waiting for the owner, and hears when the request is answered or expires.
+ * Returns the job once it has ended or needs the owner, or as it stands when the wait runs out. If the caller was
+ * already told of the pending approval, the wait goes on until that approval is answered or expires.
  */
 export async function awaitAttention<Kind extends Job>(runtime: Runtime, job: Kind, wait: Wait): Promise<Kind> {
   const asking = pendingApproval(runtime, job.id);
@@ -37,7 +37,7 @@ export async function awaitAttention<Kind extends Job>(runtime: Runtime, job: Ki
   return current;
 }
 
-/** The same for a submit. A new job that needs approval returns at once, so that its caller can tell the owner. */
+/** `awaitAttention` after a submit. A new job that needs approval returns at once, so that its caller can tell the owner. */
 export async function awaitAdmitted<Kind extends Job>(
   runtime: Runtime,
   { job, replayed }: Submitted<Kind>,
@@ -46,7 +46,7 @@ export async function awaitAdmitted<Kind extends Job>(
   return job.state === 'awaiting_approval' && !replayed ? job : awaitAttention(runtime, job, wait);
 }
 
-/** The submit's reply told of a request to start. One for a command can arise between two calls, and expires soon. */
+/** Whether the caller has been told of this approval. One to start the job was in the submit's reply. */
 function isKnown({ id, jobId, subject }: Approval): boolean {
   return subject.kind === 'start' || reportedCommands.get(jobId)?.id === id;
 }
@@ -57,14 +57,14 @@ function noteReported(approval: Approval | undefined): void {
   reportedCommands.set(approval.jobId, approval);
 }
 
-/** Returns the job once it is no longer queued. One that could not start is an error, since a retry is safe. */
+/** Returns the job once it is no longer queued. Throws if it could not start, which tells the caller that a retry is safe. */
 export async function awaitStart<Kind extends Job>(runtime: Runtime, job: Kind, wait: Wait): Promise<Kind> {
   const started = await awaitJob(runtime, job, wait, ({ state }) => state !== 'queued');
   if (started.outcome?.neverRan) throw new BridgeError('unavailable', String(started.outcome.cause), 'Nothing ran.');
   return started;
 }
 
-/** The same, for any other condition. Waiting changes nothing about the job. */
+/** Returns the job once it has ended, `reached` is true, or the wait runs out. Giving up a wait does not stop the job. */
 export async function awaitJob<Kind extends Job>(
   runtime: Runtime,
   job: Kind,

@@ -2,7 +2,7 @@
 import type { Database } from '../base/store/database.js';
 import type { Job, Outcome } from './job.js';
 
-/** What a job has until it is told otherwise. */
+/** The defaults of a new job's optional fields. */
 export const BLANK_JOB = {
   ...{ client: null, requestId: null, contextId: null, workspace: null, slot: null, sessionId: null, nativeId: null },
   ...{ started: null, finished: null, supervisor: null, supervisions: 0, child: null, stop: null, outcome: null },
@@ -20,7 +20,7 @@ export function insertJob(db: Database, job: Job): void {
   );
 }
 
-/** Takes the place of any job with the same id, and keeps only that one's context. Call it inside a transaction. */
+/** Inserts the job, replacing any with the same id but keeping that one's context. Call it inside a transaction. */
 export function replaceJob(db: Database, job: Job): void {
   const sql = 'DELETE FROM jobs WHERE id = ? RETURNING context_id AS contextId';
   insertJob(db, { ...job, ...db.get<Pick<Job, 'contextId'>>(sql, job.id) });
