@@ -11,7 +11,12 @@ import { closeLater } from '../../support/setups.js';
 import { FAKE_HERMES } from '../../toolsets/worker/support.js';
 
 /** Stands in for the agent or its model. It counts the work that it is given, and holds it until `release`. */
-type StandIn = { starts(): number; release(): void };
+type StandIn = {
+  starts(): number;
+  release(): void;
+  /** For a server: resolves once the bridge has stored its id for the latest work. Until then a crash leaves it unknown. */
+  acknowledged?(): Promise<void>;
+};
 
 type Entry = {
   standIn(): Promise<StandIn>;
@@ -50,6 +55,7 @@ async function hermesServer() {
   return {
     address: { api_url: hermes.url, hermes_env: envFile },
     starts: () => hermes.runs.length,
+    acknowledged: () => hermes.runs.at(-1).watched(),
     release: () => hermes.runs.at(-1).complete(),
   };
 }

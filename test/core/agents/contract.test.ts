@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { readJob } from '../../../src/core/jobs/queries.js';
 import { isAlive } from '../../../src/core/os/identity.js';
-import { agentNames } from '../../../src/toolsets/agents.js';
+import { AGENTS as REGISTERED } from '../../../src/toolsets/agents.js';
 import { oauthHome } from '../../mcp/oauth/support.js';
 import { toolCalls, writeHome } from '../../support/bridge.js';
 import { runCli } from '../../support/cli.js';
@@ -22,7 +22,7 @@ const SHORT_SECONDS = 5;
 
 it('has an entry for every kind of job that a client can submit', () => {
   // The gateway's jobs only mirror the operations in its ledger, which has tests of its own.
-  expect([...Object.keys(AGENTS), 'gateway'].sort()).toEqual(agentNames().sort());
+  expect([...Object.keys(AGENTS), 'gateway'].sort()).toEqual(Object.keys(REGISTERED).sort());
 });
 
 describe.each(Object.entries(AGENTS))('%s', (_name, agent) => {
@@ -62,7 +62,10 @@ describe.each(Object.entries(AGENTS))('%s', (_name, agent) => {
       named,
       starts,
       stored,
-      working: (count = 1) => expect.poll(starts).toBe(count),
+      async working(count = 1) {
+        await expect.poll(starts).toBe(count);
+        await standIn.acknowledged?.();
+      },
       async ended() {
         await expect.poll(() => stored().finished).not.toBeNull();
         return alice.call(tools.status, named);
