@@ -1,4 +1,4 @@
-// Starting supervisors, and replacing lost ones. Every process that looks at a job does this.
+// Starts supervisors, and replaces those that have died. There is no daemon: any process that reads a job does this.
 
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
@@ -21,7 +21,7 @@ import { liveJobs, readJob } from './queries.js';
 /** Carries the runtime settings. Not argv, which every user of the machine can read. */
 export const SETTINGS_VARIABLE = 'BRIDGE_SUPERVISOR_SETTINGS';
 
-/** A job may start in a `writable` folder while this one runs, so the record of written folders is not enough. */
+/** `writable` lists the folders that the config lets jobs write in. The supervisor runs no program from them either. */
 export type SupervisorSettings = RuntimeSettings & { writable?: string[] };
 
 export const MAX_FRUITLESS_SUPERVISORS = 8;
@@ -49,7 +49,7 @@ const NEVER_READY: Ending = {
 /** Expires a request that is overdue, or gives a job the supervisor that it lacks. Returns the job as it then stands. */
 export function lookAfter<Kind extends Job>(runtime: Runtime, job: Kind): Kind {
   if (job.state === 'awaiting_approval') {
-    // The lock is tried first, so that a call which only reads is not held up by it.
+    // If another process has the write lock, the expiry is left for later, so that a status call does not block.
     if (overdueSince(runtime, job) === undefined || !runtime.db.unlessLocked(() => {})) return job;
     expireIfDue(runtime, job);
   } else if (!needsSupervisor(job)) {
@@ -67,7 +67,7 @@ export function sweep(runtime: Runtime): void {
   for (const job of liveJobs(runtime)) lookAfter(runtime, job);
 }
 
-/** No process waits with a request, so it may be found long after its time. It ended then, not now. */
+/** No timer watches an approval, so its expiry may be noticed much later. The job's end is dated to the expiry. */
 export function expireIfDue(runtime: Runtime, job: Job): void {
   const at = overdueSince(runtime, job);
   if (at !== undefined) finishJob(runtime, job, 'awaiting_approval', EXPIRED, { at });
@@ -91,7 +91,7 @@ export function claimJob(runtime: Runtime, id: string): Job | undefined {
   });
 }
 
-/** Supervisors that keep dying young are replaced ever more slowly. A queued job is given up instead. */
+/** If a running job's supervisors keep dying, each is replaced after a longer pause. `lookAfter` fails a queued job instead. */
 function needsSupervisor({ state, supervisor, supervisions }: Job): boolean {
   if ((state !== 'queued' && state !== 'running') || isAlive(supervisor)) return false;
   // On an unsupported system every supervisor looks dead, and a new one could not run.
@@ -124,6 +124,6 @@ function startSupervisor(runtime: Runtime, { id, supervisions }: Job): void {
       id,
     );
   };
-  // A first supervisor is worth the full wait, since the client may leave as soon as it has its reply.
+  // For a first supervisor, wait for the database lock in full: the client may leave, and nobody else would start one.
   runtime.db.unlessLocked(start, { urgent: supervisions === 0 });
 }
