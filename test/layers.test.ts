@@ -105,6 +105,16 @@ it('starts processes in the OS folder only', () => {
   expect(starters.filter(({ file }) => !file.startsWith('core/os/'))).toEqual([]);
 });
 
+it('names /proc and asks for the platform in the OS folder only', () => {
+  const holders = filesWith(/\/proc\b|\bprocess\.platform\b/);
+  expect(holders).toContain('core/os/identity.ts');
+  expect(holders.filter((file) => !file.startsWith('core/os/'))).toEqual([]);
+});
+
+it('describes how git starts in one file', () => {
+  expect(filesWith(/(file: |runProgram\()'git'/)).toEqual(['core/os/git.ts']);
+});
+
 it("searches PATH unguarded only to tell what the owner's shell would find", () => {
   const searchers = imports.filter(({ name }) => name === 'which').map(({ file }) => file);
   expect(searchers.sort()).toEqual(['owner/doctor/machine.ts', 'owner/setup/command-link.ts']);

@@ -7,6 +7,7 @@ import type { Home } from '../base/home.js';
 import { isWithin, realPath } from '../base/paths.js';
 import { escapeRegExp } from '../base/text/escape-regexp.js';
 import { foldCase } from '../base/text/fold-case.js';
+import { PROCESS_FOLDER } from '../os/system.js';
 import { ALWAYS_PROTECTED_NAMES, isSecretFile, PROTECTED_NAMES } from './secret-names.js';
 
 /**
@@ -54,11 +55,11 @@ export function buildProtectionInsideHermes(home: Home, hermesFiles: string[], e
     ...PROTECTED_FOLDERS.filter((folder) => folder !== '.hermes').map((folder) => join(homedir(), folder)),
     ...Object.values(agentFacts()).flatMap((agent) => agent.privatePaths?.() ?? []),
     XDG_CONFIG_HOME && join(XDG_CONFIG_HOME, 'hermes-mcp-bridge'),
-    // The config and the state may be symlinks that lead out of the home. /proc shows other processes' secrets.
+    // The config and the state may be symlinks that lead out of the home.
     home.root,
     home.configFile,
     home.state,
-    '/proc',
+    PROCESS_FOLDER,
     ...hermesFiles,
     ...extra.paths,
   ].flatMap((path) => (path ? [resolve(path), realPath(resolve(path))] : []));

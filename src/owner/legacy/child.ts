@@ -1,12 +1,11 @@
 // What the old bridge's jobs of child processes share: their processes, outcomes and logs.
-import { uptime } from 'node:os';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
 import { now } from '../../core/base/clock.js';
 import { isObject, parseJson } from '../../core/base/text/json.js';
 import type { ChildAgent, ChildJob } from '../../core/jobs/child/agent.js';
 import type { JobState, Outcome } from '../../core/jobs/job.js';
-import { inspectProcess } from '../../core/os/identity.js';
+import { inspectProcess, secondsSinceStart } from '../../core/os/identity.js';
 import { optionalNumber, optionalText } from './legacy-job.js';
 import { type FileText, readLegacyFile } from './source.js';
 
@@ -40,7 +39,6 @@ const EARLIER_STATES = new Map<string | null, JobState>([
   ['running', 'running'],
 ]);
 
-const TICKS_PER_SECOND = 100;
 /** The old bridge stores a job shortly before its pid, so a job this new may still be starting. */
 const STARTING_SECONDS = 60;
 
@@ -79,7 +77,7 @@ function isSameProcess(pid: number | null, startTicks: number | null, began: num
   const found = pid === null ? undefined : inspectProcess(pid);
   if (!found || found.zombie) return false;
   if (startTicks !== null) return found.startTicks === startTicks;
-  const startedAt = now() - uptime() + found.startTicks / TICKS_PER_SECOND;
+  const startedAt = now() - secondsSinceStart(found.id);
   return Math.abs(startedAt - began) < STARTING_SECONDS;
 }
 
