@@ -1,7 +1,7 @@
 import { Bridge } from '../core/base/bridge/bridge.js';
 import { debugError, toBridgeError } from '../core/base/errors.js';
 import { locateHome } from '../core/base/home.js';
-import { startRecord } from '../core/jobs/past-writes.js';
+import { startWrittenFolders } from '../core/jobs/past-writes.js';
 import { guardPrograms } from '../core/os/trust.js';
 import { writableFolders } from '../core/workspace/grants.js';
 
@@ -9,7 +9,7 @@ import { writableFolders } from '../core/workspace/grants.js';
 export function openBridge(homeFlag: string | undefined): Bridge {
   const bridge = new Bridge(locateHome(homeFlag));
   guardPrograms(bridge.home, () => {
-    unlessBroken(() => startRecord(bridge));
+    unlessBroken(() => startWrittenFolders(bridge));
     return unlessBroken(() => writableFolders(bridge)) ?? [];
   });
   return bridge;

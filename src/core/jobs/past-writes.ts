@@ -7,12 +7,12 @@ import { recordWritten, writtenFoldersFile } from '../os/written-folders.js';
 
 /** Call it with real paths, before a job or a client can write there. */
 export function noteWriting(runtime: Runtime, folders: string[]): void {
-  startRecord(runtime);
+  startWrittenFolders(runtime);
   recordWritten(runtime.home, folders);
 }
 
 /** A home that has jobs and no record yet gets one from those jobs. */
-export function startRecord(runtime: Runtime): void {
+export function startWrittenFolders(runtime: Runtime): void {
   if (!existsSync(writtenFoldersFile(runtime.home)) && existsSync(databaseFile(runtime.home)))
     recordStoredJobs(runtime);
 }

@@ -4,7 +4,7 @@ import { BridgeError } from '../../core/base/errors.js';
 import { expandTilde } from '../../core/base/home.js';
 import { isWithin, realPath } from '../../core/base/paths.js';
 import { writersIn } from '../../core/jobs/job-changes.js';
-import { startRecord } from '../../core/jobs/past-writes.js';
+import { startWrittenFolders } from '../../core/jobs/past-writes.js';
 import { readEntries, recordTrusted, writtenFolderOf } from '../../core/os/written-folders.js';
 import { writableFolders } from '../../core/workspace/grants.js';
 
@@ -29,7 +29,7 @@ export function trustFolder(bridge: Bridge, folder: string): TrustedFolder {
       'Let it end, then check the folder again.',
     );
   }
-  startRecord(bridge);
+  startWrittenFolders(bridge);
   const entries = readEntries(home);
   const places = [path, ...entries.map((entry) => entry.folder).filter((inner) => isWithin(path, inner))];
   const changed = places.some((place) => writtenFolderOf(entries, place));

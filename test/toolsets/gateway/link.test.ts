@@ -71,7 +71,7 @@ describe('joining', () => {
   });
 });
 
-describeUnless(sshdMissing, 'the SSH tunnel', () => {
+describeUnless(sshdMissing, 'the SSH forward', () => {
   it('refuses other forwards and an unknown host key, whatever the SSH settings allow', async () => {
     const sshd = await startSshd(scratch(), server.port);
     closeLater(sshd.stop);
