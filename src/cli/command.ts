@@ -1,6 +1,7 @@
-import { Command, Errors, Flags } from '@oclif/core';
+import { Command, Errors, Flags, type Interfaces } from '@oclif/core';
 import type { Bridge } from '../core/base/bridge/bridge.js';
 import { BridgeError, toBridgeError } from '../core/base/errors.js';
+import { digString } from '../core/base/text/json.js';
 import { openBridge } from './open.js';
 import { printError, printJson, printText } from './output.js';
 
@@ -16,8 +17,12 @@ export abstract class BridgeCommand extends Command {
     }),
   };
 
-  protected open(flags: { home?: string }): Bridge {
-    return openBridge(flags.home);
+  /** Parses the command line as `parse` does, and opens the home that it names. */
+  protected async open<Own extends object, Base extends object, Args extends object>(
+    command: Interfaces.Input<Own, Base, Args>,
+  ): Promise<Interfaces.ParserOutput<Own, Base, Args> & { bridge: Bridge }> {
+    const parsed = await this.parse(command);
+    return { ...parsed, bridge: openBridge(digString(parsed.flags, 'home')) };
   }
 
   /** Prints the readable form of the result, with control characters escaped. Silent under `--json`. */

@@ -13,8 +13,7 @@ export abstract class HermesDecision extends BridgeCommand {
   protected abstract readonly decision: Decision;
 
   async run(): Promise<object> {
-    const { args, flags } = await this.parse(HermesDecision);
-    const bridge = this.open(flags);
+    const { bridge, args } = await this.open(HermesDecision);
     const runId = findRunId(bridge, args.run);
     if (!(await confirmDecision(bridge, await readRun(bridge, runId), this.decision))) {
       this.show(NOT_SENT);
@@ -38,8 +37,7 @@ export abstract class CodexDecision extends BridgeCommand {
   protected abstract readonly decision: Decision;
 
   async run(): Promise<object> {
-    const { args, flags } = await this.parse(CodexDecision);
-    const bridge = this.open(flags);
+    const { bridge, args } = await this.open(CodexDecision);
     const asking = findByPrefix(bridge, args.id);
     if (asking.agent !== 'codex') {
       throw new BridgeError(

@@ -28,11 +28,15 @@ export abstract class ServiceCommand extends BridgeCommand {
   ): ServiceDefinition | Promise<ServiceDefinition>;
 
   async run(): Promise<ServiceResult> {
-    // Passing the class to `parse` would not work: oclif does not see the arguments that a subclass inherits.
+    // Passing the class to `open` would not work: oclif does not see the arguments that a subclass inherits.
     const { flags: own, baseFlags, enableJsonFlag } = this.ctor;
-    const { args, flags } = await this.parse({ args: ServiceCommand.args, flags: own, baseFlags, enableJsonFlag });
+    const { bridge, args, flags } = await this.open({
+      args: ServiceCommand.args,
+      flags: own,
+      baseFlags,
+      enableJsonFlag,
+    });
     const { action } = args;
-    const bridge = this.open({ home: flags.home });
     const service = new Service(bridge.home, this.serviceName);
     if (action === 'logs') {
       const logs = await service.logs();

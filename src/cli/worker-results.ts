@@ -43,8 +43,7 @@ export abstract class WorkerResultsCommand extends BridgeCommand {
   protected abstract readonly reviewOnly: boolean;
 
   async run(): Promise<ResultPage | undefined> {
-    const { args, flags } = await this.parse(WorkerResultsCommand);
-    const bridge = this.open(flags);
+    const { bridge, args, flags } = await this.open(WorkerResultsCommand);
     const { id, state } = lookAfter(bridge, requireResults(bridge, chooseBatch(bridge, args.id)));
     if (flags.jsonl) {
       await printLines(exportLines(bridge, id, this.reviewOnly));

@@ -17,8 +17,7 @@ export default class Approvals extends BridgeCommand {
   };
 
   async run(): Promise<object | undefined> {
-    const { flags } = await this.parse(Approvals);
-    const bridge = this.open(flags);
+    const { bridge, flags } = await this.open(Approvals);
     if (flags.json && !flags.watch) return { approvals: (await waitingRequests(bridge)).map(toJson) };
     for await (const [request, behind] of incomingRequests(bridge, flags.watch)) {
       if (flags.json) printText(JSON.stringify(toJson(request)));

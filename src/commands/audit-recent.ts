@@ -6,13 +6,7 @@ export default class AuditRecent extends ToolCommand {
   static override examples = ['bridge audit-recent', 'bridge audit-recent --json'];
 
   async run(): Promise<object> {
-    const { flags } = await this.parse(AuditRecent);
-    return this.mirrorList(auditRecent, this.open(flags), 'events', [
-      'time',
-      'component',
-      'action',
-      'outcome',
-      'subject',
-    ]);
+    const { bridge } = await this.open(AuditRecent);
+    return this.mirrorList(auditRecent, bridge, 'events', ['time', 'component', 'action', 'outcome', 'subject']);
   }
 }

@@ -8,8 +8,7 @@ export default class CodexDoctor extends BridgeCommand {
   static override examples = ['bridge codex-doctor'];
 
   async run(): Promise<CodexHealth & { sandbox: 'verified' }> {
-    const { flags } = await this.parse(CodexDoctor);
-    const bridge = this.open(flags);
+    const { bridge } = await this.open(CodexDoctor);
     const health = await codexHealth(bridge);
     await proveSandbox(bridge);
     const report = { ...health, sandbox: 'verified' } as const;

@@ -47,8 +47,8 @@ export default class Connect extends BridgeCommand {
   };
 
   async run(): Promise<object> {
-    const { args, flags } = await this.parse(Connect);
-    const { home } = this.open(flags);
+    const { bridge, args, flags } = await this.open(Connect);
+    const { home } = bridge;
     const client = args.client ?? (await this.askClient());
     if (client !== 'chatgpt') {
       return this.connectLocal(home, await locateClient(client, flags.project ? process.cwd() : null), flags);

@@ -11,8 +11,8 @@ export default class Diagnostics extends BridgeCommand {
   static override examples = ['bridge diagnostics', 'bridge diagnostics --json'];
 
   async run(): Promise<PublicReport & { bridge: Provenance }> {
-    const { flags } = await this.parse(Diagnostics);
-    const report = { bridge: await readVersion(flags), ...(await publicReport(this.open(flags))) };
+    const { bridge, flags } = await this.open(Diagnostics);
+    const report = { bridge: await readVersion(flags), ...(await publicReport(bridge)) };
     const { checks, ...facts } = report;
     this.show(`${formatChecks(checks)}\n\n${formatFields(facts)}`);
     return report;

@@ -18,8 +18,7 @@ export default class Doctor extends BridgeCommand {
   };
 
   async run(): Promise<DoctorReport> {
-    const { flags } = await this.parse(Doctor);
-    const bridge = this.open(flags);
+    const { bridge, flags } = await this.open(Doctor);
     const found = await runDoctor(bridge);
     const report = flags.fix ? await this.repair(bridge, found, flags.yes) : found;
     if (!this.jsonEnabled()) printChecks(report.checks);

@@ -7,8 +7,8 @@ export default class HandsDoctor extends BridgeCommand {
   static override examples = ['bridge hands-doctor'];
 
   async run(): Promise<HandsHealth> {
-    const { flags } = await this.parse(HandsDoctor);
-    const health = await handsHealth(this.open(flags));
+    const { bridge } = await this.open(HandsDoctor);
+    const health = await handsHealth(bridge);
     this.show(formatFields(health));
     return health;
   }

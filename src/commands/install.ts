@@ -45,8 +45,7 @@ export default class Install extends BridgeCommand {
   };
 
   async run(): Promise<Installed> {
-    const { flags } = await this.parse(Install);
-    const bridge = this.open(flags);
+    const { bridge, flags } = await this.open(Install);
     printNotice('Looking for agents and clients…');
     const found = await survey(bridge, flags['hermes-home']);
     const choices = await choose(bridge, found, flags, canAsk() && !flags.yes && !this.jsonEnabled());

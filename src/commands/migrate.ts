@@ -18,8 +18,7 @@ export default class Migrate extends BridgeCommand {
   static override flags = consentFlags;
 
   async run(): Promise<LegacyImport> {
-    const { args, flags } = await this.parse(Migrate);
-    const bridge = this.open(flags);
+    const { bridge, args, flags } = await this.open(Migrate);
     const preview = previewImport(bridge, args.folder);
     this.show(`${formatPreview(preview)}\n`);
     if (!flags.yes && (hasNothingNew(preview) || flags['dry-run'] || !(await agrees('Import this?', flags)))) {

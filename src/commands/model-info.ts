@@ -6,7 +6,7 @@ export default class ModelInfo extends ToolCommand {
   static override examples = ['bridge model-info', 'bridge model-info --json'];
 
   async run(): Promise<object> {
-    const { flags } = await this.parse(ModelInfo);
-    return this.mirror(hermesModelInfo, this.open(flags));
+    const { bridge } = await this.open(ModelInfo);
+    return this.mirror(hermesModelInfo, bridge);
   }
 }

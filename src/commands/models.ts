@@ -6,7 +6,7 @@ export default class Models extends ToolCommand {
   static override examples = ['bridge models', 'bridge models --json'];
 
   async run(): Promise<object> {
-    const { flags } = await this.parse(Models);
-    return this.mirrorList(hermesModels, this.open(flags), 'models', ['id', 'provider', 'owned_by']);
+    const { bridge } = await this.open(Models);
+    return this.mirrorList(hermesModels, bridge, 'models', ['id', 'provider', 'owned_by']);
   }
 }

@@ -6,7 +6,7 @@ export default class Recent extends ToolCommand {
   static override examples = ['bridge recent', 'bridge recent --json'];
 
   async run(): Promise<object> {
-    const { flags } = await this.parse(Recent);
-    return this.mirrorList(hermesRecent, this.open(flags), 'runs', ['created', 'run_id', 'request_id']);
+    const { bridge } = await this.open(Recent);
+    return this.mirrorList(hermesRecent, bridge, 'runs', ['created', 'run_id', 'request_id']);
   }
 }

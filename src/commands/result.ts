@@ -11,8 +11,7 @@ export default class Result extends ToolCommand {
   static override args = RUN_ARGS;
 
   async run(): Promise<object> {
-    const { args, flags } = await this.parse(Result);
-    const bridge = this.open(flags);
+    const { bridge, args } = await this.open(Result);
     return this.mirror(
       hermesResult,
       bridge,

@@ -9,8 +9,7 @@ export default class Status extends ToolCommand {
   static override args = RUN_ARGS;
 
   async run(): Promise<object> {
-    const { args, flags } = await this.parse(Status);
-    const bridge = this.open(flags);
+    const { bridge, args } = await this.open(Status);
     return this.mirror(hermesStatus, bridge, { run_id: findRunId(bridge, args.run) });
   }
 }

@@ -21,8 +21,7 @@ export default class Ui extends BridgeCommand {
   };
 
   async run(): Promise<object> {
-    const { flags } = await this.parse(Ui);
-    const bridge = this.open(flags);
+    const { bridge, flags } = await this.open(Ui);
     const { origin, allow_approvals } = bridge.config.ui;
     if (ownerPasswordStamp(bridge) === undefined) showFirstPassword(bridge);
     const { startOwnerPage } = await import('../owner/page/app.js');

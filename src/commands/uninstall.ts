@@ -15,8 +15,7 @@ export default class Uninstall extends BridgeCommand {
   };
 
   async run(): Promise<{ ok: boolean; steps: string[]; applied: boolean; notes: string[] }> {
-    const { flags } = await this.parse(Uninstall);
-    const bridge = this.open(flags);
+    const { bridge, flags } = await this.open(Uninstall);
     const plan = await planUninstall(bridge, flags.purge);
     const steps = plan.map(({ summary }) => summary);
     this.show(steps.join('\n') || 'There is nothing to take back.');

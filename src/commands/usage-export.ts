@@ -6,8 +6,8 @@ export default class UsageExport extends ToolCommand {
   static override examples = ['bridge usage-export', 'bridge usage-export --json'];
 
   async run(): Promise<object> {
-    const { flags } = await this.parse(UsageExport);
-    return this.mirrorList(hermesUsageExport, this.open(flags), 'records', [
+    const { bridge } = await this.open(UsageExport);
+    return this.mirrorList(hermesUsageExport, bridge, 'records', [
       'created',
       'run_id',
       'status',

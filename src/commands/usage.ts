@@ -6,7 +6,7 @@ export default class Usage extends ToolCommand {
   static override examples = ['bridge usage', 'bridge usage --json'];
 
   async run(): Promise<object> {
-    const { flags } = await this.parse(Usage);
-    return this.mirror(hermesUsageSummary, this.open(flags));
+    const { bridge } = await this.open(Usage);
+    return this.mirror(hermesUsageSummary, bridge);
   }
 }

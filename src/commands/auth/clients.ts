@@ -8,7 +8,8 @@ export default class AuthClients extends BridgeCommand {
   static override examples = ['bridge auth clients'];
 
   async run(): Promise<{ clients: ConnectedClient[] }> {
-    const clients = listClients(this.open((await this.parse(AuthClients)).flags));
+    const { bridge } = await this.open(AuthClients);
+    const clients = listClients(bridge);
     const rows = clients.map(({ id, name, redirect_host, toolsets, renewed }) => [
       id,
       name,

@@ -20,8 +20,7 @@ export default class AuthInit extends BridgeCommand {
   };
 
   async run(): Promise<AuthSetup> {
-    const { flags } = await this.parse(AuthInit);
-    const bridge = this.open(flags);
+    const { bridge, flags } = await this.open(AuthInit);
     const setup = initAuth(bridge, flags.issuer);
     this.show(
       setup.password

@@ -6,7 +6,8 @@ export default class AuthResetPassword extends BridgeCommand {
   static override examples = ['bridge auth reset-password'];
 
   async run(): Promise<{ password: string; revoked: string[] }> {
-    const result = resetPassword(this.open((await this.parse(AuthResetPassword)).flags));
+    const { bridge } = await this.open(AuthResetPassword);
+    const result = resetPassword(bridge);
     this.show(`Owner password, shown only now:\n\n  ${result.password}\n`);
     for (const id of result.revoked) this.show(`Signed out ${id}.`);
     return result;

@@ -11,11 +11,10 @@ export default class AuthRevoke extends BridgeCommand {
   static override flags = { all: Flags.boolean({ summary: 'Sign out every OAuth client.' }) };
 
   async run(): Promise<{ revoked: string[] }> {
-    const { args, flags } = await this.parse(AuthRevoke);
+    const { bridge, args, flags } = await this.open(AuthRevoke);
     if (Boolean(args.id) === Boolean(flags.all)) {
       throw new BridgeError('usage', "Give either a client's id or --all.", 'See `bridge auth clients`.');
     }
-    const bridge = this.open(flags);
     if (args.id) revokeClient(bridge, args.id);
     const revoked = args.id ? [args.id] : revokeAllClients(bridge);
     this.show(revoked.map((id) => `Signed out ${id}.`).join('\n') || 'No client was signed in.');

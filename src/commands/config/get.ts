@@ -8,8 +8,7 @@ export default class ConfigGet extends BridgeCommand {
   static override args = { key: optionalArg('A key, with dots between its parts.') };
 
   async run(): Promise<{ key: string | null; value: unknown }> {
-    const { args, flags } = await this.parse(ConfigGet);
-    const bridge = this.open(flags);
+    const { bridge, args } = await this.open(ConfigGet);
     const value = args.key === undefined ? bridge.config : readSetting(bridge, args.key);
     this.show(typeof value === 'string' ? value : JSON.stringify(value, null, 2));
     return { key: args.key ?? null, value };

@@ -5,7 +5,7 @@ export default class ConfigPath extends BridgeCommand {
   static override examples = ['nano "$(bridge config path)"'];
 
   async run(): Promise<{ file: string }> {
-    const { home } = this.open((await this.parse(ConfigPath)).flags);
+    const { home } = (await this.open(ConfigPath)).bridge;
     this.show(home.configFile);
     return { file: home.configFile };
   }

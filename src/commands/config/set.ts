@@ -17,8 +17,8 @@ export default class ConfigSet extends BridgeCommand {
   };
 
   async run(): Promise<SettingChange> {
-    const { args, flags } = await this.parse(ConfigSet);
-    const change = writeSetting(this.open(flags).home, args.key, args.value);
+    const { bridge, args } = await this.open(ConfigSet);
+    const change = writeSetting(bridge.home, args.key, args.value);
     this.show(`${change.key} is ${change.changed ? 'now' : 'already'} ${JSON.stringify(change.value)}.`);
     return change;
   }

@@ -9,8 +9,8 @@ export default class ConfigUnset extends BridgeCommand {
   static override args = { key: requiredArg('A key, with dots between its parts.') };
 
   async run(): Promise<SettingChange> {
-    const { args, flags } = await this.parse(ConfigUnset);
-    const change = unsetSetting(this.open(flags).home, args.key);
+    const { bridge, args } = await this.open(ConfigUnset);
+    const change = unsetSetting(bridge.home, args.key);
     this.show(change.changed ? `Removed ${change.key}.` : `${change.key} is not in the file.`);
     return change;
   }

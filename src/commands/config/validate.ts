@@ -5,7 +5,7 @@ export default class ConfigValidate extends BridgeCommand {
   static override examples = ['bridge config validate'];
 
   async run(): Promise<{ ok: true; file: string; warnings: string[] }> {
-    const { home, configWarnings: warnings } = this.open((await this.parse(ConfigValidate)).flags);
+    const { home, configWarnings: warnings } = (await this.open(ConfigValidate)).bridge;
     this.show(warnings.length > 0 ? warnings.join('\n') : `${home.configFile} is valid.`);
     return { ok: true, file: home.configFile, warnings };
   }

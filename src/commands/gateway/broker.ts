@@ -11,9 +11,9 @@ export default class GatewayBroker extends BridgeCommand {
   static override examples = ['bridge gateway broker'];
 
   async run(): Promise<{ stopped: true }> {
-    const { flags } = await this.parse(GatewayBroker);
+    const { bridge } = await this.open(GatewayBroker);
     try {
-      await runBroker(this.open(flags), stopSignal(), printNotice);
+      await runBroker(bridge, stopSignal(), printNotice);
       return { stopped: true };
     } finally {
       // Exit once oclif has printed the result. Otherwise the runs still being watched would keep the process alive.

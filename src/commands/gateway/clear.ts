@@ -13,8 +13,8 @@ export default class GatewayClear extends BridgeCommand {
   static override flags = { device: whoseFlag };
 
   async run(): Promise<OperationRow> {
-    const { args, flags } = await this.parse(GatewayClear);
-    const cleared = await clearOperation(this.open(flags), args.id, flags.device);
+    const { bridge, args, flags } = await this.open(GatewayClear);
+    const cleared = await clearOperation(bridge, args.id, flags.device);
     this.show(`${cleared.operation_id} is closed, and its conversation goes on.`);
     return cleared;
   }

@@ -16,8 +16,7 @@ export default class GatewayClient extends BridgeCommand {
   };
 
   async run(): Promise<{ stopped: boolean }> {
-    const { flags } = await this.parse(GatewayClient);
-    const bridge = this.open(flags);
+    const { bridge, flags } = await this.open(GatewayClient);
     if (flags.stop) {
       const stopped = await stopDaemon(bridge);
       this.show(stopped ? 'The daemon has stopped.' : 'No daemon is running.');

@@ -10,8 +10,8 @@ export default class GatewayDoctor extends BridgeCommand {
   static override examples = ['bridge gateway doctor'];
 
   async run(): Promise<{ ok: boolean; checks: Check[] }> {
-    const { flags } = await this.parse(GatewayDoctor);
-    const checks = await gatewayChecks(this.open(flags));
+    const { bridge } = await this.open(GatewayDoctor);
+    const checks = await gatewayChecks(bridge);
     if (checks.length === 0) {
       const action = 'Run `bridge gateway init` on the server, then `bridge gateway join` on the laptop.';
       throw new BridgeError('not_configured', 'The gateway is not set up here.', action);

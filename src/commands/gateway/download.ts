@@ -12,8 +12,8 @@ export default class GatewayDownload extends BridgeCommand {
   };
 
   async run(): Promise<Downloaded> {
-    const { args, flags } = await this.parse(GatewayDownload);
-    const saved = await downloadArtifact(this.open(flags), args.id, args.file);
+    const { bridge, args } = await this.open(GatewayDownload);
+    const saved = await downloadArtifact(bridge, args.id, args.file);
     this.show(`Saved ${saved.size} bytes to ${saved.file}.`);
     return saved;
   }

@@ -34,8 +34,7 @@ export default class GatewayInit extends BridgeCommand {
   };
 
   async run(): Promise<Paired | { device: string; pairing: null }> {
-    const { flags } = await this.parse(GatewayInit);
-    const bridge = this.open(flags);
+    const { bridge, flags } = await this.open(GatewayInit);
     checkDeviceName(flags.device);
     await initBroker(bridge, { ...flags, databaseUrl: flags['database-url'] });
     if (flags.service) {

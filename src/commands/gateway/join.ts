@@ -24,9 +24,9 @@ export default class GatewayJoin extends BridgeCommand {
   };
 
   async run(): Promise<Joined> {
-    const { args, flags } = await this.parse(GatewayJoin);
+    const { bridge, args, flags } = await this.open(GatewayJoin);
     const pairing = args.pairing ?? (await (process.stdin.isTTY ? askLine('Pairing string: ') : text(process.stdin)));
-    const joined = await joinBroker(this.open(flags), pairing ?? '', { ...flags, caFile: flags['ca-file'] });
+    const joined = await joinBroker(bridge, pairing ?? '', { ...flags, caFile: flags['ca-file'] });
     const { policy, ...link } = joined;
     this.show(formatFields({ ...link, hermes: describePolicy(policy).detail }));
     this.show('The link works. Restart your MCP client to get the gateway tools.');

@@ -18,13 +18,13 @@ export default class GatewayOperations extends BridgeCommand {
   static override flags = { device: whoseFlag };
 
   async run(): Promise<{ operations: OperationRow[] } | OperationDetail> {
-    const { args, flags } = await this.parse(GatewayOperations);
+    const { bridge, args, flags } = await this.open(GatewayOperations);
     if (args.id === undefined) {
-      const operations = await listOperations(this.open(flags));
+      const operations = await listOperations(bridge);
       this.show(formatRows(operations, ['operation_id', 'device', 'state', 'error', 'created']));
       return { operations };
     }
-    const detail = await describeOperation(this.open(flags), args.id, flags.device);
+    const detail = await describeOperation(bridge, args.id, flags.device);
     const { prompt, result, ...facts } = detail;
     if (prompt !== null) this.show(`Prompt:\n${formatQuote(prompt)}`);
     if (result) this.show(`Answer:\n${formatQuote(result.text)}`);

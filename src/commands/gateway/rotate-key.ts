@@ -9,8 +9,7 @@ export default class GatewayRotateKey extends BridgeCommand {
   static override examples = ['bridge gateway rotate-key'];
 
   async run(): Promise<{ key_id: string; payloads: number }> {
-    const { flags } = await this.parse(GatewayRotateKey);
-    const bridge = this.open(flags);
+    const { bridge } = await this.open(GatewayRotateKey);
     const rotated = await rotate(bridge);
     this.show(
       `The ledger is now under key ${rotated.key_id}. Back up ${brokerKeyFile(bridge)}, and copy it to any standby.`,

@@ -12,8 +12,7 @@ export default class JobsCancel extends BridgeCommand {
   static override args = JOB_ARGS;
 
   async run(): Promise<object> {
-    const { args, flags } = await this.parse(JobsCancel);
-    const bridge = this.open(flags);
+    const { bridge, args } = await this.open(JobsCancel);
     const job = findByPrefix(bridge, args.id);
     const stopped = await stopJob(bridge, job);
     const id = shortId(job.id);

@@ -23,8 +23,7 @@ export default class JobsDiff extends BridgeCommand {
   };
 
   async run(): Promise<object | undefined> {
-    const { args, flags } = await this.parse(JobsDiff);
-    const bridge = this.open(flags);
+    const { bridge, args, flags } = await this.open(JobsDiff);
     const job = findByPrefix(bridge, args.id);
     const changes = requireRecord(bridge, job);
     const warnings = changeWarnings(bridge, job);

@@ -21,9 +21,9 @@ export default class JobsList extends BridgeCommand {
   };
 
   async run(): Promise<object> {
-    const { flags } = await this.parse(JobsList);
+    const { bridge, flags } = await this.open(JobsList);
     const { limit, agent, state } = flags;
-    const jobs = listJobs(this.open(flags), { limit, agent, state });
+    const jobs = listJobs(bridge, { limit, agent, state });
     this.show(formatJobList(jobs));
     return { jobs };
   }

@@ -19,8 +19,7 @@ export default class JobsLogs extends BridgeCommand {
   };
 
   async run(): Promise<object | undefined> {
-    const { args, flags } = await this.parse(JobsLogs);
-    const bridge = this.open(flags);
+    const { bridge, args, flags } = await this.open(JobsLogs);
     const job = findByPrefix(bridge, args.id);
     const { follow, raw, json } = flags;
     const steps = [];

@@ -26,8 +26,7 @@ export default class JobsPrune extends BridgeCommand {
   };
 
   async run(): Promise<object> {
-    const { flags } = await this.parse(JobsPrune);
-    const bridge = this.open(flags);
+    const { bridge, flags } = await this.open(JobsPrune);
     const days = flags['older-than'] ?? bridge.config.retention.days ?? DEFAULT_DAYS;
     const plan = planPrune(bridge, days, flags.agent);
     this.show(formatPlan(plan, days));

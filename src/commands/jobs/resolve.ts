@@ -20,8 +20,7 @@ export default class JobsResolve extends BridgeCommand {
   };
 
   async run(): Promise<object> {
-    const { args, flags } = await this.parse(JobsResolve);
-    const bridge = this.open(flags);
+    const { bridge, args, flags } = await this.open(JobsResolve);
     const job = findByPrefix(bridge, args.id);
     const { job: resolved, warning } = await resolveJob(bridge, job, flags.as);
     this.show(`${shortId(job.id)} is ${resolved.state}. ${resolved.outcome?.cause ?? ''}`.trim());

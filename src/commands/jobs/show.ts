@@ -10,8 +10,7 @@ export default class JobsShow extends BridgeCommand {
   static override args = JOB_ARGS;
 
   async run(): Promise<object> {
-    const { args, flags } = await this.parse(JobsShow);
-    const bridge = this.open(flags);
+    const { bridge, args } = await this.open(JobsShow);
     const job = findByPrefix(bridge, args.id);
     const details = await describeJob(bridge, job);
     this.show(formatJob(bridge.home, details));

@@ -33,8 +33,7 @@ export default class JobsUndo extends BridgeCommand {
   };
 
   async run(): Promise<object> {
-    const { args, argv, flags } = await this.parse(JobsUndo);
-    const bridge = this.open(flags);
+    const { bridge, args, argv, flags } = await this.open(JobsUndo);
     const job = findByPrefix(bridge, args.id);
     const direction = flags.redo ? 'redo' : 'undo';
     const choice = { paths: argv.slice(1).map(String), skipConflicts: flags['skip-conflicts'] };

@@ -19,8 +19,8 @@ export default class TunnelInit extends BridgeCommand {
   };
 
   async run(): Promise<{ profile: TunnelProfile }> {
-    const { args, flags } = await this.parse(TunnelInit);
-    const { home } = this.open(flags);
+    const { bridge, args, flags } = await this.open(TunnelInit);
+    const { home } = bridge;
     checkTunnelId(args.id);
     const key = await obtainKey(home);
     const profile = await initTunnel(home, args.id, key, flags);

@@ -23,8 +23,8 @@ export default class TunnelKey extends BridgeCommand {
   static override flags = { yes: Flags.boolean({ char: 'y', summary: 'Clear it without asking.' }) };
 
   async run(): Promise<KeyStatus> {
-    const { args, flags } = await this.parse(TunnelKey);
-    const { home } = this.open(flags);
+    const { bridge, args, flags } = await this.open(TunnelKey);
+    const { home } = bridge;
     if (args.action === 'set') saveKey(home, process.stdin.isTTY ? await askKey() : await text(process.stdin));
     const file = keyFile(home);
     if (args.action === 'clear' && existsSync(file) && (flags.yes || (await confirmRemoval(file)))) {

@@ -7,7 +7,7 @@ export default class TunnelRun extends BridgeCommand {
   static override examples = ['bridge tunnel run'];
 
   async run(): Promise<{ exit_code: number }> {
-    const { home } = this.open((await this.parse(TunnelRun)).flags);
+    const { home } = (await this.open(TunnelRun)).bridge;
     requireProfile(home);
     const exitCode = await attendTunnel(home, await obtainKey(home));
     process.exitCode = exitCode;

@@ -24,7 +24,7 @@ export default class TunnelStatusCommand extends BridgeCommand {
   static override examples = ['bridge tunnel status'];
 
   async run(): Promise<TunnelStatus> {
-    const { home } = this.open((await this.parse(TunnelStatusCommand)).flags);
+    const { home } = (await this.open(TunnelStatusCommand)).bridge;
     const profile = requireProfile(home).file;
     const { ok, output } = await examineTunnel(home, await obtainKey(home));
     const pid = runningTunnel(home) ?? null;

@@ -49,8 +49,7 @@ export default class WorkerRun extends BridgeCommand {
   };
 
   async run(): Promise<object> {
-    const { args, flags } = await this.parse(WorkerRun);
-    const bridge = this.open(flags);
+    const { bridge, args, flags } = await this.open(WorkerRun);
     const { job } = await submitJob(bridge, batchIntake, {
       caller: 'owner',
       requestId: null,

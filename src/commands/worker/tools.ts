@@ -12,8 +12,7 @@ export default class WorkerTools extends BridgeCommand {
   static override args = { id: requiredArg("The job's id.") };
 
   async run(): Promise<void> {
-    const { args, flags } = await this.parse(WorkerTools);
-    const owner = this.open(flags);
+    const { bridge: owner, args } = await this.open(WorkerTools);
     const job = readWorkerJob(owner, args.id);
     const bridge = job.client === null ? owner : owner.forClient(job.client);
     await createServer({ bridge, tools: inspectionTools(job) }).connect(

@@ -27,8 +27,7 @@ export default class WorkspaceAdd extends WorkspaceCommand {
   };
 
   async run(): Promise<WorkspaceList> {
-    const { args, flags } = await this.parse(WorkspaceAdd);
-    const bridge = this.open(flags);
+    const { bridge, args, flags } = await this.open(WorkspaceAdd);
     const warning = breadthWarning(addWorkspace(bridge, { ...flags, folder: args.folder }).path);
     if (warning) printWarning(warning);
     return this.showWorkspaces(bridge);

@@ -5,6 +5,7 @@ export default class WorkspaceListCommand extends WorkspaceCommand {
   static override examples = ['bridge workspace list'];
 
   async run(): Promise<WorkspaceList> {
-    return this.showWorkspaces(this.open((await this.parse(WorkspaceListCommand)).flags));
+    const { bridge } = await this.open(WorkspaceListCommand);
+    return this.showWorkspaces(bridge);
   }
 }

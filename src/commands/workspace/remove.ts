@@ -10,8 +10,7 @@ export default class WorkspaceRemove extends WorkspaceCommand {
   static override args = { folder: requiredArg('The folder, or its Hands name.') };
 
   async run(): Promise<WorkspaceList> {
-    const { args, flags } = await this.parse(WorkspaceRemove);
-    const bridge = this.open(flags);
+    const { bridge, args } = await this.open(WorkspaceRemove);
     const { path, remaining } = removeWorkspace(bridge, args.folder);
     this.show(`Removed ${path}.`);
     for (const grant of remaining) printWarning(`It can still be reached, since ${grant.key} lists ${grant.path}.`);

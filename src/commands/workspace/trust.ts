@@ -11,8 +11,8 @@ export default class WorkspaceTrust extends BridgeCommand {
   static override args = { folder: requiredArg('The folder that you have checked.') };
 
   async run(): Promise<TrustedFolder> {
-    const { args, flags } = await this.parse(WorkspaceTrust);
-    const result = trustFolder(this.open(flags), args.folder);
+    const { bridge, args } = await this.open(WorkspaceTrust);
+    const result = trustFolder(bridge, args.folder);
     const { path, changed } = result;
     this.show(changed ? `Trusted ${path}.` : `Nothing in ${path} is on record as written, so nothing changed.`);
     return result;

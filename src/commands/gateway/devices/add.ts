@@ -11,8 +11,8 @@ export default class GatewayDevicesAdd extends BridgeCommand {
   static override args = { name: deviceArg };
 
   async run(): Promise<Paired> {
-    const { args, flags } = await this.parse(GatewayDevicesAdd);
-    const paired = await pairDevice(this.open(flags), args.name);
+    const { bridge, args } = await this.open(GatewayDevicesAdd);
+    const paired = await pairDevice(bridge, args.name);
     this.show(formatPaired(paired));
     return paired;
   }

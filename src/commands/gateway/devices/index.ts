@@ -8,8 +8,8 @@ export default class GatewayDevices extends BridgeCommand {
   static override hiddenAliases = ['gateway:devices:list'];
 
   async run(): Promise<{ devices: DeviceRow[] }> {
-    const { flags } = await this.parse(GatewayDevices);
-    const devices = await describeDevices(this.open(flags));
+    const { bridge } = await this.open(GatewayDevices);
+    const devices = await describeDevices(bridge);
     this.show(formatRows(devices, ['name', 'status', 'paired_at', 'unfinished']));
     return { devices };
   }

@@ -9,8 +9,8 @@ export default class GatewayDevicesRevoke extends BridgeCommand {
   static override args = { name: deviceArg };
 
   async run(): Promise<{ revoked: string }> {
-    const { args, flags } = await this.parse(GatewayDevicesRevoke);
-    await revoke(this.open(flags), args.name);
+    const { bridge, args } = await this.open(GatewayDevicesRevoke);
+    await revoke(bridge, args.name);
     this.show(`${args.name} is revoked.`);
     return { revoked: args.name };
   }
