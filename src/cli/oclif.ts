@@ -3,7 +3,7 @@ import { Config, Errors, run } from '@oclif/core';
 import { BridgeError, toBridgeError } from '../core/base/errors.js';
 import { INSTALL_ROOT } from '../core/base/installation.js';
 import { printError } from './output.js';
-import { formatOverview } from './overview.js';
+import { printOverview } from './overview.js';
 
 const OPTIONS = { root: INSTALL_ROOT, userPlugins: false, devPlugins: false };
 
@@ -11,7 +11,7 @@ export async function runOclif(argv: string[]): Promise<void> {
   const words = argv[0] === 'help' ? [...argv.slice(1), '--help'] : argv;
   supplyMissingShell();
   try {
-    if (words.every((word) => word === '--help' || word === '-h')) await printOverview();
+    if (words.every((word) => word === '--help' || word === '-h')) printOverview(await Config.load(OPTIONS));
     else await run(words, OPTIONS);
   } catch (cause) {
     if (cause instanceof Errors.ExitError) process.exitCode = cause.oclif.exit;
@@ -26,11 +26,6 @@ function supplyMissingShell(): void {
   } catch {
     process.env.SHELL = '/bin/sh';
   }
-}
-
-/** Bypasses `printText`, which would escape oclif's colours. That is safe: the overview is only our own text. */
-async function printOverview(): Promise<void> {
-  process.stdout.write(`${formatOverview(await Config.load(OPTIONS))}\n`);
 }
 
 function toFailure(cause: unknown): BridgeError {

@@ -27,8 +27,9 @@ const INHERITED = [
   'context-prune-preview',
 ];
 
-export function formatOverview(config: Config): string {
-  return new Overview(config).format();
+/** Bypasses `printText`, which would escape oclif's colours. That is safe: the overview is only our own text. */
+export function printOverview(config: Config): void {
+  process.stdout.write(`${new Overview(config).format()}\n`);
 }
 
 class Overview extends Help {

@@ -7,20 +7,22 @@ import { formatFields, formatRows } from './format.js';
 
 /** A command that runs an MCP tool as the owner, and prints its result. */
 export abstract class ToolCommand extends BridgeCommand {
-  /** Runs the tool and shows its result. By default, each field gets a line. */
-  protected async mirror(
-    tool: Tool,
-    bridge: Bridge,
-    args: object = {},
-    format: (result: JsonObject) => string = formatFields,
-  ): Promise<JsonObject> {
-    const result = await runTool(tool, args, { bridge, tools: [tool], caller: 'owner' });
-    this.show(format(result));
+  protected abstract readonly tool: Tool;
+  /** For a result that holds a list: its key, and the columns of its table. Otherwise each field gets a line. */
+  protected readonly list?: { key: string; columns: string[] };
+
+  async run(): Promise<object> {
+    const { bridge } = await this.open(ToolCommand);
+    return this.mirror(bridge, {});
+  }
+
+  protected async mirror(bridge: Bridge, args: object): Promise<JsonObject> {
+    const result = await runTool(this.tool, args, { bridge, tools: [this.tool], caller: 'owner' });
+    this.show(this.format(result));
     return result;
   }
 
-  /** Like `mirror`, for a result with a list under `key`, which is shown as a table of `columns`. */
-  protected mirrorList(tool: Tool, bridge: Bridge, key: string, columns: string[]): Promise<JsonObject> {
-    return this.mirror(tool, bridge, {}, (result) => formatRows(result[key] as JsonObject[], columns));
+  protected format(result: JsonObject): string {
+    return this.list ? formatRows(result[this.list.key] as JsonObject[], this.list.columns) : formatFields(result);
   }
 }

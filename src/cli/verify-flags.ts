@@ -1,7 +1,6 @@
 // The flags that `release verify` and `upgrade` share.
 import { Flags } from '@oclif/core';
-
-export const repeatable = { multiple: true, multipleNonGreedy: true } as const;
+import { repeatable } from './flags.js';
 
 export const verifyFlags = {
   repo: Flags.string({ default: '.', helpValue: 'DIR', summary: 'A clone that has the tag.' }),

@@ -5,8 +5,6 @@ export default class AuditRecent extends ToolCommand {
   static override summary = 'Show the newest audit events.';
   static override examples = ['bridge audit-recent', 'bridge audit-recent --json'];
 
-  async run(): Promise<object> {
-    const { bridge } = await this.open(AuditRecent);
-    return this.mirrorList(auditRecent, bridge, 'events', ['time', 'component', 'action', 'outcome', 'subject']);
-  }
+  protected readonly tool = auditRecent;
+  protected override readonly list = { key: 'events', columns: ['time', 'component', 'action', 'outcome', 'subject'] };
 }

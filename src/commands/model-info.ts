@@ -5,8 +5,5 @@ export default class ModelInfo extends ToolCommand {
   static override summary = "Show Hermes's default model, and whether a task can choose another.";
   static override examples = ['bridge model-info', 'bridge model-info --json'];
 
-  async run(): Promise<object> {
-    const { bridge } = await this.open(ModelInfo);
-    return this.mirror(hermesModelInfo, bridge);
-  }
+  protected readonly tool = hermesModelInfo;
 }

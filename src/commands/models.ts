@@ -5,8 +5,6 @@ export default class Models extends ToolCommand {
   static override summary = 'List the models that Hermes advertises.';
   static override examples = ['bridge models', 'bridge models --json'];
 
-  async run(): Promise<object> {
-    const { bridge } = await this.open(Models);
-    return this.mirrorList(hermesModels, bridge, 'models', ['id', 'provider', 'owned_by']);
-  }
+  protected readonly tool = hermesModels;
+  protected override readonly list = { key: 'models', columns: ['id', 'provider', 'owned_by'] };
 }

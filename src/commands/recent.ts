@@ -5,8 +5,6 @@ export default class Recent extends ToolCommand {
   static override summary = 'List the newest Hermes runs.';
   static override examples = ['bridge recent', 'bridge recent --json'];
 
-  async run(): Promise<object> {
-    const { bridge } = await this.open(Recent);
-    return this.mirrorList(hermesRecent, bridge, 'runs', ['created', 'run_id', 'request_id']);
-  }
+  protected readonly tool = hermesRecent;
+  protected override readonly list = { key: 'runs', columns: ['created', 'run_id', 'request_id'] };
 }

@@ -1,6 +1,7 @@
 import { formatFields, formatQuote } from '../cli/format.js';
 import { RUN_ARGS } from '../cli/job-args.js';
 import { ToolCommand } from '../cli/tool-command.js';
+import type { JsonObject } from '../core/base/text/json.js';
 import { findRunId } from '../owner/jobs/ids.js';
 import { hermesResult } from '../toolsets/default/tools/hermes-runs.js';
 
@@ -10,13 +11,14 @@ export default class Result extends ToolCommand {
   static override examples = ['bridge result run_4f2a', 'bridge result run_4f2a --json'];
   static override args = RUN_ARGS;
 
-  async run(): Promise<object> {
+  protected readonly tool = hermesResult;
+
+  override async run(): Promise<object> {
     const { bridge, args } = await this.open(Result);
-    return this.mirror(
-      hermesResult,
-      bridge,
-      { run_id: findRunId(bridge, args.run) },
-      ({ output, note: _note, ...facts }) => `${formatFields(facts)}\n\n${formatQuote(String(output))}`,
-    );
+    return this.mirror(bridge, { run_id: findRunId(bridge, args.run) });
+  }
+
+  protected override format({ output, note: _note, ...facts }: JsonObject): string {
+    return `${formatFields(facts)}\n\n${formatQuote(String(output))}`;
   }
 }

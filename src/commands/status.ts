@@ -8,8 +8,10 @@ export default class Status extends ToolCommand {
   static override examples = ['bridge status run_4f2a', 'bridge status run_4f2a --json'];
   static override args = RUN_ARGS;
 
-  async run(): Promise<object> {
+  protected readonly tool = hermesStatus;
+
+  override async run(): Promise<object> {
     const { bridge, args } = await this.open(Status);
-    return this.mirror(hermesStatus, bridge, { run_id: findRunId(bridge, args.run) });
+    return this.mirror(bridge, { run_id: findRunId(bridge, args.run) });
   }
 }

@@ -1,6 +1,7 @@
-import { Args, Flags } from '@oclif/core';
+import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../cli/command.js';
-import { printNotice } from '../cli/output.js';
+import { optionalArg } from '../cli/flags.js';
+import { printNotice, printWarning } from '../cli/output.js';
 import { verifyFlags } from '../cli/verify-flags.js';
 import { BridgeError } from '../core/base/errors.js';
 import { locateHome } from '../core/base/home.js';
@@ -18,7 +19,7 @@ export default class Upgrade extends BridgeCommand {
     'bridge upgrade --rollback',
   ];
 
-  static override args = { tag: Args.string({ ignoreStdin: true, description: 'The release tag.' }) };
+  static override args = { tag: optionalArg('The release tag.') };
 
   static override flags = {
     ...verifyFlags,
@@ -48,7 +49,7 @@ export default class Upgrade extends BridgeCommand {
 
   private showSwitch(result: Switch): Switch {
     const { switched, from, to, backup, warnings } = result;
-    for (const warning of warnings) printNotice(`Warning: ${warning}`);
+    for (const warning of warnings) printWarning(warning);
     if (backup) this.show(`Config and state are backed up in ${backup}.`);
     const restart = 'Servers that are running keep their code: restart your clients and services.';
     this.show(switched ? `Switched from ${from} to ${to}. ${restart}` : `Version ${to} is running already.`);

@@ -5,15 +5,9 @@ export default class UsageExport extends ToolCommand {
   static override summary = 'List the tokens of each recent Hermes run.';
   static override examples = ['bridge usage-export', 'bridge usage-export --json'];
 
-  async run(): Promise<object> {
-    const { bridge } = await this.open(UsageExport);
-    return this.mirrorList(hermesUsageExport, bridge, 'records', [
-      'created',
-      'run_id',
-      'status',
-      'reported_model',
-      'input_tokens',
-      'output_tokens',
-    ]);
-  }
+  protected readonly tool = hermesUsageExport;
+  protected override readonly list = {
+    key: 'records',
+    columns: ['created', 'run_id', 'status', 'reported_model', 'input_tokens', 'output_tokens'],
+  };
 }

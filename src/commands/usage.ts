@@ -5,8 +5,5 @@ export default class Usage extends ToolCommand {
   static override summary = 'Sum up the tokens of recent Hermes runs.';
   static override examples = ['bridge usage', 'bridge usage --json'];
 
-  async run(): Promise<object> {
-    const { bridge } = await this.open(Usage);
-    return this.mirror(hermesUsageSummary, bridge);
-  }
+  protected readonly tool = hermesUsageSummary;
 }

@@ -1,6 +1,7 @@
-import { Args, Flags } from '@oclif/core';
+import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../../cli/command.js';
-import { printNotice } from '../../cli/output.js';
+import { requiredArg } from '../../cli/flags.js';
+import { printNotice, printWarning } from '../../cli/output.js';
 import type { BuildResult } from '../../release/build/build.js';
 
 export default class ReleaseBuild extends BridgeCommand {
@@ -13,7 +14,7 @@ export default class ReleaseBuild extends BridgeCommand {
     'bridge release build v1.2.0 --repo clone --out rebuilt',
   ];
 
-  static override args = { tag: Args.string({ required: true, ignoreStdin: true, description: 'The release tag.' }) };
+  static override args = { tag: requiredArg('The release tag.') };
 
   static override flags = {
     out: Flags.string({ required: true, helpValue: 'DIR', summary: 'A new or empty folder for the files.' }),
@@ -30,7 +31,7 @@ export default class ReleaseBuild extends BridgeCommand {
     const { args, flags } = await this.parse(ReleaseBuild);
     const { buildRelease, formatSums } = await import('../../release/build/build.js');
     const result = await buildRelease({ ...flags, ...args, signingKey: flags['signing-key'], onProgress: printNotice });
-    for (const warning of result.warnings) printNotice(`Warning: ${warning}`);
+    for (const warning of result.warnings) printWarning(warning);
     const sums = result.signed ? 'signed' : 'unsigned';
     this.show(`${formatSums(result.assets)}\n${result.tag} is in ${result.out}, with ${sums} checksums.`);
     return result;

@@ -1,5 +1,6 @@
-import { Args, Flags } from '@oclif/core';
+import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../../cli/command.js';
+import { optionalArg } from '../../cli/flags.js';
 import { formatTable } from '../../cli/format.js';
 import type { CheckReport } from '../../release/check/check.js';
 
@@ -8,9 +9,7 @@ export default class ReleaseCheck extends BridgeCommand {
   static override description = 'It builds the checkout. It does not run the tests. BLOCKED exits with 1.';
   static override examples = ['bridge release check', 'bridge release check v1.2.0 --json'];
 
-  static override args = {
-    tag: Args.string({ ignoreStdin: true, description: "The tag that you mean to make. Default: package.json's." }),
-  };
+  static override args = { tag: optionalArg("The tag that you mean to make. Default: package.json's.") };
 
   static override flags = { repo: Flags.string({ default: '.', helpValue: 'DIR', summary: 'The checkout.' }) };
 

@@ -1,7 +1,8 @@
-import { Args, Flags } from '@oclif/core';
+import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../../cli/command.js';
+import { repeatable, requiredArg } from '../../cli/flags.js';
 import { reportRelease } from '../../cli/release-verify.js';
-import { repeatable, verifyFlags } from '../../cli/verify-flags.js';
+import { verifyFlags } from '../../cli/verify-flags.js';
 import type { ReleaseReport } from '../../release/verify/verify.js';
 
 export default class ReleaseVerify extends BridgeCommand {
@@ -17,7 +18,7 @@ Exit codes: 0 verified, 2 usage error, 3 broken evidence, 4 untrusted signer.`;
     'bridge release verify v1.2.0',
   ];
 
-  static override args = { tag: Args.string({ required: true, ignoreStdin: true, description: 'The release tag.' }) };
+  static override args = { tag: requiredArg('The release tag.') };
 
   static override flags = {
     ...verifyFlags,

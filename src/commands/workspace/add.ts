@@ -1,5 +1,5 @@
 import { Flags } from '@oclif/core';
-import { requiredArg } from '../../cli/flags.js';
+import { repeatable, requiredArg } from '../../cli/flags.js';
 import { printWarning } from '../../cli/output.js';
 import { WorkspaceCommand, type WorkspaceList } from '../../cli/workspace-command.js';
 import { addWorkspace, breadthWarning } from '../../owner/setup/workspaces.js';
@@ -17,8 +17,7 @@ export default class WorkspaceAdd extends WorkspaceCommand {
     write: Flags.boolean({ allowNo: true, summary: 'Let Codex change files there, each time that you approve a job.' }),
     network: Flags.boolean({ allowNo: true, summary: 'Let the commands of approved write jobs use the network.' }),
     env: Flags.string({
-      multiple: true,
-      multipleNonGreedy: true,
+      ...repeatable,
       helpValue: 'NAME=VALUE',
       summary: "A variable for the commands of Codex's jobs.",
     }),

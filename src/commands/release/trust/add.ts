@@ -1,4 +1,5 @@
-import { Args, Flags } from '@oclif/core';
+import { Flags } from '@oclif/core';
+import { repeatable, requiredArg } from '../../../cli/flags.js';
 import { TrustCommand } from '../../../cli/trust-command.js';
 import type { TrustList } from '../../../release/trust/store.js';
 
@@ -7,14 +8,11 @@ export default class ReleaseTrustAdd extends TrustCommand {
   static override description = 'Add a key again to bring in its renewal, new subkeys or revocation.';
   static override examples = ['bridge release trust add maintainer.asc --fingerprint FINGERPRINT'];
 
-  static override args = {
-    file: Args.string({ required: true, ignoreStdin: true, description: 'A file of public keys.' }),
-  };
+  static override args = { file: requiredArg('A file of public keys.') };
 
   static override flags = {
     fingerprint: Flags.string({
-      multiple: true,
-      multipleNonGreedy: true,
+      ...repeatable,
       helpValue: 'FPR',
       summary: 'The key to take from the file, as confirmed through another channel.',
     }),

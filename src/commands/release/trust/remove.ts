@@ -1,4 +1,4 @@
-import { Args } from '@oclif/core';
+import { requiredArg } from '../../../cli/flags.js';
 import { TrustCommand } from '../../../cli/trust-command.js';
 import type { TrustList } from '../../../release/trust/store.js';
 
@@ -6,9 +6,7 @@ export default class ReleaseTrustRemove extends TrustCommand {
   static override summary = 'Forget a key, for old releases too.';
   static override examples = ['bridge release trust remove FINGERPRINT'];
 
-  static override args = {
-    fingerprint: Args.string({ required: true, ignoreStdin: true, description: 'The key, in full.' }),
-  };
+  static override args = { fingerprint: requiredArg('The key, in full.') };
 
   async run(): Promise<TrustList> {
     const { args, flags } = await this.parse(ReleaseTrustRemove);

@@ -1,4 +1,4 @@
-import { Args } from '@oclif/core';
+import { requiredArg } from '../../../cli/flags.js';
 import { TrustCommand } from '../../../cli/trust-command.js';
 import type { TrustList } from '../../../release/trust/store.js';
 
@@ -8,9 +8,7 @@ export default class ReleaseTrustRetire extends TrustCommand {
     'What it signed earlier passes with a warning. For a stolen key that is too little: add its revocation, or remove it.';
   static override examples = ['bridge release trust retire FINGERPRINT'];
 
-  static override args = {
-    fingerprint: Args.string({ required: true, ignoreStdin: true, description: 'The key, in full.' }),
-  };
+  static override args = { fingerprint: requiredArg('The key, in full.') };
 
   async run(): Promise<TrustList> {
     const { args, flags } = await this.parse(ReleaseTrustRetire);
