@@ -21,7 +21,7 @@ export async function main(argv: string[]): Promise<void> {
   }
 }
 
-/** `serve`, `version` and `release verify` skip oclif to start faster. Their help and usage errors still use it. */
+/** `serve` and `version` skip oclif to start faster. Their help and usage errors still use it. */
 async function runWithoutOclif([command, ...args]: string[]): Promise<boolean> {
   if (command === 'serve') {
     const flags = tryParse({
@@ -39,9 +39,7 @@ async function runWithoutOclif([command, ...args]: string[]): Promise<boolean> {
     });
     return true;
   }
-  if (command === 'release' && args[0] === 'verify') {
-    return (await import('./cli/release-verify.js')).verifyWithoutOclif(args.slice(1));
-  }
+
   const flags = command === 'version' && tryParse({ args, options: { home: text, json: flag } });
   if (flags) await (await import('./cli/version.js')).printVersion(flags);
   return Boolean(flags);

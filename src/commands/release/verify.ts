@@ -1,8 +1,11 @@
 import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../../cli/command.js';
 import { repeatable, requiredArg } from '../../cli/flags.js';
-import { reportRelease } from '../../cli/release-verify.js';
+import { printError } from '../../cli/output.js';
 import { verifyFlags } from '../../cli/verify-flags.js';
+import { errorFromFacts } from '../../core/base/errors.js';
+import { locateHome } from '../../core/base/home.js';
+import { formatReport } from '../../release/verify/report-text.js';
 import type { ReleaseReport } from '../../release/verify/verify.js';
 
 export default class ReleaseVerify extends BridgeCommand {
@@ -36,6 +39,11 @@ Exit codes: 0 verified, 2 usage error, 3 broken evidence, 4 untrusted signer.`;
 
   async run(): Promise<ReleaseReport> {
     const { args, flags } = await this.parse(ReleaseVerify);
-    return reportRelease(args.tag, { ...flags, json: this.jsonEnabled() });
+    const { verifyRelease } = await import('../../release/verify/verify.js');
+    const pins = { keyFiles: flags.key, fingerprints: flags.fingerprint };
+    const report = await verifyRelease({ ...flags, ...pins, tag: args.tag, home: locateHome(flags.home) });
+    this.show(formatReport(report));
+    if (report.error) printError(errorFromFacts(report.error), false);
+    return report;
   }
 }

@@ -50,6 +50,15 @@ export class BridgeError extends Error {
   }
 }
 
+/** An error that was stored, or that another process reported. It gets a new trace id. */
+export function errorFromFacts({
+  code,
+  message,
+  action,
+}: Pick<ErrorFacts, 'code' | 'message' | 'action'>): BridgeError {
+  return new BridgeError(code, message, action);
+}
+
 /** Math.random will do: a trace id is no secret, and loading `node:crypto` would slow every start. */
 function randomHex(): string {
   return Math.random().toString(16).slice(2, 10).padEnd(8, '0');

@@ -1,4 +1,6 @@
 // Stateless streamable HTTP: each POST is one message, and its reply is the response.
+
+import { text } from 'node:stream/consumers';
 import type { HttpBindings } from '@hono/node-server';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
@@ -14,8 +16,6 @@ import { callTool, type Offer } from '../offer.js';
 import { createServer } from '../server.js';
 
 export type McpEnv = SignedIn & { Bindings: HttpBindings };
-
-const UTF8 = new TextDecoder();
 
 export async function answerPost(c: Context<McpEnv>, offer: Offer, protocol: Protocol): Promise<Response> {
   if (!/^application\/json\s*(;|$)/i.test(c.req.header('content-type') ?? '')) {
@@ -43,12 +43,7 @@ export async function answerPost(c: Context<McpEnv>, offer: Offer, protocol: Pro
 
 /** Reads from Node's stream, which is faster than Hono's Request. `limitBody` has already read a chunked body. */
 function readBody({ req, env: { incoming } }: Context<McpEnv>): Promise<string> {
-  if (req.header('transfer-encoding')) return req.text();
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    incoming.on('data', (chunk: Buffer) => chunks.push(chunk)).on('error', reject);
-    incoming.on('end', () => resolve(UTF8.decode(Buffer.concat(chunks))));
-  });
+  return req.header('transfer-encoding') ? req.text() : text(incoming);
 }
 
 /** Tool calls, the bulk of the traffic, skip the SDK server. Hanging up ends a client's wait, but not its job. */

@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import semver from 'semver';
 import { writeSettingsFile } from '../../core/base/config/write-file.js';
-import { BridgeError } from '../../core/base/errors.js';
+import { BridgeError, errorFromFacts } from '../../core/base/errors.js';
 import type { Home } from '../../core/base/home.js';
 import { INSTALL_ROOT, LAUNCH_ROOT } from '../../core/base/installation.js';
 import { exclusively } from '../../core/os/lock.js';
@@ -92,7 +92,7 @@ async function switchBack(home: Home): Promise<Switch> {
 }
 
 function requirePackage({ error, tag, assets }: ReleaseReport, folder: string): VerifiedPackage {
-  if (error) throw new BridgeError(error.code, error.message, error.action);
+  if (error) throw errorFromFacts(error);
   const [found, ...others] = assets.filter(({ kind }) => kind === 'package');
   if (found && others.length === 0) return { tag, file: join(folder, found.name), sha256: found.sha256 };
   throw new BridgeError('usage', `${folder} must hold exactly one package.`, "Download the release's .tgz file.");

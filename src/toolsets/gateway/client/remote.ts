@@ -5,7 +5,7 @@ import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { steadyMs } from '../../../core/base/clock.js';
-import { BridgeError, type ErrorFacts, systemCode } from '../../../core/base/errors.js';
+import { BridgeError, type ErrorFacts, errorFromFacts, systemCode } from '../../../core/base/errors.js';
 import { dig, parseJson } from '../../../core/base/text/json.js';
 import { basicEnvironment } from '../../../core/os/environment.js';
 import { identify, isAlive } from '../../../core/os/identity.js';
@@ -86,7 +86,7 @@ async function tryCall<Name extends keyof Calls>(
     if (NO_DAEMON.includes(systemCode(error) ?? '')) return undefined;
     throw error;
   }
-  if ('error' in answer) throw fromFacts(answer.error);
+  if ('error' in answer) throw errorFromFacts(answer.error);
   return answer.value as Value<Name>;
 }
 
@@ -98,7 +98,7 @@ async function startDaemon(bridge: Bridge): Promise<void> {
       if (await daemonStatus(bridge)) return;
       if (!child.ended) continue;
       const failure = dig(parseJson(child.said), 'error') as ErrorFacts | undefined;
-      if (failure && failure.code !== 'conflict') throw fromFacts(failure);
+      if (failure && failure.code !== 'conflict') throw errorFromFacts(failure);
       // Another daemon held the lock. It is either about to listen or about to exit, so try again.
       child = spawnDaemon(bridge);
     }
@@ -127,10 +127,6 @@ function spawnDaemon({ home }: Bridge): { said: string; ended: boolean; letGo():
   });
   child.once('close', noteEnd).once('error', noteEnd).unref();
   return watched;
-}
-
-function fromFacts({ code, message, action }: ErrorFacts): BridgeError {
-  return new BridgeError(code, message, action);
 }
 
 function noAnswer(): BridgeError {

@@ -1,5 +1,5 @@
 // What differs between a ledger in SQLite and one in PostgreSQL.
-import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
+import { Kysely, SqliteDialect } from 'kysely';
 import { BridgeError } from '../../../core/base/errors.js';
 import type { Home } from '../../../core/base/home.js';
 import { Database } from '../../../core/base/store/database.js';
@@ -19,22 +19,9 @@ export type Engine = {
 
 export async function openSqlite(home: Home): Promise<Engine> {
   const { sqlite } = Database.openFile(gatewayFile(home, 'ledger.sqlite3'), []);
-  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: compilingOnce(sqlite) }) });
+  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: sqlite }) });
   await createTables(db, 'blob');
   return { name: 'SQLite', db, lead: () => leadAlone(home) };
-}
-
-/** Caches prepared statements, since Kysely would compile each query every time it runs. */
-function compilingOnce(sqlite: SqliteDatabase): SqliteDatabase {
-  const statements = new Map<string, SqliteStatement>();
-  return {
-    close: () => sqlite.close(),
-    prepare(sql) {
-      const statement = statements.get(sql) ?? sqlite.prepare(sql);
-      statements.set(sql, statement);
-      return statement;
-    },
-  };
 }
 
 async function leadAlone(home: Home): Promise<Lead> {
