@@ -1,5 +1,6 @@
 import { userInfo } from 'node:os';
 import { Config, Errors, run } from '@oclif/core';
+import { succeeds } from '../core/base/attempt.js';
 import { BridgeError, toBridgeError } from '../core/base/errors.js';
 import { INSTALL_ROOT } from '../core/base/installation.js';
 import { printError } from './output.js';
@@ -21,11 +22,7 @@ export async function runOclif(argv: string[]): Promise<void> {
 
 /** Without SHELL, oclif looks the user up in /etc/passwd. That throws for a uid with no entry, as in a container. */
 function supplyMissingShell(): void {
-  try {
-    if (process.env.SHELL === undefined) userInfo();
-  } catch {
-    process.env.SHELL = '/bin/sh';
-  }
+  if (process.env.SHELL === undefined && !succeeds(userInfo)) process.env.SHELL = '/bin/sh';
 }
 
 function toFailure(cause: unknown): BridgeError {

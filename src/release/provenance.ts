@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
+import { attempt } from '../core/base/attempt.js';
 import { CONFIG_SCHEMA_VERSION } from '../core/base/config/schema.js';
 import { readSettingsFile } from '../core/base/config/settings-file.js';
 import type { Home } from '../core/base/home.js';
@@ -82,10 +83,6 @@ function readCheckout(): { head: string; dirty: boolean } | undefined {
 }
 
 function writtenSchemaVersion(home: Home): number | undefined {
-  try {
-    const version = digNumber(parse(readSettingsFile(home.configFile) ?? ''), 'schema_version');
-    return Number.isInteger(version) ? version : undefined;
-  } catch {
-    return undefined;
-  }
+  const version = attempt(() => digNumber(parse(readSettingsFile(home.configFile) ?? ''), 'schema_version'));
+  return Number.isInteger(version) ? version : undefined;
 }

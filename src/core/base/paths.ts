@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
+import { attempt } from './attempt.js';
 
 const MAX_PATH_CHARS = 4096;
 
@@ -24,14 +25,7 @@ export function realPath(path: string): string {
 export function asStored(path: string): string {
   if (/^[ -~]*$/.test(path) || path.length > MAX_PATH_CHARS || existsSync(path)) return path;
   const [folder, name] = [asStored(dirname(path)), basename(path)];
-  const twins = namesIn(folder).filter((other) => other.normalize() === name.normalize());
+  const names = attempt(() => readdirSync(folder)) ?? [];
+  const twins = names.filter((other) => other.normalize() === name.normalize());
   return join(folder, twins.includes(name) ? name : (twins[0] ?? name));
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { uptime } from 'node:os';
+import { attempt } from '../base/attempt.js';
 import { unsupportedReason } from './system.js';
 
 /** `pid:start ticks:boot id`. Linux reuses pids, so a pid alone could name another process later. */
@@ -77,6 +78,11 @@ export function listProcesses(): ProcessInfo[] {
     .filter(({ zombie }) => !zombie);
 }
 
+/** The command line of a running process, its program first. Empty for a process that is gone. */
+export function argumentsOf(pid: number): string[] {
+  return readProcFile(pid, 'cmdline')?.split('\0').slice(0, -1) ?? [];
+}
+
 export function startedWithVariable(pid: number, name: string, value: string): boolean {
   return readProcFile(pid, 'environ')?.split('\0').includes(`${name}=${value}`) ?? false;
 }
@@ -90,9 +96,5 @@ export function environmentOf(id: ProcessId | null): Record<string, string> {
 }
 
 function readProcFile(pid: number, name: string): string | undefined {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
-  } catch {
-    return undefined;
-  }
+  return attempt(() => readFileSync(`/proc/${pid}/${name}`, 'utf8'));
 }

@@ -1,6 +1,7 @@
 // A program that runs outside a sandbox gets a shortened PATH, without the folders that a job could have written to.
 import { accessSync, constants } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
+import { succeeds } from '../base/attempt.js';
 import type { Environment } from './environment.js';
 import { currentJudge, type Doubt, entryAt, isFile, type Judge, judgeProgram } from './trust.js';
 
@@ -74,10 +75,5 @@ function judgeEntry(judge: Judge, entry: string, names: string[]): Doubt | undef
 }
 
 function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return isFile(file);
-  } catch {
-    return false;
-  }
+  return succeeds(() => accessSync(file, constants.X_OK)) && isFile(file);
 }

@@ -2,6 +2,7 @@
 // program, so it holds for the whole process and no caller has to pass anything.
 import { closeSync, lstatSync, openSync, readlinkSync, readSync, type Stats } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
+import { attempt } from '../base/attempt.js';
 import { ownerCommand } from '../base/config/owner-command.js';
 import { BridgeError } from '../base/errors.js';
 import type { Home } from '../base/home.js';
@@ -114,9 +115,5 @@ function placesOf(path: string): string[] {
 
 /** Undefined if nothing can be seen there. A link is not followed. */
 export function entryAt(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return attempt(() => lstatSync(path, { throwIfNoEntry: false }));
 }

@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
+import { attempt } from '../base/attempt.js';
 import { expandTilde } from '../base/home.js';
 import { asStored } from '../base/paths.js';
 
@@ -8,9 +9,5 @@ export function resolveWorkspace(asked: string): string | undefined {
   const named = expandTilde(asked);
   if (!isAbsolute(named)) return undefined;
   const path = asStored(named);
-  try {
-    return statSync(path).isDirectory() ? realpathSync.native(path) : undefined;
-  } catch {
-    return undefined;
-  }
+  return attempt(() => (statSync(path).isDirectory() ? realpathSync.native(path) : undefined));
 }

@@ -1,5 +1,6 @@
 // Clients send extra OAuth parameters that oidc-provider would refuse. These functions keep only what we use.
 import { decodeJwt } from 'jose';
+import { attempt } from '../../core/base/attempt.js';
 import { EVERY_TOOLSET, scopeOf, toolsetsAskedFor } from '../../owner/auth/scopes.js';
 import type { OAuthSettings } from '../../owner/auth/settings.js';
 
@@ -35,9 +36,5 @@ export function tokenParams(form: string): URLSearchParams {
 
 /** ChatGPT may give its client id only inside a signed assertion. As a public client, it needs no signature check. */
 function subjectOf(assertion: string): string {
-  try {
-    return decodeJwt(assertion).sub ?? '';
-  } catch {
-    return '';
-  }
+  return attempt(() => decodeJwt(assertion).sub) ?? '';
 }

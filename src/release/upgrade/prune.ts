@@ -2,6 +2,7 @@
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { basename, join } from 'node:path';
+import { succeeds } from '../../core/base/attempt.js';
 import type { Home } from '../../core/base/home.js';
 import { INSTALL_ROOT, LAUNCH_ROOT } from '../../core/base/installation.js';
 import { BACKUP_NAME, backupsFolder, PARTIAL_PREFIX } from './backup.js';
@@ -34,12 +35,6 @@ export function findOldBackups(home: Home): string[] {
 
 /** Returns warnings instead of throwing, since the upgrade has already succeeded. */
 export function removeFolders(folders: string[]): string[] {
-  return folders.flatMap((folder) => {
-    try {
-      rmSync(folder, { recursive: true, force: true });
-      return [];
-    } catch {
-      return [`${folder} is no longer needed, but could not be removed.`];
-    }
-  });
+  const left = folders.filter((folder) => !succeeds(() => rmSync(folder, { recursive: true, force: true })));
+  return left.map((folder) => `${folder} is no longer needed, but could not be removed.`);
 }

@@ -1,5 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { attempt } from '../../core/base/attempt.js';
 import type { HermesFiles } from '../../core/base/config/hermes-files.js';
 import { BridgeError } from '../../core/base/errors.js';
 
@@ -36,9 +37,5 @@ export function parseProfileName(written: string): string {
 }
 
 export function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
+  return attempt(() => statSync(path))?.isDirectory() ?? false;
 }

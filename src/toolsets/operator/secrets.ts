@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { parseDocument } from 'yaml';
 import { envValues } from '../../core/agents/hermes/sources.js';
+import { attempt } from '../../core/base/attempt.js';
 import type { Config } from '../../core/base/config/schema.js';
 import { readSettingsFile } from '../../core/base/config/settings-file.js';
 import { escapeRegExp } from '../../core/base/text/escape-regexp.js';
@@ -36,13 +37,8 @@ export function isSecretPath(keyPath: string[]): boolean {
 
 /** Reads what it can and never throws, since a broken file must not stop the tools that diagnose it. */
 function readSecretFiles({ folder, files }: Profile): unknown[] {
-  const read = (path: string, parse: (text: string) => unknown): unknown => {
-    try {
-      return parse(readSettingsFile(path) ?? '');
-    } catch {
-      return undefined;
-    }
-  };
+  const read = (path: string, parse: (text: string) => unknown): unknown =>
+    attempt(() => parse(readSettingsFile(path) ?? ''));
   return [
     read(files.env, envValues),
     read(files.config, (text) => parseDocument(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' }).toJS()),

@@ -1,4 +1,5 @@
 import { userInfo } from 'node:os';
+import { attempt } from '../../base/attempt.js';
 import type { Bridge } from '../../base/bridge/bridge.js';
 import { type Check, check, type Finding } from '../../base/check.js';
 import { ownerCommand } from '../../base/config/owner-command.js';
@@ -43,19 +44,11 @@ function settingsLeftOut(): Finding {
       : []),
   ].join(' ');
   // Codex runs commands with the account's login shell. It replaces one that it does not know, such as fish, with bash.
-  const shell = loginShell();
+  // A container's user may have no entry in /etc/passwd.
+  const shell = attempt(() => userInfo().shell) ?? '';
   if (!/\/(sh|pwsh)$/.test(shell)) return detail;
   const lack = `With the login shell ${shell}, jobs also lack their workspace's variables, and folders on PATH that jobs can write.`;
   return { status: 'WARN', detail: `${detail} ${lack}`, fix: 'chsh -s /bin/bash' };
-}
-
-function loginShell(): string {
-  try {
-    return userInfo().shell ?? '';
-  } catch {
-    // A container's user may have no entry in /etc/passwd.
-    return '';
-  }
 }
 
 /** A configured path with no program there is a failure. If Codex was simply never installed, it is only a warning. */

@@ -1,6 +1,7 @@
 // Node's own HTTP client: unlike fetch it follows no redirect, uses no proxy and adds little to a supervisor's size.
 import { type IncomingMessage, request } from 'node:http';
 import { createParser } from 'eventsource-parser';
+import { attempt } from '../../base/attempt.js';
 import { BridgeError, type ErrorCode, systemCode } from '../../base/errors.js';
 import { isObject, type JsonObject } from '../../base/text/json.js';
 import { readAtMost } from '../../os/files/read-at-most.js';
@@ -93,12 +94,8 @@ export class HermesClient {
   private parse(text: string): JsonObject | undefined {
     const mask = (_name: string, value: unknown): unknown =>
       typeof value === 'string' ? value.replaceAll(this.connection.key, KEY_MASK) : value;
-    try {
-      const value: unknown = JSON.parse(text, mask);
-      return isObject(value) ? value : undefined;
-    } catch {
-      return undefined;
-    }
+    const value: unknown = attempt(() => JSON.parse(text, mask));
+    return isObject(value) ? value : undefined;
   }
 }
 

@@ -1,4 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
+import { attempt } from '../attempt.js';
 import { type LoadedConfig, loadConfig } from '../config/load.js';
 import type { Config } from '../config/schema.js';
 import { type Home, locateHome } from '../home.js';
@@ -68,10 +69,6 @@ export class Bridge extends Runtime {
 }
 
 function fileStamp(file: string): string {
-  try {
-    const { ino, size, ctimeMs } = statSync(file);
-    return `${ino}:${size}:${ctimeMs}`;
-  } catch {
-    return 'unreadable';
-  }
+  const stats = attempt(() => statSync(file));
+  return stats ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : 'unreadable';
 }

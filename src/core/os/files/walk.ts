@@ -2,6 +2,7 @@
 // /proc/self/fd, so a name that is swapped meanwhile cannot lead out of the tree.
 
 import { closeSync, constants, type Dirent, fstatSync, openSync, readdirSync, readSync, realpathSync } from 'node:fs';
+import { attempt } from '../../base/attempt.js';
 import { systemCode } from '../../base/errors.js';
 import { MIB } from '../../base/text/sizes.js';
 
@@ -61,11 +62,7 @@ export function readFound({ path }: FoundFile): Buffer | undefined {
 }
 
 function tryOpen(path: string, flags: number): number | undefined {
-  try {
-    return openSync(path, O_RDONLY | O_NOFOLLOW | flags);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => openSync(path, O_RDONLY | O_NOFOLLOW | flags));
 }
 
 function byName(a: Dirent, b: Dirent): number {

@@ -3,17 +3,14 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, realpathSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { attempt } from '../../base/attempt.js';
 import { type Home, stateFolder } from '../../base/home.js';
 import { realPath } from '../../base/paths.js';
 import { ENTRIES_FILE, openSnapshot, REPOSITORIES_FILE, type Snapshot } from './manifest.js';
 import { hashOf } from './packs.js';
 
 export function findLatest(home: Home, workspace: string): Snapshot | undefined {
-  try {
-    return openSnapshot(realpathSync(linkFor(home, workspace)));
-  } catch {
-    return undefined;
-  }
+  return attempt(() => openSnapshot(realpathSync(linkFor(home, workspace))));
 }
 
 export function setLatest(home: Home, { workspace, folder }: Snapshot): void {

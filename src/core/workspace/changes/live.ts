@@ -1,4 +1,5 @@
 import { accessSync, constants, lstatSync, readdirSync, type Stats } from 'node:fs';
+import { succeeds } from '../../base/attempt.js';
 import { modeOf, type State, typeOf } from './entry.js';
 import { ancestorsOf, childOf, onDisk, type RawPath } from './names.js';
 import { hashOf, readLive } from './packs.js';
@@ -30,12 +31,7 @@ export class LiveTree {
   }
 
   isWritable(folder: RawPath): boolean {
-    try {
-      accessSync(this.locate(folder), constants.W_OK | constants.X_OK);
-      return true;
-    } catch {
-      return false;
-    }
+    return succeeds(() => accessSync(this.locate(folder), constants.W_OK | constants.X_OK));
   }
 
   private stat(path: RawPath): Stats | undefined {

@@ -6,6 +6,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { linkSync, readdirSync, readlinkSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { succeeds } from '../../base/attempt.js';
 import type { Content } from './entry.js';
 import { readPieces, syncFile, Writer } from './streams.js';
 
@@ -123,12 +124,7 @@ class NewPack {
 
 /** Sharing is never required, so it may fail for any reason, such as a filesystem without hard links. */
 function tryLink(existing: string, link: string): boolean {
-  try {
-    linkSync(existing, link);
-    return true;
-  } catch {
-    return false;
-  }
+  return succeeds(() => linkSync(existing, link));
 }
 
 /** Frees the packs that only the pool still holds. A snapshot that links one at that very moment keeps its own link. */

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { apiSetting, approvalSettings, isApiServerOn, MIN_KEY_CHARS } from '../../../core/agents/hermes/settings.js';
+import { attempt } from '../../../core/base/attempt.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { type HermesFiles, hermesFiles } from '../../../core/base/config/hermes-files.js';
 import { parseConfig } from '../../../core/base/config/load.js';
@@ -96,10 +97,6 @@ function hermesNeeds(files: HermesFiles): Survey['hermes'] {
 
 function isWaiting(target: Target): boolean {
   const client = CLIENTS[target.client];
-  try {
-    return client.isInstalled(target) && client.read(target) === undefined;
-  } catch {
-    // The `doctor` run at the end of `install` reports settings that cannot be read.
-    return false;
-  }
+  // The `doctor` run at the end of `install` reports settings that cannot be read.
+  return attempt(() => client.isInstalled(target) && client.read(target) === undefined) ?? false;
 }

@@ -4,8 +4,15 @@ import { basename, join } from 'node:path';
 import { readSettingsFile } from '../../../core/base/config/settings-file.js';
 import { writeSettingsFile } from '../../../core/base/config/write-file.js';
 import type { Home } from '../../../core/base/home.js';
-import { argumentsOf } from '../../../core/os/arguments.js';
-import { identify, isAlive, listProcesses, pidOf, startedWithVariable } from '../../../core/os/identity.js';
+
+import {
+  argumentsOf,
+  identify,
+  isAlive,
+  listProcesses,
+  pidOf,
+  startedWithVariable,
+} from '../../../core/os/identity.js';
 import { NO_CODEX } from './environment.js';
 import { tunnelProfile } from './profile.js';
 

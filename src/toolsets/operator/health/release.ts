@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
+import { attempt } from '../../../core/base/attempt.js';
 import { INSTALL_ROOT } from '../../../core/base/installation.js';
 import { clip } from '../../../core/base/text/code-points.js';
 import { digString, parseJson } from '../../../core/base/text/json.js';
@@ -69,13 +70,9 @@ export function planReleaseTests(operator: Operator, workdir: string | null, tim
 }
 
 function versionIn(read: (name: string) => string | undefined): string | null {
-  try {
-    const manifest = read('package.json')?.trim();
-    const project = manifest ? JSON.parse(manifest) : parseToml(read('pyproject.toml') ?? '').project;
-    return digString(project, 'version')?.match(/^[\w.+-]{1,64}$/)?.[0] ?? null;
-  } catch {
-    return null;
-  }
+  const manifest = read('package.json')?.trim();
+  const project = manifest ? parseJson(manifest) : attempt(() => parseToml(read('pyproject.toml') ?? '').project);
+  return digString(project, 'version')?.match(/^[\w.+-]{1,64}$/)?.[0] ?? null;
 }
 
 async function namesBelow(folder: string): Promise<string[]> {

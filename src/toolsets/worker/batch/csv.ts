@@ -1,6 +1,7 @@
 import { pipeline, type Readable } from 'node:stream';
 import { type CsvError, type Options, parse } from 'csv-parse';
 import { parse as parseWhole } from 'csv-parse/sync';
+import { attempt } from '../../../core/base/attempt.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { MIB } from '../../../core/base/text/sizes.js';
 import { badLine, type InputItem, lineItem, MAX_ITEM_BYTES } from './input-item.js';
@@ -59,11 +60,7 @@ async function* readRows(head: string, bytes: Readable): AsyncGenerator<Row> {
 }
 
 function isWellQuoted(row: string, dialect: Options): boolean {
-  try {
-    return parseWhole(row, dialect).length === 1;
-  } catch {
-    return false;
-  }
+  return attempt(() => parseWhole(row, dialect))?.length === 1;
 }
 
 /** The delimiter that occurs most, outside quotes, in the first line that has any. */

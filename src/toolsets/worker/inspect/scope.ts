@@ -1,11 +1,10 @@
-// What a batch and its model may read: the readable roots, less what the shared path policy protects.
-import { lstatSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { BridgeError } from '../../../core/base/errors.js';
 import { expandTilde } from '../../../core/base/home.js';
 import { asStored } from '../../../core/base/paths.js';
 import { refuseHardLinks, rethrowAccessError } from '../../../core/os/files/beneath.js';
 import { type FoundFile, walkFiles } from '../../../core/os/files/walk.js';
+import { entryAt } from '../../../core/os/trust.js';
 import { type Allowed, type Scope, withGranted } from '../../../core/workspace/reading.js';
 
 export type { Allowed, Scope };
@@ -15,7 +14,7 @@ export function withReadable<T>(scope: Scope, asked: string, use: (held: Allowed
   const { roots } = scope;
   const path = expandTilde(asked);
   const [firstName = ''] = join(path).split('/');
-  const start = roots.find((root) => exists(asStored(join(root, firstName)))) ?? roots[0] ?? '/';
+  const start = roots.find((root) => entryAt(asStored(join(root, firstName)))) ?? roots[0] ?? '/';
   const action = roots.length > 0 ? `Use a path in ${roots.join(' or ')}.` : 'The owner can set worker.readable_roots.';
   return withGranted(scope, resolve(start, path), { message: 'The path is outside the readable roots.', action }, use);
 }
@@ -34,12 +33,4 @@ export function requirePlainFile(file: Allowed): Allowed {
 export function filesBelow(folder: Allowed): Generator<FoundFile> {
   if (folder.stats.isDirectory()) return walkFiles(folder.path, folder.hides);
   throw new BridgeError('invalid_argument', 'The path is not a folder.', 'Name one.');
-}
-
-function exists(path: string): boolean {
-  try {
-    return Boolean(lstatSync(path));
-  } catch {
-    return false;
-  }
 }
