@@ -23,11 +23,7 @@ export function formatDifference({ path, change, detail }: Difference): string {
 }
 
 export function filesOf(listing: Listing): string[] {
-  const files: string[] = [];
-  listing.forEach((entry, path) => {
-    if (holdsContent(entry)) files.push(path);
-  });
-  return files;
+  return [...listing].flatMap(([path, entry]) => (holdsContent(entry) ? path : []));
 }
 
 /** Strips the top folder that wraps most archives. Entries outside it get a `../` prefix, so they count as extra. */

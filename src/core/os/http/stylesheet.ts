@@ -28,10 +28,8 @@ p { margin: .5rem 0; }
 a { color: var(--accent); }
 code, pre { font: .875rem/1.45 ui-monospace, monospace; }
 pre { margin: .5rem 0; padding: .75rem; border-radius: .5rem; background: var(--page); white-space: pre-wrap; }
-table { width: 100%; border-collapse: collapse; }
-th, td { padding: .5rem .75rem .5rem 0; border-bottom: 1px solid var(--line); text-align: left; }
 dl { display: grid; grid-template-columns: max-content 1fr; align-items: baseline; gap: .25rem 1rem; margin: .75rem 0; }
-dt, th, .muted { color: var(--muted); font-size: .9rem; }
+dt, .muted { color: var(--muted); font-size: .9rem; }
 dd { margin: 0; }
 .card { margin-bottom: 1rem; padding: 1.25rem; border: 1px solid var(--line); border-radius: .75rem; background: var(--card); }
 .notice { margin: .75rem 0; padding: .6rem .8rem; border-radius: .5rem; font-size: .9rem; }
@@ -43,10 +41,10 @@ label { display: block; margin: .75rem 0; }
 label.choice { display: flex; align-items: flex-start; gap: .7rem; }
 input, button { font: inherit; }
 input[type=checkbox] { flex: none; width: 1.25rem; height: 1.25rem; margin: .15rem 0 0; accent-color: var(--accent); }
-input[type=password], input[type=text], button {
+input[type=password], button {
   min-height: 2.75rem; padding: .5rem .9rem; border: 1px solid var(--line); border-radius: .5rem; color: inherit;
 }
-input[type=password], input[type=text] { width: 100%; margin-top: .25rem; background: var(--page); }
+input[type=password] { width: 100%; margin-top: .25rem; background: var(--page); }
 button { background: var(--card); font-weight: 600; cursor: pointer; }
 button.primary { border-color: var(--accent); background: var(--accent); color: var(--on-accent); }
 button.danger { color: var(--bad); }

@@ -55,7 +55,9 @@ export function assess(task: UndoTask): Assessment {
   const plan: Assessment = { steps: [], conflicts: [], kept: [...task.untouchable] };
   const pending = findPending(task, plan);
   spareOccupiedFolders(task, pending, plan);
-  const movedFolders = new Set(task.moves.filter(({ from, to }) => isFolder(from) || isFolder(to)).map(pathOf));
+  const movedFolders = new Set(
+    task.moves.filter(({ from, to }) => isFolder(from) || isFolder(to)).map(({ path }) => path),
+  );
   for (const { path, now, from, to } of pending.values()) {
     const reason = findObstacle(task, path, pending, movedFolders);
     const type = (to ?? from)?.type ?? 'file';
@@ -108,8 +110,4 @@ function findObstacle(
 function actionFor(now: State, to: State): UndoStep['action'] {
   if (!to) return 'delete';
   return now ? 'restore' : 'create';
-}
-
-function pathOf({ path }: Move): RawPath {
-  return path;
 }

@@ -1,5 +1,5 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { BridgeError, toBridgeError } from '../../base/errors.js';
+import { BridgeError } from '../../base/errors.js';
 import type { Home } from '../../base/home.js';
 import { oneLine } from '../../base/text/terminal.js';
 import { exclusively } from '../../os/lock.js';
@@ -22,30 +22,26 @@ export function planUndo(home: Home, id: string, direction: Direction, choice: C
  * Takes back the job's changes or, with 'redo', makes them again. Returns the plan that it carried out. `check` can
  * refuse by throwing. It runs under the undo lock, and no job starts while that is held.
  */
-export async function applyUndo(
+export function applyUndo(
   home: Home,
   id: string,
   direction: Direction,
   choice: Choice = {},
   check?: () => void,
 ): Promise<UndoPlan> {
-  try {
-    return await exclusively(home, UNDO_LOCK, () => {
-      check?.();
-      const { task, plan } = narrowTask(loadTask(home, id, direction), choice);
-      verifyNoConflicts(plan);
-      if (plan.steps.length === 0 && !task.resuming) return plan;
-      verifyStoredContent(task);
-      const scope = (choice.paths ?? []).join('\0');
-      if (!task.resuming) markUnfinished(home, id, scope);
-      writeMoves(task);
-      // Keep the marker of an interrupted undo, unless this run covered the whole job or the same paths.
-      if (scope === '' || scope === readFileSync(undoMarker(home, id), 'utf8')) rmSync(undoMarker(home, id));
-      return plan;
-    });
-  } catch (error) {
-    throw toBridgeError(error);
-  }
+  return exclusively(home, UNDO_LOCK, () => {
+    check?.();
+    const { task, plan } = narrowTask(loadTask(home, id, direction), choice);
+    verifyNoConflicts(plan);
+    if (plan.steps.length === 0 && !task.resuming) return plan;
+    verifyStoredContent(task);
+    const scope = (choice.paths ?? []).join('\0');
+    if (!task.resuming) markUnfinished(home, id, scope);
+    writeMoves(task);
+    // Keep the marker of an interrupted undo, unless this run covered the whole job or the same paths.
+    if (scope === '' || scope === readFileSync(undoMarker(home, id), 'utf8')) rmSync(undoMarker(home, id));
+    return plan;
+  });
 }
 
 export function verifyNoConflicts({ conflicts }: UndoPlan): void {

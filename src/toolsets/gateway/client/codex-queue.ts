@@ -52,6 +52,7 @@ export async function withAppServer<Value>(
   work: (server: AppServer) => Promise<Value>,
 ): Promise<Value> {
   const child = startProgram(appServerLaunch(bridge), { stdio: ['pipe', 'pipe', 'ignore'] });
+  const noReply = (): Reply => undefined;
   const ended = once(child, 'close').then(noReply, noReply);
   const waiting = new Map<unknown, (reply: Reply) => void>();
   child.stdin?.on('error', () => {});
@@ -82,10 +83,6 @@ export async function withAppServer<Value>(
     child.stdin?.end();
     child.kill('SIGTERM');
   }
-}
-
-function noReply(): undefined {
-  return undefined;
 }
 
 function appServerLaunch({ home, config }: Bridge): Launch {
