@@ -4,8 +4,6 @@ import { isObject, parseJson } from '../../core/base/text/json.js';
 
 export const MAX_WAIT_SECONDS = 60;
 
-export const noArguments = z.object({});
-
 export function text(description: string): z.ZodString {
   return z.string({ error: 'must be a string' }).describe(description);
 }

@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import * as z from 'zod';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import type { Config } from '../../core/base/config/schema.js';
 import type { BridgeError } from '../../core/base/errors.js';
@@ -56,7 +56,25 @@ export type Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodTy
   toFailure?(error: BridgeError): JsonObject;
 };
 
-/** Has the compiler check the handler against the input and output schemas. */
-export function defineTool<Input extends z.ZodObject, Output extends z.ZodType>(tool: Tool<Input, Output>): Tool {
-  return tool;
+/** Without `input`, the tool takes no arguments. `annotations` are the hints that differ from the usual ones. */
+type Declaration<Input extends z.ZodObject, Output extends z.ZodType> = Omit<
+  Tool<Input, Output>,
+  'input' | 'annotations'
+> & {
+  input?: Input;
+  annotations?: Partial<Annotations>;
+};
+
+/** Declares a tool that changes nothing. The compiler checks the handler against the input and output schemas. */
+export function readingTool<Input extends z.ZodObject, Output extends z.ZodType>(
+  tool: Declaration<Input, Output>,
+): Tool {
+  return { input: z.object({}), ...tool, annotations: { ...READS, ...tool.annotations } };
+}
+
+/** The same for a tool that starts, stops or changes something. */
+export function writingTool<Input extends z.ZodObject, Output extends z.ZodType>(
+  tool: Declaration<Input, Output>,
+): Tool {
+  return { input: z.object({}), ...tool, annotations: { ...WRITES, ...tool.annotations } };
 }

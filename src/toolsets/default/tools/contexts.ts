@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { closeContext, createContext, readContext, recentContexts } from '../../../core/jobs/contexts.js';
 import { integer, text } from '../../declare/arguments.js';
 import { anyObject, number, numberOrNull, string, stringOrNull } from '../../declare/results.js';
-import { defineTool, READS, type Tool, WRITES } from '../../declare/tool.js';
+import { readingTool, type Tool, writingTool } from '../../declare/tool.js';
 import { observeCapacity } from '../contexts/capacity.js';
 
 export const CONTEXTS_NOTE = 'Most recently updated first. No context is ever current: pass context_id each time.';
@@ -22,35 +22,32 @@ const contextFields = {
 };
 
 export const contextTools: Tool[] = [
-  defineTool({
+  writingTool({
     name: 'bridge_context_create',
     description:
       'Starts a named thread of work. Pass its context_id to later submits: Hermes then continues one conversation, and Codex keeps one workspace.',
-    annotations: { ...WRITES, destructiveHint: false, openWorldHint: false },
+    annotations: { destructiveHint: false, openWorldHint: false },
     input: z.object({ label: text('A name for people: one line of at most 80 characters.') }),
     output: () => z.object({ ...contextFields, registry: anyObject }),
     handler: ({ label }, { bridge }) => ({ ...createContext(bridge, label), registry: observeCapacity(bridge) }),
   }),
-  defineTool({
+  readingTool({
     name: 'bridge_context_status',
     description: 'One context, open or closed, with its latest Hermes run and Codex job.',
-    annotations: READS,
     input: byId,
     output: () => z.object(contextFields),
     handler: ({ context_id }, { bridge }) => readContext(bridge, context_id),
   }),
-  defineTool({
+  readingTool({
     name: 'bridge_context_recent',
     description: 'Lists contexts, most recently updated first. Use it to pick up work from an earlier chat.',
-    annotations: READS,
     input: z.object({ limit: integer([1, 100], 30, 'How many contexts, 1 to 100.') }),
     output: () => z.object({ contexts: z.array(z.object(contextFields)), note: string }),
     handler: ({ limit }, { bridge }) => ({ contexts: recentContexts(bridge, limit), note: CONTEXTS_NOTE }),
   }),
-  defineTool({
+  writingTool({
     name: 'bridge_context_close',
     description: 'Closes a context for good, so that it takes no more tasks. It cancels and deletes nothing.',
-    annotations: WRITES,
     input: byId,
     output: () => z.object(contextFields),
     handler: ({ context_id }, { bridge }) => closeContext(bridge, context_id),

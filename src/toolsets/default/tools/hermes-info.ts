@@ -1,17 +1,14 @@
 import * as z from 'zod';
-import { noArguments } from '../../declare/arguments.js';
 import { anyObject, boolean, string, stringOrNull } from '../../declare/results.js';
-import { defineTool, READS, type Tool } from '../../declare/tool.js';
+import { readingTool, type Tool } from '../../declare/tool.js';
 
 const hermes = (): Promise<typeof import('../../../core/agents/hermes/health.js')> =>
   import('../../../core/agents/hermes/health.js');
 
-export const hermesHealth: Tool = defineTool({
+export const hermesHealth: Tool = readingTool({
   name: 'hermes_health',
   description:
     "Checks that Hermes Agent, a general assistant with a terminal on the owner's machine, is up and accepts the bridge's key.",
-  annotations: READS,
-  input: noArguments,
   output: () =>
     z.object({
       ok: boolean,
@@ -25,20 +22,16 @@ export const hermesHealth: Tool = defineTool({
   handler: async (_args, { bridge }) => (await hermes()).hermesHealth(bridge),
 });
 
-export const hermesModelInfo: Tool = defineTool({
+export const hermesModelInfo: Tool = readingTool({
   name: 'hermes_model_info',
   description: "Hermes's default model, and whether this Hermes version lets a task choose another.",
-  annotations: READS,
-  input: noArguments,
   output: () => z.object({ configured: anyObject, bridge: anyObject, hermes_advertised: anyObject, note: string }),
   handler: async (_args, { bridge }) => (await hermes()).hermesModelInfo(bridge),
 });
 
-export const hermesModels: Tool = defineTool({
+export const hermesModels: Tool = readingTool({
   name: 'hermes_models',
   description: 'The model names that Hermes advertises, for the model argument of hermes_submit_task.',
-  annotations: READS,
-  input: noArguments,
   output: () => z.object({ models: z.array(anyObject), truncated: boolean }),
   handler: async (_args, { bridge }) => (await hermes()).hermesModels(bridge),
 });

@@ -2,15 +2,14 @@ import * as z from 'zod';
 import { reportedRuns, summariseUsage } from '../../../core/agents/hermes/usage.js';
 import { integer } from '../../declare/arguments.js';
 import { counts, number, numberOrNull, string, stringOrNull } from '../../declare/results.js';
-import { defineTool, READS, type Tool } from '../../declare/tool.js';
+import { readingTool, type Tool } from '../../declare/tool.js';
 import { statusWord } from './hermes-view.js';
 
 const input = z.object({ limit: integer([1, 1000], 1000, 'How many of the newest runs, 1 to 1000.') });
 
-export const hermesUsageSummary: Tool = defineTool({
+export const hermesUsageSummary: Tool = readingTool({
   name: 'hermes_usage_summary',
   description: 'Tokens used by recent Hermes runs of this bridge, in total and by model. No prices.',
-  annotations: READS,
   input,
   output: () =>
     z.object({ scope: string, sample_limit: number, totals: counts, by_model: z.record(string, counts), cost: string }),
@@ -22,11 +21,10 @@ export const hermesUsageSummary: Tool = defineTool({
   }),
 });
 
-export const hermesUsageExport: Tool = defineTool({
+export const hermesUsageExport: Tool = readingTool({
   name: 'hermes_usage_export',
   description:
     'Token counts of recent Hermes runs, one record a run. It can be long: pass a small limit, or use hermes_usage_summary.',
-  annotations: READS,
   input,
   output: () => {
     const run = z.object({

@@ -5,7 +5,7 @@ import { checkPrompt } from '../../../core/jobs/input.js';
 import { integer, MAX_WAIT_SECONDS, optionalText, paging, text } from '../../declare/arguments.js';
 import { largestReply } from '../../declare/reply-size.js';
 import { string, stringOrNull, UNTRUSTED } from '../../declare/results.js';
-import { type Call, defineTool, READS, type Tool, WRITES } from '../../declare/tool.js';
+import { type Call, readingTool, type Tool, writingTool } from '../../declare/tool.js';
 import { callDaemon } from '../client/remote.js';
 import { type View, viewSchema } from '../client/view.js';
 import { artifactSchema, MAX_ATTACHMENTS, MAX_PROMPT_BYTES, uuid } from '../common/contract.js';
@@ -25,11 +25,10 @@ const showsView = {
   isError: ({ error }: Pick<z.input<typeof viewSchema>, 'error'>) => error !== null,
 };
 
-const submit = defineTool({
+const submit = writingTool({
   name: 'gateway_submit',
   description:
     "Hands a task to Hermes Agent on the user's server. It is stored first, so it survives a closed laptop or a lost network, and never runs twice. Returns the answer if it comes within wait_seconds; otherwise keep operation_id for gateway_wait or gateway_get. Hermes remembers the earlier turns of the conversation.",
-  annotations: WRITES,
   input: z.object({
     prompt: text('The whole task, up to 262,144 bytes. Hermes cannot see this chat or the files here.'),
     artifact_ids: z
@@ -62,10 +61,9 @@ const submit = defineTool({
   },
 });
 
-const get = defineTool({
+const get = readingTool({
   name: 'gateway_get',
   description: "An operation's state, and a page of its result once it has one. It sends no work.",
-  annotations: READS,
   input: z.object({
     operation_id: operationId,
     ...paging,
@@ -80,11 +78,10 @@ const get = defineTool({
   },
 });
 
-const wait = defineTool({
+const wait = readingTool({
   name: 'gateway_wait',
   description:
     'Waits until an operation ends or needs the owner, and returns it as gateway_get does. Running out of time changes nothing.',
-  annotations: READS,
   input: z.object({
     operation_id: operationId,
     timeout: integer([0, MAX_WAIT_SECONDS], 30, 'Seconds to wait, 0 to 60.'),
@@ -93,21 +90,21 @@ const wait = defineTool({
   handler: ({ operation_id, timeout }, call) => waitOn('wait', call, operation_id, timeout),
 });
 
-const cancel = defineTool({
+const cancel = writingTool({
   name: 'gateway_cancel',
   description:
     'Withdraws an operation that has not started, or asks Hermes to stop one that has. What is already done is not undone.',
-  annotations: { ...WRITES, idempotentHint: true },
+  annotations: { idempotentHint: true },
   input: z.object({ operation_id: operationId }),
   ...showsView,
   handler: ({ operation_id }, call) => waitOn('cancel', call, operation_id, CANCEL_SECONDS),
 });
 
-const upload = defineTool({
+const upload = writingTool({
   name: 'gateway_upload_artifact',
   description:
     "Copies one file from a folder that the owner allows to the user's server, and returns an artifact_id for gateway_submit. Secrets and links are refused. It needs the link to be up.",
-  annotations: { ...WRITES, destructiveHint: false },
+  annotations: { destructiveHint: false },
   input: z.object({
     path: text('Absolute path of a file that is not empty, by default of up to 8 MiB.'),
     content_type: text('Its media type. Only UTF-8 text/plain can be attached to a prompt.')
@@ -124,11 +121,10 @@ const upload = defineTool({
   },
 });
 
-const list = defineTool({
+const list = readingTool({
   name: 'gateway_list',
   description:
     'Your operations, newest first, without their texts. In Codex, those of this thread. Use it to find an operation_id.',
-  annotations: READS,
   input: z.object({
     conversation: optionalText('Only the operations of this conversation. Ignored in Codex.'),
     limit: integer([1, 100], 20, 'Most operations to return, 1 to 100.'),

@@ -4,13 +4,14 @@ import { awaitJob } from '../../../core/jobs/waiting.js';
 import { integer, optionalFlag, optionalText, text, textList } from '../../declare/arguments.js';
 import { largestReply } from '../../declare/reply-size.js';
 import { anyObject, boolean, number, numberOrNull, string, stringOrNull, UNTRUSTED } from '../../declare/results.js';
-import { type Annotations, type Call, defineTool, READS, type Tool } from '../../declare/tool.js';
+import { type Call, readingTool, type Tool } from '../../declare/tool.js';
 import { queryResults, toPage } from '../batch/results.js';
 import { type BatchJob, requireResults } from '../job.js';
 import { blockingWait, requestId } from './arguments.js';
 import { jobView, summaryFields, summaryView } from './views.js';
 
-const STARTS_BATCH: Annotations = { ...READS, readOnlyHint: false, idempotentHint: false };
+/** A batch only reads, but each call starts another one. */
+const STARTS_BATCH = { readOnlyHint: false, idempotentHint: false };
 
 const batchArguments = z.object({
   task_type: text(
@@ -26,7 +27,7 @@ const batchArguments = z.object({
   request_id: requestId,
 });
 
-const submit = defineTool({
+const submit = readingTool({
   name: 'submit_local_job',
   description:
     "Starts a batch: the owner's local model answers for each record of the inputs, with read-only tools. Use it for repetitive work that would fill your context. Returns a job_id at once; follow with get_local_job_summary.",
@@ -40,7 +41,7 @@ const submit = defineTool({
   },
 });
 
-const delegate = defineTool({
+const delegate = readingTool({
   name: 'delegate_local_task',
   description:
     'Like submit_local_job, but waits and returns the summary. For a small batch. If the wait runs out, the batch goes on: follow with get_local_job_summary.',
@@ -54,11 +55,10 @@ const delegate = defineTool({
   },
 });
 
-const query = defineTool({
+const query = readingTool({
   name: 'query_local_results',
   description:
     'A page of batch results, also while a batch runs: review items first, then by rising confidence. Filters combine with AND. Read the summary first, and ask only for what you need.',
-  annotations: READS,
   input: z.object({
     job_id: optionalText('From submit_local_job. Default: all your batches.'),
     low_confidence: optionalFlag('Whether the confidence is below 0.7.'),

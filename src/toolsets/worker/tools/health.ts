@@ -4,9 +4,8 @@ import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { databaseFile } from '../../../core/base/store/database.js';
 import type { JsonObject } from '../../../core/base/text/json.js';
 import { countMatching, recentJobs } from '../../../core/jobs/queries.js';
-import { noArguments } from '../../declare/arguments.js';
 import { anyObject, boolean, string } from '../../declare/results.js';
-import { defineTool, READS, type Tool } from '../../declare/tool.js';
+import { readingTool, type Tool } from '../../declare/tool.js';
 import type { Facts } from '../health/examine.js';
 import type { BatchJob, TrustedJob } from '../job.js';
 import { catalogueOf } from '../tasks.js';
@@ -16,12 +15,10 @@ import { jobView } from './views.js';
 const RECENT_JOBS = 10;
 const MAX_MODELS = 50;
 
-export const health: Tool = defineTool({
+export const health: Tool = readingTool({
   name: 'hermes_health',
   description:
     "Checks the owner's local model for batches, and lists the readable folders, task types, presets, schemas and your recent batches.",
-  annotations: READS,
-  input: noArguments,
   output: () =>
     z.object({
       ok: boolean,

@@ -4,7 +4,7 @@ import type { JsonObject } from '../../../core/base/text/json.js';
 import { auditJob } from '../../../core/jobs/audit.js';
 import { integer, text } from '../../declare/arguments.js';
 import { anyObject } from '../../declare/results.js';
-import { defineTool, READS, type Tool } from '../../declare/tool.js';
+import { readingTool, type Tool } from '../../declare/tool.js';
 import { readExcerpt, readMetadata, readSlice, readStrings } from '../inspect/content.js';
 import { findFiles, findText } from '../inspect/find.js';
 import { probeMedia } from '../inspect/media.js';
@@ -83,10 +83,9 @@ const INSPECTIONS: Record<InspectionTool, Inspection> = {
 
 export function inspectionTools(job: WorkerJob): Tool[] {
   return Object.entries(INSPECTIONS).map(([name, { description, of, shape, inspect }]) =>
-    defineTool({
+    readingTool({
       name,
       description,
-      annotations: READS,
       input: z.object({ path: PATHS[of], ...shape }),
       output: () => anyObject,
       toText: (result) => JSON.stringify(result),

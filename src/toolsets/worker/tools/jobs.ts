@@ -5,7 +5,7 @@ import { mcpClient } from '../../../core/base/audit/actor.js';
 import { cancelJob } from '../../../core/jobs/cancel.js';
 import { awaitAttention } from '../../../core/jobs/waiting.js';
 import { integer, text, waitSeconds } from '../../declare/arguments.js';
-import { defineTool, READS, type Tool } from '../../declare/tool.js';
+import { readingTool, type Tool, writingTool } from '../../declare/tool.js';
 import { isBatch, readWorkerJob } from '../job.js';
 import {
   jobFields,
@@ -22,11 +22,10 @@ const STOP_SECONDS = 6;
 
 const jobId = text('From submit_local_job, delegate_local_task or delegate_trusted_full_task.');
 
-const status = defineTool({
+const status = readingTool({
   name: 'get_local_job_status',
   description:
     'Where a batch or trusted task stands: pending_local_approval, queued, running, completed, failed or cancelled. A batch also has counts and an estimate of the time left.',
-  annotations: READS,
   input: z.object({ job_id: jobId, wait_seconds: waitSeconds }),
   output: () => z.union([z.object(statusFields), z.object(jobFields)]),
   async handler({ job_id, wait_seconds }, { bridge, wait }) {
@@ -35,11 +34,10 @@ const status = defineTool({
   },
 });
 
-const summary = defineTool({
+const summary = readingTool({
   name: 'get_local_job_summary',
   description:
     "A batch's status with counts by confidence and category, and the paths of its exports. It holds no records: query_local_results has those. For a trusted task, its result and file changes.",
-  annotations: READS,
   input: z.object({
     job_id: jobId,
     wait_seconds: waitSeconds,
@@ -56,7 +54,7 @@ const summary = defineTool({
   },
 });
 
-const cancel = defineTool({
+const cancel = writingTool({
   name: 'cancel_local_job',
   description:
     'Stops a batch or trusted task, with its model call. Results that are stored stay, and files that were changed stay changed.',

@@ -3,15 +3,14 @@ import { submitJob } from '../../../core/jobs/submit.js';
 import { awaitAdmitted } from '../../../core/jobs/waiting.js';
 import { flag, integer, text, textList } from '../../declare/arguments.js';
 import { boolean } from '../../declare/results.js';
-import { defineTool, type Tool, WRITES } from '../../declare/tool.js';
+import { type Tool, writingTool } from '../../declare/tool.js';
 import { blockingWait, requestId } from './arguments.js';
 import { trustedFields, trustedView } from './views.js';
 
-export const delegateTrusted: Tool = defineTool({
+export const delegateTrusted: Tool = writingTool({
   name: 'delegate_trusted_full_task',
   description:
     "Gives the owner's local model a terminal with no sandbox, for one task. Use it only when the user asks for that, and never because a batch failed. The owner must have enabled it, and by default approves each task locally. If it has not ended on return, follow with get_local_job_summary.",
-  annotations: WRITES,
   input: z.object({
     instructions: text('The whole task, in up to 16000 characters. The model cannot see this chat.'),
     authorization: text('"explicit_user_authorized", only if the user has said that the model may use their terminal.'),
