@@ -1,5 +1,5 @@
+import { attemptTraced } from '../core/base/attempt.js';
 import { Bridge } from '../core/base/bridge/bridge.js';
-import { debugError, toBridgeError } from '../core/base/errors.js';
 import { locateHome } from '../core/base/home.js';
 import { startWrittenFolders } from '../core/jobs/past-writes.js';
 import { guardPrograms } from '../core/os/trust.js';
@@ -9,18 +9,9 @@ import { writableFolders } from '../core/workspace/grants.js';
 export function openBridge(homeFlag: string | undefined): Bridge {
   const bridge = new Bridge(locateHome(homeFlag));
   guardPrograms(bridge.home, () => {
-    unlessBroken(() => startWrittenFolders(bridge));
-    return unlessBroken(() => writableFolders(bridge)) ?? [];
+    // A broken config or database is ignored: no job can start with one anyway, and doctor must still run its checks.
+    attemptTraced(() => startWrittenFolders(bridge));
+    return attemptTraced(() => writableFolders(bridge)) ?? [];
   });
   return bridge;
-}
-
-/** Ignores a broken config or database: no job can start with one anyway, and doctor must still run its checks. */
-function unlessBroken<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch (cause) {
-    debugError(toBridgeError(cause));
-    return undefined;
-  }
 }

@@ -3,6 +3,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { inspect } from 'node:util';
+import { attempt } from '../base/attempt.js';
 import type { Home } from '../base/home.js';
 import { redactSecrets } from '../base/text/redact.js';
 
@@ -36,9 +37,5 @@ export function crashedJobIds(home: Home): string[] {
 }
 
 function hasCrashed(home: Home, jobId: string): boolean {
-  try {
-    return STACK.test(readFileSync(crashLogOf(home, jobId), 'utf8'));
-  } catch {
-    return false;
-  }
+  return STACK.test(attempt(() => readFileSync(crashLogOf(home, jobId), 'utf8')) ?? '');
 }

@@ -1,5 +1,6 @@
 // What a job did to its workspace, for results and for the owner. `track-changes.ts` takes the snapshots.
 import { existsSync } from 'node:fs';
+import { unlessRefused } from '../base/attempt.js';
 import type { Runtime } from '../base/bridge/runtime.js';
 import { BridgeError } from '../base/errors.js';
 import { isWithin } from '../base/paths.js';
@@ -49,12 +50,7 @@ export function requireChanges(runtime: Runtime, job: TrackedJob): JobChanges {
 
 /** Like `requireChanges`, but returns null in place of throwing. `changeWarnings` then tells what went wrong. */
 export function changesOf(runtime: Runtime, job: TrackedJob): JobChanges | null {
-  try {
-    return requireChanges(runtime, job);
-  } catch (error) {
-    if (error instanceof BridgeError) return null;
-    throw error;
-  }
+  return unlessRefused(() => requireChanges(runtime, job)) ?? null;
 }
 
 export function changeWarnings(runtime: Runtime, job: TrackedJob): Warning[] {

@@ -1,8 +1,8 @@
 // The owner's `notify` command. Only the process that changed a job's state starts it, so it runs once per change.
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
+import { attemptTraced } from '../base/attempt.js';
 import type { Runtime } from '../base/bridge/runtime.js';
-import { debugError, toBridgeError } from '../base/errors.js';
 import { expandTilde } from '../base/home.js';
 import { redactSecrets } from '../base/text/redact.js';
 import { basicEnvironment } from '../os/environment.js';
@@ -20,13 +20,7 @@ const DESKTOP_VARIABLES = ['DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'DBUS_SES
 /** Never waits and never throws. */
 export function notifyOwner(runtime: Runtime, job: Job, notice: Notice): void {
   // Deferred until the caller's transaction has committed, so that the command can read the new state.
-  queueMicrotask(() => {
-    try {
-      startCommand(runtime, formatNotice(job, notice));
-    } catch (cause) {
-      debugError(toBridgeError(cause));
-    }
-  });
+  queueMicrotask(() => attemptTraced(() => startCommand(runtime, formatNotice(job, notice))));
 }
 
 function startCommand({ home, settings }: Runtime, input: string): void {

@@ -2,6 +2,7 @@ import { existsSync, lstatSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
+import { attempt } from '../base/attempt.js';
 import { agentFacts } from '../base/bridge/agent-facts.js';
 import type { Home } from '../base/home.js';
 import { isWithin, realPath } from '../base/paths.js';
@@ -90,11 +91,7 @@ export function compileProtection({ names, paths, exemptNames = [] }: Protection
 }
 
 function isRealFolder(path: string): boolean {
-  try {
-    return lstatSync(path).isDirectory();
-  } catch {
-    return false;
-  }
+  return attempt(() => lstatSync(path).isDirectory()) ?? false;
 }
 
 function anyName(patterns: string[]): RegExp {

@@ -1,4 +1,6 @@
 // The two ways in which the owner ends a job: stopping it, or resolving an unknown outcome.
+
+import { failureOf } from '../../core/base/attempt.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { BridgeError } from '../../core/base/errors.js';
 import { cancelJob } from '../../core/jobs/cancel.js';
@@ -53,11 +55,6 @@ async function lookAgain(bridge: Bridge, job: Job): Promise<Job> {
 
 /** Tells the agent to let go of the job. A failure is only a warning, since the agent may be gone for good. */
 async function release(job: Job): Promise<string | undefined> {
-  try {
-    await (await loadOwnerSide(job)).release?.(job);
-    return undefined;
-  } catch (error) {
-    if (!(error instanceof BridgeError)) throw error;
-    return `The agent was not told, and may still hold up that conversation. ${error.message}`;
-  }
+  const failure = await failureOf(async () => (await loadOwnerSide(job)).release?.(job));
+  return failure && `The agent was not told, and may still hold up that conversation. ${failure.message}`;
 }

@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { failureOf } from '../../core/base/attempt.js';
 import { BridgeError } from '../../core/base/errors.js';
 import { sha256File } from '../../core/os/files/digest.js';
 import { withScratchFolder } from '../files.js';
@@ -85,11 +86,6 @@ async function makeAssets(source: TaggedSource, stage: string): Promise<BuildRes
 
 /** An unsigned tag only gets a warning, so that a release can be rehearsed. */
 async function tagWarnings({ repository, tag }: TaggedSource): Promise<string[]> {
-  try {
-    await readSignedTag(repository, tag.name, tag.id);
-    return [];
-  } catch (error) {
-    if (!(error instanceof BridgeError)) throw error;
-    return [`${error.message} This release will not verify.`];
-  }
+  const failure = await failureOf(() => readSignedTag(repository, tag.name, tag.id));
+  return failure ? [`${failure.message} This release will not verify.`] : [];
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { BridgeError } from '../../core/base/errors.js';
+import { failureOf } from '../../core/base/attempt.js';
 import { isObject } from '../../core/base/text/json.js';
 import { CONFIG_SCHEMA_FILE, FILE_MANIFEST, SIGNERS_FILE } from '../project.js';
 import { formatCount, formatSome } from '../refusals.js';
@@ -40,17 +40,12 @@ async function checkTree(checkout: Checkout): Promise<Outcome> {
 }
 
 async function checkManifests({ root }: Checkout): Promise<Outcome> {
-  try {
-    await runStep('The build', process.execPath, ['scripts/build.js'], { cwd: root, runsProjectCode: true });
-    await runStep('The check of generated files', process.execPath, ['scripts/generate.js', '--check'], {
-      cwd: root,
-      runsProjectCode: true,
-    });
-    return passed('It builds, and the manifests and generated pages are current.');
-  } catch (error) {
-    if (error instanceof BridgeError) return blocked(error.message);
-    throw error;
-  }
+  const options = { cwd: root, runsProjectCode: true };
+  const failure = await failureOf(async () => {
+    await runStep('The build', process.execPath, ['scripts/build.js'], options);
+    await runStep('The check of generated files', process.execPath, ['scripts/generate.js', '--check'], options);
+  });
+  return failure ? blocked(failure.message) : passed('It builds, and the manifests and generated pages are current.');
 }
 
 /** Scans all that would ship: the tracked files (source archives) and the build's file manifest (npm package). */

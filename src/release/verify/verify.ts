@@ -1,4 +1,5 @@
-import { BridgeError, type ErrorFacts } from '../../core/base/errors.js';
+import { failureOf } from '../../core/base/attempt.js';
+import type { ErrorFacts } from '../../core/base/errors.js';
 import { Checklist, type Step } from '../checklist.js';
 import { Repository } from '../git/repository.js';
 import { readSignedTag, type SignedTag } from '../git/tag.js';
@@ -52,19 +53,15 @@ export async function verifyRelease(options: VerifyOptions): Promise<ReleaseRepo
   const facts: Facts = { commit: null, signer: null, checksum_signers: [], assets: [] };
   const verification = { options, repository, checklist, facts };
 
-  let error: ErrorFacts | null = null;
-  try {
+  const failure = await failureOf(async () => {
     const tag = await verifyTag(verification, id, pins);
     if (options.assets !== undefined) await verifyAssets(verification, tag, options.assets, pins);
-  } catch (cause) {
-    if (!(cause instanceof BridgeError)) throw cause;
-    error = cause.facts;
-  }
+  });
   return {
-    ...{ ok: !error, tag: options.tag, version: versionOfTag(options.tag), tag_object: id, ...facts },
+    ...{ ok: !failure, tag: options.tag, version: versionOfTag(options.tag), tag_object: id, ...facts },
     checked_at: new Date().toISOString(),
-    steps: checklist.steps(error ? 'An earlier step failed.' : 'No assets were given.'),
-    error,
+    steps: checklist.steps(failure ? 'An earlier step failed.' : 'No assets were given.'),
+    error: failure?.facts ?? null,
   };
 }
 

@@ -1,5 +1,6 @@
 import { connectHermes, hermesAddress } from '../../core/agents/hermes/connect.js';
 import { refreshRun } from '../../core/agents/hermes/runs.js';
+import { failureOf } from '../../core/base/attempt.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { BridgeError } from '../../core/base/errors.js';
 import { findJob } from '../../core/jobs/queries.js';
@@ -35,11 +36,6 @@ export function countPoll({ client, config }: Bridge): void {
 export async function isBackendReachable(bridge: Bridge): Promise<boolean> {
   const [program] = bridge.config.ask.cli_argv ?? [];
   if (program !== undefined) return findUsableProgram(bridge.home, program) !== undefined;
-  try {
-    await (await connectHermes(hermesAddress(bridge))).get('/v1/models');
-    return true;
-  } catch (error) {
-    if (error instanceof BridgeError) return false;
-    throw error;
-  }
+  const failure = await failureOf(async () => (await connectHermes(hermesAddress(bridge))).get('/v1/models'));
+  return !failure;
 }

@@ -26,6 +26,11 @@ export class HermesError extends BridgeError {
   }
 }
 
+/** For `.catch`, where it is an answer that Hermes does not have the thing asked for. */
+export function ignoreNotFound(error: unknown): undefined {
+  if (!(error instanceof HermesError && error.fault === 404)) throw error;
+}
+
 const TIMEOUT_MS = 8000;
 const MAX_BODY_BYTES = 4_000_000;
 const KEY_MASK = '[REDACTED_HERMES_KEY]';

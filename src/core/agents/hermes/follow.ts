@@ -1,3 +1,4 @@
+import { unlessRefused } from '../../base/attempt.js';
 import { now, steadyNow } from '../../base/clock.js';
 import { BridgeError } from '../../base/errors.js';
 import { digString, type JsonObject } from '../../base/text/json.js';
@@ -145,10 +146,6 @@ function ranOn021({ report }: HermesJob): boolean {
 }
 
 function approvalTimeout(job: HermesJob): number {
-  try {
-    return approvalSettings(job.spec.address.files, ranOn021(job)).timeoutSeconds;
-  } catch (error) {
-    if (error instanceof BridgeError) return defaultApprovalSeconds(ranOn021(job));
-    throw error;
-  }
+  const settings = unlessRefused(() => approvalSettings(job.spec.address.files, ranOn021(job)));
+  return settings?.timeoutSeconds ?? defaultApprovalSeconds(ranOn021(job));
 }

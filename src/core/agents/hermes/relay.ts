@@ -1,5 +1,5 @@
+import { failureOf } from '../../base/attempt.js';
 import { now } from '../../base/clock.js';
-import { BridgeError } from '../../base/errors.js';
 import { digNumber, type JsonObject } from '../../base/text/json.js';
 import {
   type Approval,
@@ -45,14 +45,10 @@ export class ApprovalRelay {
     recordDelivery(runtime, approval.id, 'sending');
     // Never `session` or `always`, which would approve a whole class of commands.
     const choice = approval.state === 'approved' ? 'once' : 'deny';
-    try {
-      await client.post(`/v1/runs/${job.nativeId}/approval`, { choice, ...(ask.binding ?? { resolve_all: false }) });
-      if (choice === 'deny') warn(job, 'command_denied');
-      this.settle(approval, 'delivered');
-    } catch (error) {
-      if (!(error instanceof BridgeError)) throw error;
-      this.settle(approval, error.message);
-    }
+    const answer = { choice, ...(ask.binding ?? { resolve_all: false }) };
+    const failure = await failureOf(() => client.post(`/v1/runs/${job.nativeId}/approval`, answer));
+    if (!failure && choice === 'deny') warn(job, 'command_denied');
+    this.settle(approval, failure?.message ?? 'delivered');
   }
 
   /** Opens and closes requests in the owner's inbox so that it shows `ask`, which the run is waiting on now. */

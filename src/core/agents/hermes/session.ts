@@ -1,5 +1,5 @@
 import { dig, digString, parseJson } from '../../base/text/json.js';
-import { type HermesClient, HermesError } from './client.js';
+import { type HermesClient, ignoreNotFound } from './client.js';
 import { HERMES_ID } from './job.js';
 
 export type Message = { role: string; content: string };
@@ -14,18 +14,15 @@ const MAX_TRANSCRIPT_BYTES = 64_000_000;
 const TURN_LIMIT_NOTICE = /^You've reached the maximum number of tool-calling iterations/;
 
 export async function readSession(client: HermesClient, id: string): Promise<Session> {
-  try {
-    const reply = await client.get(`/api/sessions/${id}/messages`, { maxBytes: MAX_TRANSCRIPT_BYTES });
-    const rows: unknown[] = Array.isArray(reply.data) ? reply.data : [];
-    const current = digString(reply, 'session_id');
-    return {
-      id: current && HERMES_ID.test(current) ? current : id,
-      messages: rows.map((row) => ({ role: digString(row, 'role') ?? '', content: digString(row, 'content') ?? '' })),
-    };
-  } catch (error) {
-    if (error instanceof HermesError && error.fault === 404) return { id, messages: [] };
-    throw error;
-  }
+  const reply = await client
+    .get(`/api/sessions/${id}/messages`, { maxBytes: MAX_TRANSCRIPT_BYTES })
+    .catch(ignoreNotFound);
+  const rows: unknown[] = Array.isArray(reply?.data) ? reply.data : [];
+  const current = digString(reply, 'session_id');
+  return {
+    id: current && HERMES_ID.test(current) ? current : id,
+    messages: rows.map((row) => ({ role: digString(row, 'role') ?? '', content: digString(row, 'content') ?? '' })),
+  };
 }
 
 /** Hermes keeps only the role and text of a supplied history, so tool calls and their results cannot be sent. */

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { parse as parseEnv } from 'dotenv';
 import { parseDocument } from 'yaml';
+import { unlessRefused } from '../../base/attempt.js';
 import type { HermesFiles } from '../../base/config/hermes-files.js';
 import { readSettingsFile } from '../../base/config/settings-file.js';
 import { BridgeError } from '../../base/errors.js';
@@ -10,6 +11,7 @@ import { dig } from '../../base/text/json.js';
 /** A profile's settings as they are now. An administrator's settings for the whole machine override them. */
 export class HermesSources {
   private readonly env: Record<string, string>;
+  /** The administrator's files. Hermes ignores one that it cannot read. */
   private readonly pinned: HermesFiles;
   private configs?: unknown[];
 
@@ -18,13 +20,13 @@ export class HermesSources {
     this.pinned = { env: join(folder, '.env'), config: join(folder, 'config.yaml') };
     this.env = {
       ...envValues(readHermesFile(files.env)),
-      ...unlessBroken(() => envValues(readHermesFile(this.pinned.env))),
+      ...unlessRefused(() => envValues(readHermesFile(this.pinned.env))),
     };
   }
 
   /** A value of `config.yaml`, as it is written. That file is only read if something is asked of it. */
   setting(...keyPath: string[]): unknown {
-    this.configs ??= [unlessBroken(() => readHermesConfig(this.pinned)), readHermesConfig(this.files)];
+    this.configs ??= [unlessRefused(() => readHermesConfig(this.pinned)), readHermesConfig(this.files)];
     return this.configs.map((config) => dig(config, ...keyPath)).find((value) => value !== undefined);
   }
 
@@ -91,14 +93,4 @@ export function envValues(text: string): Record<string, string> {
 /** Undefined for a list or a map, which `String` and `Number` can throw on. */
 export function scalarText(value: unknown): string | undefined {
   return ['string', 'number', 'boolean'].includes(typeof value) ? String(value).trim() : undefined;
-}
-
-/** Hermes ignores an administrator's file that it cannot read. */
-function unlessBroken<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof BridgeError) return undefined;
-    throw error;
-  }
 }

@@ -1,5 +1,5 @@
 import { dig, digString, isObject, type JsonObject } from '../../base/text/json.js';
-import { type HermesClient, HermesError } from './client.js';
+import { type HermesClient, ignoreNotFound } from './client.js';
 
 /** What this Hermes can do. Its versions differ in ways that decide whether work is lost or repeated. */
 export type Traits = {
@@ -38,12 +38,7 @@ export function isFrom021({ version, features }: { version?: string | null; feat
 }
 
 async function readVersion(client: HermesClient): Promise<string | undefined> {
-  try {
-    const version = digString(await client.get('/health'), 'version')?.match(/\d+\.\d+\.\d+/)?.[0];
-    // A build that does not know its version may give this placeholder.
-    return version === '0.0.0' ? undefined : version;
-  } catch (error) {
-    if (error instanceof HermesError && error.fault === 404) return undefined;
-    throw error;
-  }
+  const version = digString(await client.get('/health').catch(ignoreNotFound), 'version')?.match(/\d+\.\d+\.\d+/)?.[0];
+  // A build that does not know its version may give this placeholder.
+  return version === '0.0.0' ? undefined : version;
 }

@@ -1,5 +1,6 @@
 import { appendFileSync, closeSync, existsSync, openSync, readSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { attemptTraced } from '../attempt.js';
 import type { Config } from '../config/schema.js';
 import { debugError, toBridgeError } from '../errors.js';
 import { type Home, stateFolder } from '../home.js';
@@ -41,7 +42,8 @@ export class AuditLog {
     try {
       if (!this.settings().enabled) return;
       stateFolder(this.home);
-      if (this.isFull()) this.tryToRotate();
+      // Rotation needs the database's lock. If the database is broken, still log the event and let the file grow.
+      if (this.isFull()) attemptTraced(() => this.exclusively(() => this.rotate()));
       // One append-mode write, so that lines from several processes never mix.
       appendFileSync(this.path, `${formatEvent({ ...event, client: event.client ?? this.client ?? undefined })}\n`, {
         mode: 0o600,
@@ -79,15 +81,6 @@ export class AuditLog {
 
   private isFull(): boolean {
     return this.size() >= this.settings().max_bytes;
-  }
-
-  private tryToRotate(): void {
-    try {
-      this.exclusively(() => this.rotate());
-    } catch (cause) {
-      // Rotation needs the database's lock. If the database is broken, still log the event and let the file grow.
-      debugError(toBridgeError(cause));
-    }
   }
 
   private rotate(): void {

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse as parsePartialJson } from 'partial-json';
+import { attempt } from '../../base/attempt.js';
 import { type Home, stateFolder } from '../../base/home.js';
 import { isObject, parseJson } from '../../base/text/json.js';
 import type { Supervision } from '../supervision.js';
@@ -123,9 +124,5 @@ function heldBytes(): number {
 
 /** Parses the start of a line that was too long. An event's type comes before its long text, so the start is enough. */
 function parseCutLine(line: string): unknown {
-  try {
-    return parsePartialJson(line);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => parsePartialJson(line));
 }

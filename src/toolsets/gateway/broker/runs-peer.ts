@@ -1,5 +1,5 @@
 // Hermes's Runs API, with one session for each flow.
-import { HermesError } from '../../../core/agents/hermes/client.js';
+import { ignoreNotFound } from '../../../core/agents/hermes/client.js';
 import { connectHermes, hermesAddress } from '../../../core/agents/hermes/connect.js';
 import { endingOf, fetchStatus, releaseRun } from '../../../core/agents/hermes/status.js';
 import { readTraits, type Traits } from '../../../core/agents/hermes/traits.js';
@@ -74,12 +74,10 @@ export class RunsPeer implements Peer {
   }
 
   private async release(runId: string): Promise<void> {
-    try {
-      await releaseRun(await this.client(), runId);
-    } catch (error) {
-      // 404 is fine: a run that Hermes has forgotten cannot block its conversation.
-      if (!(error instanceof HermesError && error.fault === 404)) throw error;
-    }
+    // 404 is fine: a run that Hermes has forgotten cannot block its conversation.
+    await this.client()
+      .then((client) => releaseRun(client, runId))
+      .catch(ignoreNotFound);
   }
 
   private async traits(): Promise<Traits> {
