@@ -68,15 +68,7 @@ export function callTool(
   clientName: string | undefined,
   signal: AbortSignal,
 ): Promise<ToolReply> {
-  const { bridge, tools, maxWaitSeconds } = offer;
   const caller = clip(offer.caller ?? clientName ?? 'unnamed client', 64);
   offer.onCall?.();
-  return replyToCall(params.name, params.arguments, {
-    bridge,
-    tools,
-    caller,
-    meta: params._meta,
-    maxWaitSeconds,
-    signal,
-  });
+  return replyToCall(params.name, params.arguments, { ...offer, caller, meta: params._meta, signal });
 }

@@ -67,21 +67,9 @@ export default class WorkerRun extends BridgeCommand {
     );
     const summary = summaryView(bridge, await followBatch(bridge, job));
     const { job_id, status, error, total, processed, failed_items, needs_review, conflicts, categories } = summary;
+    const counts = { total, processed, failed_items, needs_review, conflicts, categories };
     const next = ownerCommand(bridge.home, 'worker', needs_review > 0 ? 'review' : 'results', shortId(job.id));
-    this.show(
-      formatFields({
-        job_id,
-        status,
-        error,
-        total,
-        processed,
-        failed_items,
-        needs_review,
-        conflicts,
-        categories,
-        next,
-      }),
-    );
+    this.show(formatFields({ job_id, status, error, ...counts, next }));
     if (status !== 'completed') process.exitCode = 1;
     return summary;
   }

@@ -3,22 +3,11 @@ import type { Home } from '../../core/base/home.js';
 import type { Database } from '../../core/base/store/database.js';
 import type { Context } from '../../core/jobs/contexts.js';
 import { linkImportedJobs } from '../../core/jobs/writes.js';
+import { contextFields } from '../../toolsets/default/tools/contexts.js';
 import { readRows } from './source.js';
 
-const contextRow = z.object({
-  context_id: z.string(),
-  label: z.string(),
-  created: z.number(),
-  updated: z.number(),
-  closed: z.number().nullable(),
-  hermes_session_id: z.string().nullable(),
-  hermes_run_id: z.string().nullable(),
-  codex_workspace: z.string().nullable(),
-  codex_job_id: z.string().nullable(),
-});
-
 export function readContexts(legacy: Home): Context[] {
-  return [...readRows(legacy, { file: 'contexts.sqlite3', name: 'contexts', row: contextRow })];
+  return [...readRows(legacy, { file: 'contexts.sqlite3', name: 'contexts', row: z.object(contextFields) })];
 }
 
 /** Import a context unless our copy is at least as new, or is closed. */

@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { BridgeError, systemCode, toBridgeError } from '../../base/errors.js';
+import { BridgeError, systemCode } from '../../base/errors.js';
 import type { Home } from '../../base/home.js';
 import { realPath } from '../../base/paths.js';
 import type { Protection } from '../protection.js';
@@ -15,33 +15,25 @@ import type { ChangeSummary } from './summary.js';
 
 /** Records the workspace as the job will find it. Once that has succeeded, a repeat keeps the first record. */
 export async function recordBefore(home: Home, id: string, workspace: string): Promise<void> {
-  try {
-    const real = resolveWorkspace(workspace);
-    const folder = await ensurePart(home, id, 'before', (draft) =>
-      snapshotBefore({ folder: draft, pool: poolFolder(home) }, real, findLatest(home, real)),
-    );
-    setLatest(home, openSnapshot(folder));
-  } catch (error) {
-    throw toBridgeError(error);
-  }
+  const real = resolveWorkspace(workspace);
+  const folder = await ensurePart(home, id, 'before', (draft) =>
+    snapshotBefore({ folder: draft, pool: poolFolder(home) }, real, findLatest(home, real)),
+  );
+  setLatest(home, openSnapshot(folder));
 }
 
 /** Records the workspace as the job left it, and what differs. A repeat returns the first summary. */
 export async function recordAfter(home: Home, id: string, protection: Protection): Promise<ChangeSummary> {
-  try {
-    const before = openSnapshot(findPart(home, id, 'before'));
-    const folder = await ensurePart(home, id, 'after', (draft) => {
-      verifyNotRedirected(before.workspace);
-      return snapshotAfter({ folder: draft, pool: poolFolder(home) }, before);
-    });
-    const after = openSnapshot(folder);
-    await ensurePart(home, id, 'report', (draft) => writeReport(draft, { before, after }, protection));
-    setLatest(home, after);
-    trimSpent(before);
-    return readSummary(home, id);
-  } catch (error) {
-    throw toBridgeError(error);
-  }
+  const before = openSnapshot(findPart(home, id, 'before'));
+  const folder = await ensurePart(home, id, 'after', (draft) => {
+    verifyNotRedirected(before.workspace);
+    return snapshotAfter({ folder: draft, pool: poolFolder(home) }, before);
+  });
+  const after = openSnapshot(folder);
+  await ensurePart(home, id, 'report', (draft) => writeReport(draft, { before, after }, protection));
+  setLatest(home, after);
+  trimSpent(before);
+  return readSummary(home, id);
 }
 
 /** Deletes a record and frees the disk that only it used. Returns false, and keeps it, while its undo is unfinished. */

@@ -9,7 +9,8 @@ export const CONTEXTS_NOTE = 'Most recently updated first. No context is ever cu
 
 const byId = z.object({ context_id: text('From bridge_context_create or bridge_context_recent.') });
 
-const contextFields = {
+/** A context has the columns that it has in hermes-mcp-bridge. */
+export const contextFields = {
   context_id: string,
   label: string,
   created: number,
