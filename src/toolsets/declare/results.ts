@@ -9,6 +9,8 @@ export const boolean = z.boolean();
 export const stringOrNull = string.nullable();
 export const numberOrNull = number.nullable();
 export const anyObject = z.record(string, z.unknown());
+export const strings = z.array(string);
+export const objects = z.array(anyObject);
 export const counts = z.record(string, number);
 export const warnings = z.array(z.object({ code: string, message: string }));
 

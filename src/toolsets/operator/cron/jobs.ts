@@ -6,6 +6,7 @@ import { clip } from '../../../core/base/text/code-points.js';
 import { digString, isObject, type JsonObject, parseJson } from '../../../core/base/text/json.js';
 import { replaceFile } from '../../../core/os/files/replace.js';
 import { withFileLock } from '../../../core/os/flock.js';
+import { type Fields, number, numberOrNull } from '../../declare/results.js';
 import { fingerprint } from '../change.js';
 import { heartbeatOf } from '../hermes-daemon/status.js';
 import type { Operator } from '../operator.js';
@@ -15,13 +16,13 @@ export type CronJob = JsonObject & { id: string };
 
 type JobPage = { count: number; jobs: JsonObject[]; truncated: boolean };
 
-type CronStatus = {
-  jobs_count: number;
-  enabled_count: number;
-  disabled_count: number;
-  jobs_with_errors: number;
-  jobs_with_delivery_errors: number;
-  ticker_heartbeat_mtime: number | null;
+export const cronStatusFields = {
+  jobs_count: number,
+  enabled_count: number,
+  disabled_count: number,
+  jobs_with_errors: number,
+  jobs_with_delivery_errors: number,
+  ticker_heartbeat_mtime: numberOrNull,
 };
 
 const MAX_LISTED = 40;
@@ -32,7 +33,7 @@ export function listJobs(operator: Operator, profile: Profile, includeDisabled: 
   return { count: jobs.length, jobs: page, truncated: offset + page.length < jobs.length };
 }
 
-export function cronStatus(profile: Profile): CronStatus {
+export function cronStatus(profile: Profile): Fields<typeof cronStatusFields> {
   const jobs = readJobs(profile);
   const enabled_count = jobs.filter(isEnabled).length;
   return {

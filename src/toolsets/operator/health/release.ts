@@ -8,19 +8,20 @@ import { clip } from '../../../core/base/text/code-points.js';
 import { digString, parseJson } from '../../../core/base/text/json.js';
 import { readFound, walkFiles } from '../../../core/os/files/walk.js';
 import { findFiles } from '../../../core/workspace/search/search.js';
+import { anyObject, type Fields, string, stringOrNull, strings } from '../../declare/results.js';
 import type { Change } from '../change.js';
 import { planTest } from '../commands/commands.js';
 import type { Outcome } from '../commands/run.js';
 import type { Operator } from '../operator.js';
-import { gitIn, type RepoStatus, repoStatus, splitNames } from '../workspace/git.js';
+import { gitIn, repoStatus, splitNames } from '../workspace/git.js';
 
-type Readiness = {
-  status: string;
-  blocking_issues: string[];
-  non_blocking_issues: string[];
-  version: string | null;
-  repo_status: RepoStatus;
-  test_result: Outcome | null;
+export const readinessFields = {
+  status: string,
+  blocking_issues: strings,
+  non_blocking_issues: strings,
+  version: stringOrNull,
+  repo_status: anyObject,
+  test_result: anyObject.nullable(),
 };
 
 /** Names that are protected from reading, but are normal in a release. */
@@ -30,7 +31,7 @@ export async function releaseDoctor(
   operator: Operator,
   workdir: string | null,
   test_result: Outcome | null = null,
-): Promise<Readiness> {
+): Promise<Fields<typeof readinessFields>> {
   const folder = workdir === null ? INSTALL_ROOT : operator.access.forRunning(workdir, 'allowed');
   const read = (name: string): string | undefined =>
     readFound({ relative: name, path: join(folder, name) })?.toString();

@@ -7,22 +7,23 @@ import { apiSetting, connectionTo, isMultiplexing } from '../../../core/agents/h
 import { readSettingsFile } from '../../../core/base/config/settings-file.js';
 import { dig, digNumber, digString, isObject, parseJson } from '../../../core/base/text/json.js';
 import { inspectProcess, type ProcessId } from '../../../core/os/identity.js';
+import { boolean, type Fields, numberOrNull, objects } from '../../declare/results.js';
 import type { Operator } from '../operator.js';
 import type { Profile } from '../profiles.js';
 
 /** `pid` is what the files say. `id` is set only while that very process runs. */
 export type Daemon = { pid: number | null; id: ProcessId | null; state: unknown };
 
-type DaemonStatus = {
-  gateway_pid: number | null;
-  gateway_running: boolean;
-  ticker_heartbeat_mtime: number | null;
-  adapters: { name: string; connected: boolean }[];
+export const daemonStatusFields = {
+  gateway_pid: numberOrNull,
+  gateway_running: boolean,
+  ticker_heartbeat_mtime: numberOrNull,
+  adapters: objects,
 };
 
 const ADAPTERS = ['telegram', 'discord', 'slack', 'signal', 'whatsapp', 'api_server'];
 
-export function daemonStatus(operator: Operator, profile: Profile): DaemonStatus {
+export function daemonStatus(operator: Operator, profile: Profile): Fields<typeof daemonStatusFields> {
   const { pid, id, state } = findDaemon(sharedDaemonFolder(operator, profile) ?? profile.folder);
   const platforms = dig(state, 'platforms');
   const names = new Set([...ADAPTERS, ...Object.keys(isObject(platforms) ? platforms : {})]);

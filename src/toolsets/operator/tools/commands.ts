@@ -1,10 +1,10 @@
 import { text } from '../../declare/arguments.js';
-import { boolean, number, string, stringOrNull } from '../../declare/results.js';
+import { boolean, number, string, stringOrNull, strings } from '../../declare/results.js';
 import { SAFE_COMMANDS, TEST_COMMANDS } from '../commands/allowed.js';
 import { planOwnerCommand, planShellCommand, planTest, runSafeCommand } from '../commands/commands.js';
 import { timeout, workdir } from './arguments.js';
 import { type OperatorTool, operatorTool } from './declare.js';
-import { outcome, strings } from './results.js';
+import { outcome } from './results.js';
 
 const ran = { argv: strings, ...outcome };
 

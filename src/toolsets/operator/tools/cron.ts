@@ -1,11 +1,11 @@
 import { flag, integer, text } from '../../declare/arguments.js';
-import { anyObject, boolean, number, numberOrNull, string } from '../../declare/results.js';
+import { anyObject, boolean, number, objects, string, strings } from '../../declare/results.js';
 import { planCreate, planPause, planResume, planRun } from '../cron/actions.js';
-import { cronStatus, listJobs } from '../cron/jobs.js';
+import { cronStatus, cronStatusFields, listJobs } from '../cron/jobs.js';
 import { planCopy, planMove } from '../cron/transfer.js';
 import { profile, profilePair, shortTexts } from './arguments.js';
 import { type OperatorTool, operatorTool } from './declare.js';
-import { backup, objects, outcome, strings } from './results.js';
+import { backup, outcome } from './results.js';
 
 const reading = { level: 'read_only', mutates: 'never', layer: 'cron' } as const;
 const changing = { level: 'cron', mutates: 'always', layer: 'cron' } as const;
@@ -30,14 +30,7 @@ export const cronTools: OperatorTool[] = [
     name: 'hermes_cron_status',
     description: 'Counts the scheduled jobs and their errors, and tells when the scheduler last looked for due ones.',
     input: { profile },
-    output: {
-      jobs_count: number,
-      enabled_count: number,
-      disabled_count: number,
-      jobs_with_errors: number,
-      jobs_with_delivery_errors: number,
-      ticker_heartbeat_mtime: numberOrNull,
-    },
+    output: cronStatusFields,
     read: (operator, args) => cronStatus(operator.profile(args.profile)),
   }),
   operatorTool({

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { flag, integer, optionalText, text } from '../../declare/arguments.js';
-import { boolean, number, numberOrNull, string } from '../../declare/results.js';
-import { planPatch, planWrite, readLines } from '../workspace/files.js';
+import { boolean, number, objects, string, strings } from '../../declare/results.js';
+import { linesFields, planPatch, planWrite, readLines } from '../workspace/files.js';
 import { gitDiff, gitStatus } from '../workspace/git.js';
 import { search } from '../workspace/search.js';
 import { patch, path } from './arguments.js';
 import { type OperatorTool, operatorTool } from './declare.js';
-import { backup, objects, outcome, strings } from './results.js';
+import { backup, outcome } from './results.js';
 
 const READABLE = "an allowed folder, or Hermes's skills, memories, scripts, logs, cron/output and SOUL.md";
 
@@ -19,16 +19,7 @@ const reading = {
     offset: integer([1, Number.MAX_SAFE_INTEGER], 1, 'The first line to return, counted from 1.'),
     limit: integer([1, 100_000], 500, 'Most lines to return. A page also ends at 30,000 characters.'),
   },
-  output: {
-    path: string,
-    offset: number,
-    limit: number,
-    content: string,
-    total_lines: number,
-    file_size: number,
-    truncated: boolean,
-    next_offset: numberOrNull,
-  },
+  output: linesFields,
   read: readLines,
 } as const;
 

@@ -1,13 +1,22 @@
 import { readBuildStamp } from '../../../release/provenance.js';
 import { flag, optionalText } from '../../declare/arguments.js';
-import { anyObject, boolean, number, numberOrNull, string, stringOrNull } from '../../declare/results.js';
-import { planReleaseTests, releaseDoctor } from '../health/release.js';
+import {
+  anyObject,
+  boolean,
+  number,
+  numberOrNull,
+  objects,
+  string,
+  stringOrNull,
+  strings,
+} from '../../declare/results.js';
+import { planReleaseTests, readinessFields, releaseDoctor } from '../health/release.js';
 import { doctor, planRecovery, recover, snapshot } from '../health/reports.js';
 import { planRestart } from '../hermes-daemon/restart.js';
-import { daemonStatus } from '../hermes-daemon/status.js';
+import { daemonStatus, daemonStatusFields } from '../hermes-daemon/status.js';
 import { profile, timeout } from './arguments.js';
 import { type OperatorTool, operatorTool } from './declare.js';
-import { objects, outcome, strings } from './results.js';
+import { outcome } from './results.js';
 
 const reading = { level: 'read_only', mutates: 'never', input: { profile } } as const;
 
@@ -17,12 +26,7 @@ export const healthTools: OperatorTool[] = [
     layer: 'gateway',
     name: 'hermes_gateway_status',
     description: "Whether Hermes's gateway, the process that runs its scheduler and chat platforms, is alive.",
-    output: {
-      gateway_pid: numberOrNull,
-      gateway_running: boolean,
-      ticker_heartbeat_mtime: numberOrNull,
-      adapters: objects,
-    },
+    output: daemonStatusFields,
     read: (operator, args) => daemonStatus(operator, operator.profile(args.profile)),
   }),
   operatorTool({
@@ -108,14 +112,7 @@ export const healthTools: OperatorTool[] = [
       full_tests: flag(false, "Also run the project's tests. It needs the workspace level and dry_run=false."),
       timeout: timeout(180, 600),
     },
-    output: {
-      status: string,
-      blocking_issues: strings,
-      non_blocking_issues: strings,
-      version: stringOrNull,
-      repo_status: anyObject,
-      test_result: anyObject.nullable(),
-    },
+    output: readinessFields,
     read: (operator, { workdir }) => releaseDoctor(operator, workdir),
     plan: (operator, args) => planReleaseTests(operator, args.workdir, args.timeout),
   }),

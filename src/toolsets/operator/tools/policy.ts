@@ -6,11 +6,10 @@ import { INSTALL_ROOT } from '../../../core/base/installation.js';
 import { realPath } from '../../../core/base/paths.js';
 import { findUsableProgram } from '../../../core/os/find.js';
 import { integer } from '../../declare/arguments.js';
-import { anyObject, boolean, number, string, stringOrNull } from '../../declare/results.js';
+import { anyObject, boolean, number, objects, string, stringOrNull, strings } from '../../declare/results.js';
 import { recentEvents } from '../audit.js';
 import { ineffectiveSettings, reaches, type Settings } from '../gate.js';
 import { type OperatorTool, operatorTool } from './declare.js';
-import { objects, strings } from './results.js';
 
 const SUMMARY_LENGTH = 8;
 

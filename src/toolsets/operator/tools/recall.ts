@@ -1,12 +1,12 @@
 // What Hermes remembers: its memory and its conversations.
 import * as z from 'zod';
 import { integer, optionalText, text } from '../../declare/arguments.js';
-import { boolean, number, string } from '../../declare/results.js';
+import { boolean, number, string, strings } from '../../declare/results.js';
 import { planMemoryChange, searchMemory } from '../memory.js';
 import { searchSessions } from '../sessions.js';
 import { profile } from './arguments.js';
 import { type OperatorTool, operatorTool } from './declare.js';
-import { backup, strings } from './results.js';
+import { backup } from './results.js';
 
 export const recallTools: OperatorTool[] = [
   operatorTool({

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { optionalText, text } from '../../declare/arguments.js';
-import { boolean, number, string, stringOrNull } from '../../declare/results.js';
+import { boolean, number, objects, string, stringOrNull, strings } from '../../declare/results.js';
 import { planPatchConfig, planSetConfig } from '../settings/config-edit.js';
 import { getConfig } from '../settings/config-view.js';
 import { envStatus, planCopyEnv, planSetEnv } from '../settings/env.js';
 import { profile, profilePair, replacement, shortTexts } from './arguments.js';
 import { type OperatorTool, operatorTool } from './declare.js';
-import { backup, objects, strings } from './results.js';
+import { backup } from './results.js';
 
 const reading = { level: 'read_only', mutates: 'never' } as const;
 const changing = { level: 'skills_config', mutates: 'always' } as const;

@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { clip } from '../../../core/base/text/code-points.js';
 import { integer, optionalContent, optionalText, text } from '../../declare/arguments.js';
-import { number, string } from '../../declare/results.js';
+import { number, string, strings } from '../../declare/results.js';
 import { diffSkill, planCreateSkill, planPatchSkill, planWriteSkill } from '../skills/edit.js';
 import { listSkills, viewSkill } from '../skills/find.js';
 import { planCopySkill, planDeleteSkill } from '../skills/transfer.js';
 import { patch, profile, profilePair } from './arguments.js';
 import { type OperatorTool, operatorTool } from './declare.js';
-import { backup, strings } from './results.js';
+import { backup } from './results.js';
 
 const PAGE_SIZE = 100;
 

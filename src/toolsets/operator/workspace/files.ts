@@ -6,6 +6,7 @@ import { type Held, withBeneath, withRoot } from '../../../core/os/files/beneath
 import { replaceFile } from '../../../core/os/files/replace.js';
 import { MAX_TEXT_BYTES } from '../../../core/os/files/walk.js';
 import { whileEditingNow } from '../../../core/os/flock.js';
+import { boolean, type Fields, number, numberOrNull, string } from '../../declare/results.js';
 import type { Reach } from '../access.js';
 import { type Change, fingerprint } from '../change.js';
 import type { Operator } from '../operator.js';
@@ -21,18 +22,24 @@ import {
 
 export type Page = { path: string; offset: number; limit: number };
 
-type Lines = Page & {
-  content: string;
-  total_lines: number;
-  file_size: number;
-  truncated: boolean;
-  next_offset: number | null;
+export const linesFields = {
+  path: string,
+  offset: number,
+  limit: number,
+  content: string,
+  total_lines: number,
+  file_size: number,
+  truncated: boolean,
+  next_offset: numberOrNull,
 };
 
 const MAX_PAGE_CHARS = 30_000;
 
-/** Lines `offset` to `offset + limit - 1`, or as many of them as fit in a reply. */
-export async function readLines(operator: Operator, { path: asked, offset, limit }: Page): Promise<Lines> {
+/** Fields<typeof linesFields> `offset` to `offset + limit - 1`, or as many of them as fit in a reply. */
+export async function readLines(
+  operator: Operator,
+  { path: asked, offset, limit }: Page,
+): Promise<Fields<typeof linesFields>> {
   const path = operator.access.forReading(asked);
   const text = await holding(dirname(path), async (folder) => readText(`${folder.path}/${basename(path)}`));
   const lines = operator.mask((text ?? missingFile(path)).replace(/^\uFEFF/, '')).match(/[^\n]*\n|[^\n]+/g) ?? [];
