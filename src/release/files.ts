@@ -1,8 +1,9 @@
-import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { BridgeError, type ErrorCode, systemCode } from '../core/base/errors.js';
 import { MIB } from '../core/base/text/sizes.js';
+import { withNewFolder } from '../core/os/files/scratch.js';
 
 const MAX_SMALL_FILE_BYTES = 4 * MIB;
 
@@ -18,11 +19,6 @@ export function readSmallFile(path: string, code: ErrorCode): Buffer {
   throw new BridgeError(code, `${path} ${problem}.`, 'Check that this is the right file.');
 }
 
-export async function withScratchFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
-  const folder = mkdtempSync(join(tmpdir(), 'bridge-release-'));
-  try {
-    return await work(folder);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+export function withScratchFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
+  return withNewFolder(join(tmpdir(), 'bridge-release-'), work);
 }

@@ -1,8 +1,7 @@
-// tunnel-client's environment overrides its profile, so the safeguards set here apply whoever wrote the profile.
-import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Home, stateFolder } from '../../../core/base/home.js';
 import type { Environment } from '../../../core/os/environment.js';
+import { withNewFolder } from '../../../core/os/files/scratch.js';
 import { KEY_VARIABLE } from './key.js';
 
 /** Variables that we drop. Left over from another tunnel, they would change what this one serves, or to whom. */
@@ -53,12 +52,7 @@ export async function withAdminSocket<Result>(home: Home, use: (socket: string) 
   const inHome = join(stateFolder(home), SOCKET_NAME);
   if (Buffer.byteLength(inHome) <= MAX_SOCKET_BYTES) return use(inHome);
   // Not in TMPDIR, whose path may be just as long.
-  const folder = mkdtempSync('/tmp/hermes-bridge-');
-  try {
-    return await use(join(folder, SOCKET_NAME));
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  return withNewFolder('/tmp/hermes-bridge-', (folder) => use(join(folder, SOCKET_NAME)));
 }
 
 function isIgnored(name: string): boolean {

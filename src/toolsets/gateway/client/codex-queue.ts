@@ -1,6 +1,6 @@
 // A Codex thread's queue of messages, reached through a `codex app-server` of our own.
 import { once } from 'node:events';
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -10,6 +10,7 @@ import { configuredPath } from '../../../core/base/config/load.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { dig, digString, isObject, parseJson } from '../../../core/base/text/json.js';
 import { basicEnvironment } from '../../../core/os/environment.js';
+import { withNewFolder } from '../../../core/os/files/scratch.js';
 import { findProgram } from '../../../core/os/find.js';
 import { runProgram } from '../../../core/os/run.js';
 import { type Launch, startProgram } from '../../../core/os/start.js';
@@ -25,24 +26,22 @@ const SENT_FIELDS = ['threadId', 'clientUserMessageId', 'input'];
 /** Throws unless this Codex, whatever its version, describes `thread/queue/add` the way that we call it. */
 export async function verifyQueueSchema(bridge: Bridge): Promise<void> {
   const { file, args, env } = appServerLaunch(bridge);
-  const folder = await mkdtemp(join(tmpdir(), 'bridge-codex-schema-'));
-  const read = (name: string): Promise<string> => readFile(join(folder, name), 'utf8').catch(() => '');
-  try {
+  const fits = await withNewFolder(join(tmpdir(), 'bridge-codex-schema-'), async (folder) => {
+    const read = (name: string): Promise<string> => readFile(join(folder, name), 'utf8').catch(() => '');
     const generate = [...args, 'generate-json-schema', '--experimental', '--out', folder];
     await runProgram(file, generate, { env, timeoutMs: REPLY_TIMEOUT_MS });
     const params = parseJson(await read('v2/ThreadQueueAddParams.json'));
     const response = parseJson(await read('v2/ThreadQueueAddResponse.json'));
     const required = dig(params, 'required');
-    const fits =
+    return (
       (await read('ClientRequest.json')).includes('"thread/queue/add"') &&
       SENT_FIELDS.every((name) => dig(params, 'properties', name)) &&
       Array.isArray(required) &&
       required.every((name) => SENT_FIELDS.includes(name)) &&
-      dig(response, 'properties', 'queuedSubmission');
-    if (fits) return;
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+      dig(response, 'properties', 'queuedSubmission')
+    );
+  });
+  if (fits) return;
   const message = "This Codex's app server has no `thread/queue/add` of the shape that the bridge uses.";
   throw new BridgeError('not_configured', message, 'Late results can still be read with gateway_get.');
 }
