@@ -11,11 +11,8 @@ export function isWithin(root: string, path: string): boolean {
 
 /** Resolves the symlinks in as much of an absolute path as exists. */
 export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path === dirname(path) ? path : join(realPath(dirname(path)), basename(path));
-  }
+  const real = attempt(() => realpathSync.native(path));
+  return real ?? (path === dirname(path) ? path : join(realPath(dirname(path)), basename(path)));
 }
 
 /**

@@ -2,15 +2,13 @@
 // It only saves time: every listener also rereads the database on a timer, so a missed ring loses nothing.
 import { closeSync, type FSWatcher, openSync, utimesSync, watch } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../base/attempt.js';
 import type { Home } from '../base/home.js';
 
 export function ringBell(home: Home): void {
-  try {
-    const time = new Date();
-    utimesSync(bellFile(home), time, time);
-  } catch {
-    // The first listener creates the file, so without it there is nobody to wake.
-  }
+  const time = new Date();
+  // The first listener creates the file, so without it there is nobody to wake.
+  attempt(() => utimesSync(bellFile(home), time, time));
 }
 
 /** Sleeps until the bell rings or time is up. A ring between two pauses is remembered, and ends the next one at once. */

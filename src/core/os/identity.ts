@@ -64,11 +64,8 @@ export function isAlive(id: ProcessId | null): boolean {
 
 /** Does nothing if the process is gone, even when its pid is in use again. */
 export function signalProcess(id: ProcessId, signal: NodeJS.Signals): void {
-  try {
-    if (isAlive(id)) process.kill(pidOf(id), signal);
-  } catch {
-    // It has just ended, or belongs to another user. Callers check for themselves whether it is gone.
-  }
+  // It fails if it has just ended, or belongs to another user. Callers check for themselves whether it is gone.
+  attempt(() => isAlive(id) && process.kill(pidOf(id), signal));
 }
 
 export function listProcesses(): ProcessInfo[] {

@@ -3,6 +3,7 @@ import type { ChildProcess, ChildProcessWithoutNullStreams, StdioOptions } from 
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { addAbortSignal, type Readable } from 'node:stream';
+import { attempt } from '../base/attempt.js';
 import { BridgeError, type ErrorCode, systemCode } from '../base/errors.js';
 import { MIB } from '../base/text/sizes.js';
 import { atExit } from './at-exit.js';
@@ -111,9 +112,6 @@ async function startLeader(launch: Launch, stdio: StdioOptions): Promise<ChildPr
 
 /** The kernel does not reuse a pid while a group of that number has members, so this reaches only our own. */
 function killGroup({ pid }: ChildProcess): void {
-  try {
-    if (pid) process.kill(-pid, 'SIGKILL');
-  } catch {
-    // The group is empty already.
-  }
+  // It fails if the group is empty already.
+  if (pid) attempt(() => process.kill(-pid, 'SIGKILL'));
 }

@@ -1,6 +1,7 @@
 // The bridge tracks processes and opens files safely through Linux's /proc, so it cannot run jobs without that.
 import { readlinkSync } from 'node:fs';
 import { isatty } from 'node:tty';
+import { attempt } from '../base/attempt.js';
 import { BridgeError } from '../base/errors.js';
 
 /** Where the kernel shows every process, with its environment and so its secrets. */
@@ -11,11 +12,9 @@ export const SYSTEM_ADVICE = 'Run the bridge on Linux or in WSL2, with /proc mou
 /** Why jobs cannot run on this system, as a clause. Undefined if they can. */
 export function unsupportedReason(platform: string = process.platform): string | undefined {
   if (platform !== 'linux') return `this system is ${platform}, not Linux`;
-  try {
-    return readlinkSync('/proc/self') === String(process.pid) ? undefined : '/proc belongs to another PID namespace';
-  } catch {
-    return '/proc is not mounted';
-  }
+  const self = attempt(() => readlinkSync('/proc/self'));
+  if (self === undefined) return '/proc is not mounted';
+  return self === String(process.pid) ? undefined : '/proc belongs to another PID namespace';
 }
 
 export function requireSupportedSystem(): void {

@@ -1,14 +1,14 @@
-import { existsSync, lstatSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { attempt } from '../base/attempt.js';
 import { agentFacts } from '../base/bridge/agent-facts.js';
 import type { Home } from '../base/home.js';
 import { isWithin, realPath } from '../base/paths.js';
 import { escapeRegExp } from '../base/text/escape-regexp.js';
 import { foldCase } from '../base/text/fold-case.js';
 import { PROCESS_FOLDER } from '../os/system.js';
+import { entryAt } from '../os/trust.js';
 import { ALWAYS_PROTECTED_NAMES, isSecretFile, PROTECTED_NAMES } from './secret-names.js';
 
 /**
@@ -83,15 +83,11 @@ export function compileProtection({ names, paths, exemptNames = [] }: Protection
       judged.some((name) => name !== '' && named.test(name)) ||
       (judged.at(-1) !== '' &&
         isSecretFile(judged.join('/'), basename(relative)) &&
-        !(isFolder ?? isRealFolder(full))) ||
+        !(isFolder ?? entryAt(full)?.isDirectory())) ||
       pathPattern.test(foldedFull) ||
       (foldedFull.includes('/state') && isBridgeState(full))
     );
   };
-}
-
-function isRealFolder(path: string): boolean {
-  return attempt(() => lstatSync(path).isDirectory()) ?? false;
 }
 
 function anyName(patterns: string[]): RegExp {

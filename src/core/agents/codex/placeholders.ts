@@ -2,6 +2,7 @@
 // name. A Codex that is stopped in mid-command leaves those folders in the workspace.
 import { lstatSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../../base/attempt.js';
 import type { Runtime } from '../../base/bridge/runtime.js';
 import { liveJobs } from '../../jobs/queries.js';
 import { isAlive } from '../../os/identity.js';
@@ -22,11 +23,8 @@ export function clearPlaceholders(runtime: Runtime, job: CodexJob): void {
   // here. That job clears the placeholders when it ends.
   if (neighboursOf(runtime, job).some(({ child }) => isAlive(child))) return;
   for (const name of job.report.freeNames ?? []) {
-    try {
-      rmdirSync(join(String(job.workspace), name));
-    } catch {
-      // It is gone already, or is no empty folder and so no placeholder.
-    }
+    // It fails if that is gone already, or is no empty folder and so no placeholder.
+    attempt(() => rmdirSync(join(String(job.workspace), name)));
   }
 }
 

@@ -101,7 +101,8 @@ export class OutputReader<Kind extends ChildJob> {
     let answer: string | undefined;
     for (const line of text.split('\n')) {
       if (!line.startsWith('{')) continue;
-      const event = cut ? parseCutLine(line) : parseJson(line);
+      // An event's type comes before its long text, so the start of a line that was too long is enough.
+      const event = cut ? attempt(() => parsePartialJson(line)) : parseJson(line);
       if (isObject(event)) answer = this.agent.observe(job, event) ?? answer;
     }
     if (answer === undefined) return;
@@ -120,9 +121,4 @@ export class OutputReader<Kind extends ChildJob> {
 function heldBytes(): number {
   const { heapUsed, external } = process.memoryUsage();
   return heapUsed + external;
-}
-
-/** Parses the start of a line that was too long. An event's type comes before its long text, so the start is enough. */
-function parseCutLine(line: string): unknown {
-  return attempt(() => parsePartialJson(line));
 }

@@ -1,5 +1,6 @@
 import { existsSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../../base/attempt.js';
 import { BridgeError } from '../../base/errors.js';
 import { type Home, stateFolder } from '../../base/home.js';
 
@@ -54,9 +55,7 @@ export async function ensurePart(
 
 /** Removes a temporary folder that a killed process left. If the process is still writing, it cleans up by itself. */
 function discard(draft: string): void {
-  try {
-    rmSync(draft, { recursive: true, force: true });
-  } catch {}
+  attempt(() => rmSync(draft, { recursive: true, force: true }));
 }
 
 function folderName(id: string): string {

@@ -13,6 +13,7 @@ import {
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
+import { attempt } from '../../base/attempt.js';
 import { BridgeError } from '../../base/errors.js';
 import { oneLine } from '../../base/text/terminal.js';
 import { type Recorded, type State, sameState } from './entry.js';
@@ -92,9 +93,7 @@ function writeDraft(draft: Buffer, entry: Recorded, pieces: Iterable<Buffer>): v
 
 /** Restores the owner and group, which the permissions depend on. If we may not set them, the path stays ours. */
 function restoreOwner(file: Buffer, { uid, gid }: Recorded): void {
-  try {
-    lchownSync(file, process.getuid?.() === 0 ? uid : -1, gid);
-  } catch {}
+  attempt(() => lchownSync(file, process.getuid?.() === 0 ? uid : -1, gid));
 }
 
 /** Gives a folder its recorded permissions, also if it was to be deleted but had to stay. */
