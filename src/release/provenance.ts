@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
+import * as z from 'zod';
 import { attempt } from '../core/base/attempt.js';
 import { CONFIG_SCHEMA_VERSION } from '../core/base/config/schema.js';
 import { readSettingsFile } from '../core/base/config/settings-file.js';
@@ -20,23 +21,23 @@ export type BuildKind = 'release' | 'development' | 'dirty' | 'unknown';
 /** The tools that a server on this home would list. */
 export type LiveContract = { count: number; digest: string };
 
-export type Provenance = {
-  ok: true;
-  version: string;
-  release_identifier: string;
-  build_provenance: string;
-  build_kind: BuildKind;
-  source_kind: string;
-  source_revision: string;
-  revision_source: string;
-  /** The commit that was built. In a checkout that has moved on since, it is not `source_revision`. */
-  build_revision: string;
-  config_schema_version: number | 'unknown';
-  embedded_config_schema_version: number;
-  mcp_discovery_count: number;
-  live_tool_count: number | null;
-  live_tool_contract_digest: string | null;
-};
+export const provenanceSchema = z.object({
+  ok: z.boolean(),
+  version: z.string(),
+  release_identifier: z.string(),
+  build_provenance: z.string(),
+  source_kind: z.string(),
+  source_revision: z.string(),
+  revision_source: z.string(),
+  config_schema_version: z.union([z.number(), z.string()]),
+  embedded_config_schema_version: z.number(),
+  mcp_discovery_count: z.number(),
+  live_tool_count: z.number().nullable(),
+  live_tool_contract_digest: z.string().nullable(),
+});
+
+/** `build_revision` is the commit that was built. In a checkout that has moved on since, it is not `source_revision`. */
+export type Provenance = z.output<typeof provenanceSchema> & { build_kind: BuildKind; build_revision: string };
 
 /** hermes-mcp-bridge always reported the size of its default tool list, whatever was enabled, and so do we. */
 const DEFAULT_TOOL_COUNT = 27;

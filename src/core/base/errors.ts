@@ -51,12 +51,8 @@ export class BridgeError extends Error {
 }
 
 /** An error that was stored, or that another process reported. It gets a new trace id. */
-export function errorFromFacts({
-  code,
-  message,
-  action,
-}: Pick<ErrorFacts, 'code' | 'message' | 'action'>): BridgeError {
-  return new BridgeError(code, message, action);
+export function errorFromFacts(facts: Pick<ErrorFacts, 'code' | 'message' | 'action'>): BridgeError {
+  return new BridgeError(facts.code, facts.message, facts.action);
 }
 
 /** Math.random will do: a trace id is no secret, and loading `node:crypto` would slow every start. */

@@ -1,4 +1,5 @@
 // A context is a named thread of work. It remembers a Hermes session and a Codex workspace, and holds no content.
+import * as z from 'zod';
 import type { Bridge } from '../base/bridge/bridge.js';
 import { now } from '../base/clock.js';
 import { BridgeError } from '../base/errors.js';
@@ -7,17 +8,19 @@ import { type Job, mintId } from './job.js';
 import { newestJobs, visibleTo } from './queries.js';
 import { setContext } from './writes.js';
 
-export type Context = {
-  context_id: string;
-  label: string;
-  created: number;
-  updated: number;
-  closed: number | null;
-  hermes_session_id: string | null;
-  hermes_run_id: string | null;
-  codex_workspace: string | null;
-  codex_job_id: string | null;
-};
+export const contextSchema = z.object({
+  context_id: z.string(),
+  label: z.string(),
+  created: z.number(),
+  updated: z.number(),
+  closed: z.number().nullable(),
+  hermes_session_id: z.string().nullable(),
+  hermes_run_id: z.string().nullable(),
+  codex_workspace: z.string().nullable(),
+  codex_job_id: z.string().nullable(),
+});
+
+export type Context = z.output<typeof contextSchema>;
 
 export type Binding = {
   context_id: string;
@@ -25,8 +28,7 @@ export type Binding = {
   context_binding_note?: string;
 };
 
-const COLUMNS =
-  'context_id, label, created, updated, closed, hermes_session_id, hermes_run_id, codex_workspace, codex_job_id';
+const COLUMNS = Object.keys(contextSchema.shape).join(', ');
 
 const MAX_LABEL_CHARS = 80;
 

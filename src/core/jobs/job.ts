@@ -84,6 +84,10 @@ export function deadlineOf(job: Job): number {
   return (job.started ?? Number.POSITIVE_INFINITY) + job.maxRuntimeSeconds - secondsSetBack(job.clock);
 }
 
+export function failedWith(reason: string, cause: string): Ending {
+  return { state: 'failed', actor: 'worker', reason, cause };
+}
+
 export function stoppedBy(cause: StopCause, job: Job): Ending {
   if (cause === 'cancel') {
     return {

@@ -47,18 +47,14 @@ export async function awaitApprovedTurn(run: Waiter): Promise<Ending | undefined
   const { runtime, job } = run;
   const turn = turnOf(runtime, job);
   if (!turn || job.state !== 'queued') return undefined;
-  const cancelled = await awaitRoom(run, turn);
+  const cancelled = await awaitTurn(run, turn);
   // While this job waited, a job ahead of it could have replaced its workspace with a link.
   const swapped = job.workspace !== null && resolveWorkspace(job.workspace) !== job.workspace;
   return cancelled ?? (swapped ? WORKSPACE_SWAPPED : undefined);
 }
 
-/** Holds a queued job until fewer than `limit` jobs of its slot are ahead of it. Returns its ending if it is cancelled first. */
-export function awaitTurn(run: Waiter, limit: number): Promise<Ending | undefined> {
-  return awaitRoom(run, { limit });
-}
-
-async function awaitRoom(run: Waiter, room: Room): Promise<Ending | undefined> {
+/** Holds a queued job until its slot has room for it. Returns its ending if it is cancelled first. */
+export async function awaitTurn(run: Waiter, room: Room): Promise<Ending | undefined> {
   while (run.job.state === 'queued') {
     const cause = run.stopCause();
     if (cause) return stoppedBy(cause, run.job);

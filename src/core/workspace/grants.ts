@@ -79,6 +79,11 @@ export function listGrants({ home, config }: Pick<Bridge, 'home' | 'config'>, ..
   });
 }
 
+/** The real paths of one caller's folders. */
+export function grantedPaths(bridge: Bridge, caller: string): string[] {
+  return listGrants(bridge, caller).map(({ path }) => path);
+}
+
 /** The grant that decides for a real path. Where grants lie inside one another, that is the innermost. */
 export function grantFor(grants: Grant[], path: string): Grant | undefined {
   return grants.filter((grant) => isWithin(grant.path, path)).sort((a, b) => b.path.length - a.path.length)[0];

@@ -75,7 +75,7 @@ export function compileProtection({ names, paths, exemptNames = [] }: Protection
   const pathPattern = anyOf(paths.map((path) => `^${escapeRegExp(foldCase(path).replace(/\/$/, ''))}(?:/|$)`));
   return (root, relative, isFolder) => {
     const full = join(root, relative);
-    const foldedFull = fold(full);
+    const foldedFull = foldCase(full);
     const segments = foldName(relative).split('/');
     const judged = segments.map((name) => (exempt.test(name) ? '' : name));
     return (
@@ -103,14 +103,9 @@ function anyOf(sources: string[]): RegExp {
   return new RegExp(sources.join('|') || '(?!)', 's');
 }
 
-/** A quicker `foldCase`: nearly every path is ASCII, for which lower case is enough. */
-function fold(text: string): string {
-  return /^[ -~]*$/.test(text) ? text.toLowerCase() : foldCase(text);
-}
-
 /** picomatch's `?` would match half an emoji, so each such character becomes U+FFFD. That can only hide more. */
 function foldName(name: string): string {
-  return fold(name).replace(/[\u{10000}-\u{10FFFF}]/gu, '\uFFFD');
+  return foldCase(name).replace(/[\u{10000}-\u{10FFFF}]/gu, '\uFFFD');
 }
 
 /** Any other bridge, the legacy one included, keeps prompts and outputs in a `state` folder beside its config. */

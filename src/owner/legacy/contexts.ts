@@ -1,13 +1,11 @@
-import * as z from 'zod';
 import type { Home } from '../../core/base/home.js';
 import type { Database } from '../../core/base/store/database.js';
-import type { Context } from '../../core/jobs/contexts.js';
+import { type Context, contextSchema } from '../../core/jobs/contexts.js';
 import { linkImportedJobs } from '../../core/jobs/writes.js';
-import { contextFields } from '../../toolsets/default/tools/contexts.js';
 import { readRows } from './source.js';
 
 export function readContexts(legacy: Home): Context[] {
-  return [...readRows(legacy, { file: 'contexts.sqlite3', name: 'contexts', row: z.object(contextFields) })];
+  return [...readRows(legacy, { file: 'contexts.sqlite3', name: 'contexts', row: contextSchema })];
 }
 
 /** Import a context unless our copy is at least as new, or is closed. */

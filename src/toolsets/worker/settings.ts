@@ -40,11 +40,6 @@ export function scopeOf(bridge: Bridge, submitted?: Scope['protection']): Scope 
   return { roots, protection: protectionOf(bridge, submitted) };
 }
 
-/** The real paths of the folders in which a trusted task may start. */
-export function workingRootsOf(bridge: Bridge): string[] {
-  return listGrants(bridge, 'trusted').map(({ path }) => path);
-}
-
 function keyFileOf({ home, config }: Bridge): string | null {
   return config.worker.api_key_file ? configuredPath(home, config.worker.api_key_file) : null;
 }

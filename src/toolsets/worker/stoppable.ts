@@ -1,15 +1,11 @@
 import { HermesError } from '../../core/agents/hermes/client.js';
 import { toBridgeError } from '../../core/base/errors.js';
-import { type Ending, stoppedBy } from '../../core/jobs/job.js';
+import { type Ending, failedWith, stoppedBy } from '../../core/jobs/job.js';
 import type { Supervision } from '../../core/jobs/supervision.js';
 
 export const COMPLETED: Ending = { state: 'completed', actor: 'worker', reason: 'finished' };
 
 const LOOK_AGAIN_MS = 500;
-
-export function failure(reason: string, cause: string): Ending {
-  return { state: 'failed', actor: 'worker', reason, cause };
-}
 
 /** Runs `work` with a signal that fires on a cancel or at the deadline. Whatever it throws becomes an ending. */
 export async function runStoppable(run: Supervision, work: (stop: AbortSignal) => Promise<Ending>): Promise<Ending> {
@@ -25,9 +21,9 @@ export async function runStoppable(run: Supervision, work: (stop: AbortSignal) =
   } catch (cause) {
     if (run.job.stop) return stoppedBy(run.job.stop, run.job);
     // Drop the error's advice, which is about the owner's Hermes daemon and not this job's.
-    if (cause instanceof HermesError) return failure(cause.code, `The job's own Hermes failed. ${cause.message}`);
+    if (cause instanceof HermesError) return failedWith(cause.code, `The job's own Hermes failed. ${cause.message}`);
     const { code, message, action } = toBridgeError(cause);
-    return failure(code, `${message} ${action}`);
+    return failedWith(code, `${message} ${action}`);
   } finally {
     working = false;
     run.listener.wake();

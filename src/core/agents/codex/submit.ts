@@ -10,18 +10,23 @@ import { findProgram } from '../../os/find.js';
 import { protectionOf } from '../../workspace/owner-protection.js';
 import { type CodexJob, NO_GRANTS } from './job.js';
 import { locateCodexHome } from './owner-settings.js';
-import { type CodexPolicy, grantsOf, permit, protectedFromCodex, requireCodexPolicies, stillGrants } from './policy.js';
+import {
+  type CodexPolicy,
+  type CodexRequest,
+  grantsOf,
+  permit,
+  protectedFromCodex,
+  requireCodexPolicies,
+  stillGrants,
+} from './policy.js';
 import { readCodexJob } from './result.js';
 
-type CodexSubmission = Submission & {
-  prompt: string;
-  workspace: string | null;
-  mode: string;
-  model: string | null;
-  effort: string | null;
-  resumeJobId: string | null;
-  contextId: string | null;
-};
+type CodexSubmission = Submission &
+  Omit<CodexRequest, 'workspace'> & {
+    workspace: string | null;
+    resumeJobId: string | null;
+    contextId: string | null;
+  };
 
 export const codexIntake: Intake<CodexSubmission, CodexJob> = {
   agent: 'codex',

@@ -1,5 +1,5 @@
 import type { Bridge } from '../../base/bridge/bridge.js';
-import { BridgeError } from '../../base/errors.js';
+import { BridgeError, errorFromFacts } from '../../base/errors.js';
 import { readOpenContext } from '../../jobs/contexts.js';
 import { checkPrompt } from '../../jobs/input.js';
 import { mintId } from '../../jobs/job.js';
@@ -95,7 +95,7 @@ function checkContextIdle(bridge: Bridge, contextId: string): void {
 }
 
 function whyUnacknowledged({ state, report, outcome }: HermesJob): BridgeError {
-  if (report.refusal) return new BridgeError(report.refusal.code, report.refusal.message, report.refusal.action);
+  if (report.refusal) return errorFromFacts(report.refusal);
   if (outcome?.neverRan) return new BridgeError('unavailable', String(outcome.cause), 'Send the same call again.');
   if (state === 'queued' || state === 'running') {
     const action = 'Repeat this call with the same request_id. It will not run twice.';

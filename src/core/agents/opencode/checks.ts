@@ -7,10 +7,11 @@ import { shellQuote } from '../../base/text/terminal.js';
 import { newestJobs } from '../../jobs/queries.js';
 import { type Environment, inheritedEnvironment } from '../../os/environment.js';
 import { runProgram } from '../../os/run.js';
+import { grantedPaths } from '../../workspace/grants.js';
 import { resolveWorkspace } from '../../workspace/workspace.js';
 import { versionChecks } from '../versions.js';
 import { OPENCODE_SLOT } from './job.js';
-import { allowedWorkspaces, checkWorkspace } from './policy.js';
+import { checkWorkspace } from './policy.js';
 import { jobDatabase, type Program, probeOpenCode } from './program.js';
 
 type Login = { provider: string; isKey: boolean };
@@ -32,7 +33,7 @@ export async function opencodeChecks(bridge: Bridge): Promise<Check[]> {
 }
 
 function inspectJobs(bridge: Bridge): Finding {
-  const workspaces = allowedWorkspaces(bridge);
+  const workspaces = grantedPaths(bridge, 'opencode');
   for (const workspace of workspaces) {
     if (resolveWorkspace(workspace)) checkWorkspace(bridge, workspace);
     else {

@@ -1,6 +1,6 @@
 // Decides how an OpenCode job ended. The `reason` words are those that hermes-mcp-bridge used.
 import { lastWords } from '../../jobs/cause.js';
-import { type Ending, stoppedBy } from '../../jobs/job.js';
+import { type Ending, failedWith, stoppedBy } from '../../jobs/job.js';
 import { type OpenCodeJob, PERMISSION_REASON } from './job.js';
 
 const LOGIN_HINT =
@@ -11,15 +11,15 @@ export function judgeOpenCode(job: OpenCodeJob, exitCode: number | null): Ending
   const { report, spec } = job;
   if (job.stop === 'cancel') return stoppedBy('cancel', job);
   if (isInWrongSession(job))
-    return failed('session_mismatch', 'OpenCode worked in another session than the one named.');
+    return failedWith('session_mismatch', 'OpenCode worked in another session than the one named.');
   if (report.refusedTool || report.askedPermission) {
     const what = report.refusedTool ? `its ${report.refusedTool} tool` : 'a tool';
     const cause = `OpenCode's permission rules did not let it use ${what}, so the work may be incomplete. The owner sets those rules in opencode.json.`;
-    return failed(PERMISSION_REASON, cause);
+    return failedWith(PERMISSION_REASON, cause);
   }
   if (report.error) {
     const hint = report.error.aboutLogin && spec.database ? LOGIN_HINT : '';
-    return failed('cli_error_event', `OpenCode failed: ${report.error.message}${hint}`);
+    return failedWith('cli_error_event', `OpenCode failed: ${report.error.message}${hint}`);
   }
   if (exitCode === null && !report.turnEnded) {
     const cause = 'OpenCode ended while it had no supervisor, and left no record of how.';
@@ -27,16 +27,12 @@ export function judgeOpenCode(job: OpenCodeJob, exitCode: number | null): Ending
   }
   if (exitCode) {
     const how = exitCode < 0 ? `was killed by signal ${-exitCode}` : `exited with code ${exitCode}`;
-    return failed('nonzero_exit', `OpenCode ${how}. ${lastWords(report.stderrTail)}`.trim());
+    return failedWith('nonzero_exit', `OpenCode ${how}. ${lastWords(report.stderrTail)}`.trim());
   }
-  if (!report.responded) return failed('no_response_evidence', 'OpenCode exited without an answer.');
+  if (!report.responded) return failedWith('no_response_evidence', 'OpenCode exited without an answer.');
   return { state: 'completed', actor: 'worker', reason: 'response_completed' };
 }
 
 export function isInWrongSession({ spec, report }: OpenCodeJob): boolean {
   return Boolean(spec.nativeSession && report.nativeSession && spec.nativeSession !== report.nativeSession);
-}
-
-function failed(reason: string, cause: string): Ending {
-  return { state: 'failed', actor: 'worker', reason, cause };
 }

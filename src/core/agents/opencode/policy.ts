@@ -7,10 +7,6 @@ import { listGrants, permitWorkspace } from '../../workspace/grants.js';
 
 export type OpenCodeRequest = { prompt: string; workspace: string; model: string };
 
-export function allowedWorkspaces(bridge: Bridge): string[] {
-  return listGrants(bridge, 'opencode').map(({ path }) => path);
-}
-
 /** Checks a request against the policy that holds now. It runs at submit, and again at approval. */
 export function permit(bridge: Bridge, { prompt, workspace, model }: OpenCodeRequest): void {
   const { enabled, max_prompt_chars, allowed_models } = bridge.config.opencode.execution;

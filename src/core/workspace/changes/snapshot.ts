@@ -26,7 +26,7 @@ import {
 import { onDisk, type RawPath, toRaw } from './names.js';
 import { hashOf, Packs, readLive } from './packs.js';
 import { Writer, writeJsonLines } from './streams.js';
-import { type Survey, type SurveyRequest, surveyWorkspace } from './survey.js';
+import { type Survey, Surveyor, type SurveyRequest } from './survey.js';
 import { FolderChecker } from './uncovered.js';
 import { type Found, walkWorkspace } from './walk.js';
 
@@ -76,7 +76,7 @@ async function surveyWithinLimits(
   verify: (survey: Survey) => void,
 ): Promise<Survey> {
   const survey = (nested: boolean): Promise<Survey> =>
-    Git.using(folder, (git) => surveyWorkspace(git, { ...request, nested }));
+    Git.using(folder, (git) => new Surveyor(git, { ...request, nested }).run());
   try {
     const whole = await survey(true);
     verify(whole);

@@ -32,11 +32,7 @@ export type SurveyRequest = {
 /** As the first rule of a repository, it cancels every rule of the folders around it. */
 const IGNORE_NOTHING = '!*';
 
-export function surveyWorkspace(git: Git, request: SurveyRequest): Promise<Survey> {
-  return new Surveyor(git, request).run();
-}
-
-class Surveyor {
+export class Surveyor {
   private readonly survey: Survey = { ignored: new Set(), leftOut: new Set(), repositories: new Map() };
   private readonly workspace: RawPath;
   private rules: IgnoreRules;

@@ -43,11 +43,7 @@ export type UndoPlan = {
 };
 
 /** What a list of moves would do. Unlike in `UndoPlan`, the paths are raw, so that they match those of the moves. */
-export type Assessment = {
-  steps: UndoStep[];
-  conflicts: { path: RawPath; reason: keyof typeof CONFLICT_REASONS }[];
-  kept: { path: RawPath; reason: keyof typeof KEPT_REASONS }[];
-};
+export type Assessment = Pick<UndoPlan, 'steps' | 'conflicts' | 'kept'>;
 
 type Pending = Map<RawPath, Move & { now: State }>;
 

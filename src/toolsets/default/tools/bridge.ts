@@ -1,30 +1,16 @@
 import * as z from 'zod';
 import { recentContexts } from '../../../core/jobs/contexts.js';
-import { describeProvenance } from '../../../release/provenance.js';
+import { describeProvenance, provenanceSchema } from '../../../release/provenance.js';
 import { integer } from '../../declare/arguments.js';
 import { liveContract } from '../../declare/contract.js';
-import { anyObject, boolean, number, numberOrNull, string, stringOrNull } from '../../declare/results.js';
+import { anyObject, boolean, string } from '../../declare/results.js';
 import { readingTool, type Tool } from '../../declare/tool.js';
 import { CONTEXTS_NOTE } from './contexts.js';
 
 export const version: Tool = readingTool({
   name: 'bridge_version',
   description: 'Which build of the bridge this is: version, source revision and a digest of its tool list.',
-  output: () =>
-    z.object({
-      ok: boolean,
-      version: string,
-      release_identifier: string,
-      build_provenance: string,
-      source_kind: string,
-      source_revision: string,
-      revision_source: string,
-      config_schema_version: z.union([number, string]),
-      embedded_config_schema_version: number,
-      mcp_discovery_count: number,
-      live_tool_count: numberOrNull,
-      live_tool_contract_digest: stringOrNull,
-    }),
+  output: () => provenanceSchema,
   handler: (_args, { bridge, tools }) => describeProvenance(bridge.home, liveContract(tools)),
 });
 

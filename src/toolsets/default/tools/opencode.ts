@@ -53,8 +53,28 @@ const health = readingTool({
       allowed_models: z.array(string),
       require_approval: boolean,
     }),
-  handler: async (_args, { bridge }) =>
-    (await import('../../../core/agents/opencode/health.js')).opencodeHealth(bridge),
+  async handler(_args, { bridge }) {
+    const { grantedPaths } = await import('../../../core/workspace/grants.js');
+    const { probeOpenCode } = await import('../../../core/agents/opencode/program.js');
+    const { version, binary } = await probeOpenCode(bridge);
+    const { version_timeout_seconds, max_output_bytes, execution } = bridge.config.opencode;
+    return {
+      ok: true,
+      enabled: true,
+      version,
+      binary,
+      version_timeout_seconds,
+      max_output_bytes,
+      probe: 'Only `opencode --version` ran. It shows nothing about logins or models.',
+      execution_scope: execution.enabled
+        ? "Jobs have no sandbox. They start in an allowed folder, and act with the owner's rights anywhere."
+        : 'Jobs are switched off. The owner can set opencode.execution.enabled to true.',
+      runner_scope: "One job runs at a time, under OpenCode's own permission rules. Nothing is approved automatically.",
+      allowed_workspaces: execution.enabled ? grantedPaths(bridge, 'opencode') : [],
+      allowed_models: execution.enabled ? execution.allowed_models : [],
+      require_approval: execution.require_approval,
+    };
+  },
 });
 
 const submit = writingTool({

@@ -1,6 +1,6 @@
 // A batch from start to end. Every step can be repeated, so a new supervisor simply begins at the top.
 import { HermesError } from '../../../core/agents/hermes/client.js';
-import { type Ending, stoppedBy } from '../../../core/jobs/job.js';
+import { type Ending, failedWith, stoppedBy } from '../../../core/jobs/job.js';
 import { markRunning } from '../../../core/jobs/lifecycle.js';
 import { awaitTurn } from '../../../core/jobs/queue.js';
 import type { Driver, Supervision } from '../../../core/jobs/supervision.js';
@@ -8,7 +8,7 @@ import type { Powers } from '../hermes/launch.js';
 import { endPrivateHermes, withPrivateHermes } from '../hermes/private-hermes.js';
 import { INSPECTION_TOOLSET, OFFERED_TOOLS } from '../inspect/names.js';
 import type { BatchJob } from '../job.js';
-import { COMPLETED, failure, runStoppable } from '../stoppable.js';
+import { COMPLETED, runStoppable } from '../stoppable.js';
 import { exportBatch } from './export.js';
 import { Groups } from './groups.js';
 import { pendingItems } from './items.js';
@@ -25,7 +25,7 @@ export const driver: Driver<BatchJob> = {
   async drive(run) {
     const { runtime, job } = run;
     await endPrivateHermes(run);
-    const cancelled = await awaitTurn(run, job.spec.concurrency);
+    const cancelled = await awaitTurn(run, { limit: job.spec.concurrency });
     if (cancelled) return cancelled;
     if (job.state === 'queued' && !markRunning(runtime, job)) return stoppedBy('cancel', job);
     const ending = await runStoppable(run, async (stop) => {
@@ -58,6 +58,6 @@ function judge({ runtime, job }: Run): Ending {
   if (job.report.processed) return COMPLETED;
   const [first] = queryResults(runtime, { job_id: job.id }, { offset: 0, limit: 1 }).results;
   return first
-    ? failure('all_items_failed', `Every record failed. The first: ${first.error}`)
-    : failure('no_records', 'The inputs hold no records.');
+    ? failedWith('all_items_failed', `Every record failed. The first: ${first.error}`)
+    : failedWith('no_records', 'The inputs hold no records.');
 }

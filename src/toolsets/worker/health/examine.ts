@@ -2,12 +2,13 @@
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { type Check, check, type Finding } from '../../../core/base/check.js';
 import { BridgeError } from '../../../core/base/errors.js';
+import { grantedPaths } from '../../../core/workspace/grants.js';
 import { resolveWorkspace } from '../../../core/workspace/workspace.js';
 import { compileSchema } from '../batch/schema.js';
 import { hermesVersion } from '../hermes/version.js';
 import { filesBelow, withReadable } from '../inspect/scope.js';
 import { listModels, readKey } from '../model-server.js';
-import { findHermes, modelServerOf, scopeOf, workingRootsOf } from '../settings.js';
+import { findHermes, modelServerOf, scopeOf } from '../settings.js';
 import { catalogueOf, resolveTask } from '../tasks.js';
 
 /** What the checks learnt on the way. A fact is missing where its check failed first. */
@@ -64,7 +65,7 @@ function checkTasks({ config: { worker } }: Bridge): Finding {
 }
 
 function checkTrusted(bridge: Bridge): Finding {
-  const roots = workingRootsOf(bridge);
+  const roots = grantedPaths(bridge, 'trusted');
   const fix = 'Name the folders in which trusted tasks may start in worker.trusted_full.working_roots.';
   if (roots.length === 0) return { status: 'WARN', detail: 'Trusted tasks are enabled, but have no folder.', fix };
   const missing = roots.find((root) => !resolveWorkspace(root));

@@ -1,14 +1,14 @@
 import { rmSync } from 'node:fs';
 import { clip } from '../../../core/base/text/code-points.js';
 import type { JsonObject } from '../../../core/base/text/json.js';
-import { type Ending, stoppedBy } from '../../../core/jobs/job.js';
+import { type Ending, failedWith, stoppedBy } from '../../../core/jobs/job.js';
 import { markRunning } from '../../../core/jobs/lifecycle.js';
 import type { Driver, Supervision } from '../../../core/jobs/supervision.js';
 import { appendText, readText, replaceText } from '../../../core/jobs/texts.js';
 import type { Ask } from '../hermes/conversation.js';
 import { endPrivateHermes, withPrivateHermes } from '../hermes/private-hermes.js';
 import { jobFolder, type TrustedJob } from '../job.js';
-import { COMPLETED, failure, runStoppable } from '../stoppable.js';
+import { COMPLETED, runStoppable } from '../stoppable.js';
 
 type Run = Supervision<TrustedJob>;
 
@@ -37,7 +37,7 @@ async function start(run: Run): Promise<Ending> {
 function takeOver(job: TrustedJob): Ending {
   if (job.report.answerTruncated !== undefined) return COMPLETED;
   if (job.stop) return stoppedBy(job.stop, job);
-  return failure('supervisor_lost', 'Its supervisor died, which cut the task short. Review its changes.');
+  return failedWith('supervisor_lost', 'Its supervisor died, which cut the task short. Review its changes.');
 }
 
 async function work(run: Run, ask: Ask): Promise<Ending> {
@@ -48,7 +48,7 @@ async function work(run: Run, ask: Ask): Promise<Ending> {
     input: readText(runtime, job.id, 'prompt'),
     onEvent: (event) => logStep(run, event),
   });
-  if (error !== undefined) return failure('agent_error', error);
+  if (error !== undefined) return failedWith('agent_error', error);
   const answer = clip(output, MAX_ANSWER_CHARS);
   runtime.db.transaction(() => {
     replaceText(runtime, job.id, 'answer', answer);

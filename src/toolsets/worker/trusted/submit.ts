@@ -6,10 +6,10 @@ import { sha256 } from '../../../core/base/text/sha256.js';
 import { admitApproved, countInSlot } from '../../../core/jobs/admission.js';
 import { mintId } from '../../../core/jobs/job.js';
 import type { Intake, Plan } from '../../../core/jobs/submit.js';
-import { listGrants, permitWorkspace } from '../../../core/workspace/grants.js';
+import { grantedPaths, listGrants, permitWorkspace } from '../../../core/workspace/grants.js';
 import type { TrustedJob } from '../job.js';
 import { checkInstructions, oldFingerprints, type Request } from '../request.js';
-import { scopeOf, workerSpec, workingRootsOf } from '../settings.js';
+import { scopeOf, workerSpec } from '../settings.js';
 import { chooseToolsets, type ToolsetChoice } from './toolsets.js';
 
 type TrustedRequest = Request & ToolsetChoice & { authorization: string; directory: string; timeoutSeconds: number };
@@ -65,7 +65,7 @@ export function approveTrusted(bridge: Bridge, job: TrustedJob, approvalId: numb
 
 /** Returns the real path of the directory. A relative one starts in the first working root. */
 function permit(bridge: Bridge, directory: string): string {
-  const roots = workingRootsOf(bridge);
+  const roots = grantedPaths(bridge, 'trusted');
   if (!bridge.config.worker.trusted_full.enabled || !roots[0]) {
     const action = 'The owner can set worker.trusted_full.enabled and worker.trusted_full.working_roots.';
     throw new BridgeError('not_configured', 'Tasks with a terminal are switched off.', action);
