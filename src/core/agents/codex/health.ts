@@ -3,23 +3,18 @@ import type { Bridge } from '../../base/bridge/bridge.js';
 import { CODEX_MODES } from '../../base/config/sections/codex.js';
 import { BridgeError } from '../../base/errors.js';
 import { sliceChars } from '../../base/text/code-points.js';
+import type { JsonObject } from '../../base/text/json.js';
 import { basicEnvironment } from '../../os/environment.js';
 import { type RunResult, runProgram } from '../../os/run.js';
-import { type CodexPolicy, requireCodexPolicies } from './policy.js';
+import { requireCodexPolicies } from './policy.js';
 import { findCodex } from './submit.js';
-
-/** Deny patterns are only counted, since a client could word its way around them. Variables are only named. */
-type PolicyView = Omit<CodexPolicy, 'deny_prompt_patterns' | 'variables'> & {
-  deny_prompt_patterns: number;
-  variables: string[];
-};
 
 export type CodexHealth = {
   ok: true;
   version: string;
   allowed_workspaces: string[];
   modes: string[];
-  workspace_policies: PolicyView[];
+  workspace_policies: JsonObject[];
   approval_ttl_seconds: number;
   watchdog_interval_seconds: number;
   watchdog: { running: boolean };
@@ -36,6 +31,7 @@ export async function codexHealth(bridge: Bridge): Promise<CodexHealth> {
     version: await codexVersion(bridge),
     allowed_workspaces: policies.map(({ path }) => path),
     modes: [...CODEX_MODES],
+    // Deny patterns are only counted, since a client could word its way around them. Variables are only named.
     workspace_policies: policies.map((policy) => ({
       ...policy,
       deny_prompt_patterns: policy.deny_prompt_patterns.length,

@@ -1,7 +1,7 @@
 import type { Bridge } from '../../base/bridge/bridge.js';
 import { BridgeError } from '../../base/errors.js';
 import { sliceChars } from '../../base/text/code-points.js';
-import { dig, digString, isObject } from '../../base/text/json.js';
+import { dig, digString, isObject, type JsonObject } from '../../base/text/json.js';
 import { type HermesClient, HermesError } from './client.js';
 import { connectHermes, hermesAddress } from './connect.js';
 import { MODEL_OPTIONS } from './request.js';
@@ -21,18 +21,7 @@ export type HermesHealth = {
   execution_scope: string;
 };
 
-export type ModelInfo = {
-  configured: {
-    available: boolean;
-    default?: string;
-    provider?: string;
-    base_url_configured?: boolean;
-    error?: string;
-  };
-  bridge: { per_run_model_override: true; followup_model_override: false; allowed_model_options: string[] };
-  hermes_advertised: { run_model_override: boolean };
-  note: string;
-};
+export type ModelInfo = Record<'configured' | 'bridge' | 'hermes_advertised', JsonObject> & { note: string };
 
 export type ModelList = {
   models: { id: string; provider?: string; owned_by?: string; object?: string }[];
@@ -103,7 +92,7 @@ async function proveKeyIsRequired(client: HermesClient): Promise<void> {
   throw new BridgeError('agent_error', message, 'Check api_url, and that Hermes has an API_SERVER_KEY.');
 }
 
-function configuredModel(bridge: Bridge): ModelInfo['configured'] {
+function configuredModel(bridge: Bridge): JsonObject {
   try {
     const config = readHermesConfig(hermesAddress(bridge).files);
     if (config === undefined) return { available: false, error: 'Hermes has no config.yaml.' };

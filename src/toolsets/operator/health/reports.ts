@@ -2,6 +2,17 @@ import { randomBytes } from 'node:crypto';
 import { toBridgeError } from '../../../core/base/errors.js';
 import { INSTALL_ROOT } from '../../../core/base/installation.js';
 import { digString, type JsonObject } from '../../../core/base/text/json.js';
+import { readBuildStamp } from '../../../release/provenance.js';
+import {
+  anyObject,
+  boolean,
+  type Fields,
+  number,
+  objects,
+  string,
+  stringOrNull,
+  strings,
+} from '../../declare/results.js';
 import { recentEvents } from '../audit.js';
 import type { Change } from '../change.js';
 import { cronStatus } from '../cron/jobs.js';
@@ -16,34 +27,43 @@ import { CHECK_NAMES, type CheckName, type Diagnosis, diagnose } from './diagnos
 
 type CheckView = Pick<Diagnosis, 'status' | 'layer' | 'code'> & { message: string; suggested_action: string | null };
 
-type DoctorReport = {
-  ok: boolean;
-  overall_status: Diagnosis['status'];
-  checks: Record<string, CheckView>;
-  failed_checks: string[];
-  warnings: string[];
-  unsupported: string[];
-  recommended_action: string;
-  trace_id: string;
+export const doctorFields = {
+  ok: boolean,
+  overall_status: string,
+  checks: anyObject,
+  failed_checks: strings,
+  warnings: strings,
+  unsupported: strings,
+  recommended_action: string,
+  trace_id: string,
 };
+
+type DoctorReport = Fields<typeof doctorFields> & { checks: Record<string, CheckView> };
 
 /** A part that cannot be read holds only `error`. */
-type Snapshot = Record<'gateway' | 'cron' | 'env' | 'skills' | 'repo_status', JsonObject> & {
-  profile_exists: boolean;
-  last_audit_timestamp: string | null;
-  known_issues: string[];
-  recommended_next_action: string;
+export const snapshotFields = {
+  version: string,
+  profile_exists: boolean,
+  gateway: anyObject,
+  cron: anyObject,
+  env: anyObject,
+  skills: anyObject,
+  last_audit_timestamp: stringOrNull,
+  repo_status: anyObject,
+  known_issues: strings,
+  recommended_next_action: string,
 };
 
-type Recovery = {
-  ok: boolean;
-  apply: boolean;
-  changed: boolean;
-  steps: JsonObject[];
-  mutations_attempted: number;
-  mutations_performed: number;
-  failed_steps: string[];
+export const recoveryFields = {
+  ok: boolean,
+  apply: boolean,
+  steps: objects,
+  failed_steps: strings,
+  mutations_attempted: number,
+  mutations_performed: number,
 };
+
+type Recovery = Fields<typeof recoveryFields> & { changed: boolean };
 
 const RESTART = 'restart_gateway_if_needed';
 
@@ -73,13 +93,14 @@ export async function doctor(operator: Operator, profile: Profile): Promise<Doct
   };
 }
 
-export async function snapshot(operator: Operator, profile: Profile): Promise<Snapshot> {
+export async function snapshot(operator: Operator, profile: Profile): Promise<Fields<typeof snapshotFields>> {
   const { checks, failed_checks, warnings, recommended_action } = await doctor(operator, profile);
   const countEnv = () => {
     const { keys } = envStatus(profile, null);
     return { keys_count: keys.length, secret_like_count: keys.filter(({ secret_like }) => secret_like).length };
   };
   return {
+    version: readBuildStamp().version,
     profile_exists: true,
     gateway: await orError(() => daemonStatus(operator, profile)),
     cron: await orError(() => cronStatus(profile)),

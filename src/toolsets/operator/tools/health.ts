@@ -1,17 +1,15 @@
-import { readBuildStamp } from '../../../release/provenance.js';
 import { flag, optionalText } from '../../declare/arguments.js';
-import {
-  anyObject,
-  boolean,
-  number,
-  numberOrNull,
-  objects,
-  string,
-  stringOrNull,
-  strings,
-} from '../../declare/results.js';
+import { numberOrNull } from '../../declare/results.js';
 import { planReleaseTests, readinessFields, releaseDoctor } from '../health/release.js';
-import { doctor, planRecovery, recover, snapshot } from '../health/reports.js';
+import {
+  doctor,
+  doctorFields,
+  planRecovery,
+  recover,
+  recoveryFields,
+  snapshot,
+  snapshotFields,
+} from '../health/reports.js';
 import { planRestart } from '../hermes-daemon/restart.js';
 import { daemonStatus, daemonStatusFields } from '../hermes-daemon/status.js';
 import { profile, timeout } from './arguments.js';
@@ -45,16 +43,7 @@ export const healthTools: OperatorTool[] = [
     name: 'hermes_operator_doctor',
     description:
       "Checks a profile's gateway, config, env, scheduled jobs and skills, and says what to do about a fault.",
-    output: {
-      ok: boolean,
-      overall_status: string,
-      checks: anyObject,
-      failed_checks: strings,
-      warnings: strings,
-      unsupported: strings,
-      recommended_action: string,
-      trace_id: string,
-    },
+    output: doctorFields,
     read: (operator, args) => doctor(operator, operator.profile(args.profile)),
   }),
   operatorTool({
@@ -63,22 +52,8 @@ export const healthTools: OperatorTool[] = [
     name: 'hermes_operator_snapshot',
     description:
       'A one-page overview of a profile: its gateway, counts of jobs, variables and skills, and known issues.',
-    output: {
-      version: string,
-      profile_exists: boolean,
-      gateway: anyObject,
-      cron: anyObject,
-      env: anyObject,
-      skills: anyObject,
-      last_audit_timestamp: stringOrNull,
-      repo_status: anyObject,
-      known_issues: strings,
-      recommended_next_action: string,
-    },
-    read: async (operator, args) => ({
-      version: readBuildStamp().version,
-      ...(await snapshot(operator, operator.profile(args.profile))),
-    }),
+    output: snapshotFields,
+    read: (operator, args) => snapshot(operator, operator.profile(args.profile)),
   }),
   operatorTool({
     name: 'hermes_operator_recover',
@@ -88,14 +63,7 @@ export const healthTools: OperatorTool[] = [
     when: ({ apply }) => apply,
     layer: 'operator',
     input: { profile, apply: flag(false, 'Make the repair. It needs the workspace level and direct mode.') },
-    output: {
-      ok: boolean,
-      apply: boolean,
-      steps: objects,
-      failed_steps: strings,
-      mutations_attempted: number,
-      mutations_performed: number,
-    },
+    output: recoveryFields,
     read: (operator, args) => recover(operator, operator.profile(args.profile), false),
     plan: (operator, args) => planRecovery(operator, operator.profile(args.profile)),
   }),
