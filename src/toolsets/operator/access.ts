@@ -8,7 +8,7 @@ import { BridgeError } from '../../core/base/errors.js';
 import { expandTilde } from '../../core/base/home.js';
 import { asStored, isWithin, realPath } from '../../core/base/paths.js';
 import { protectedPath } from '../../core/os/files/beneath.js';
-import { checkWritable, grantFor, listGrants } from '../../core/workspace/grants.js';
+import { checkWritable, grantedPaths, grantFor, listGrants } from '../../core/workspace/grants.js';
 import { configuredProtection } from '../../core/workspace/owner-protection.js';
 import {
   buildProtection,
@@ -49,7 +49,7 @@ export class Access {
     const denied = config.operator.denied_paths.map((path) => configuredPath(home, path));
     const { names, paths, exemptNames } = configuredProtection(bridge);
     const extra = { names: [...DOUBTFUL_FOLDERS, ...names], paths: [...paths, ...denied, ...secretFiles], exemptNames };
-    this.roots = listGrants(bridge, 'operator').map(({ path }) => path);
+    this.roots = grantedPaths(bridge, 'operator');
     this.hermesHomes = [hermesRoot(configured), ...profiles.map(({ folder }) => folder)].map(realPath);
     this.openParts = allowedProfiles.flatMap(({ folder }) => OPEN_PARTS.map((part) => join(realPath(folder), part)));
     this.protection = buildProtection(home, Object.values(configured), {

@@ -1,3 +1,4 @@
+import { failureOf } from '../../base/attempt.js';
 import type { Bridge } from '../../base/bridge/bridge.js';
 import { BridgeError } from '../../base/errors.js';
 import { sliceChars } from '../../base/text/code-points.js';
@@ -82,12 +83,9 @@ export async function hermesModels(bridge: Bridge): Promise<ModelList> {
 }
 
 async function proveKeyIsRequired(client: HermesClient): Promise<void> {
-  try {
-    await client.get('/v1/models', { withoutKey: true });
-  } catch (error) {
-    if (error instanceof HermesError && error.fault === 401) return;
-    throw error;
-  }
+  const failure = await failureOf(() => client.get('/v1/models', { withoutKey: true }));
+  if (failure instanceof HermesError && failure.fault === 401) return;
+  if (failure) throw failure;
   const message = `${client.connection.url} answers without a key, so it is not a Hermes that can be trusted.`;
   throw new BridgeError('agent_error', message, 'Check api_url, and that Hermes has an API_SERVER_KEY.');
 }

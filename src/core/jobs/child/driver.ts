@@ -1,5 +1,6 @@
 import type { Writable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
+import { attempt } from '../../base/attempt.js';
 import { isAlive, type ProcessId } from '../../os/identity.js';
 import { type Ending, stoppedBy } from '../job.js';
 import { endAgent, launchAgent } from '../launch.js';
@@ -85,11 +86,8 @@ function sendPrompt(run: Supervision<ChildJob>, stdin: Writable, prompt: string)
     run.save();
     stdin.once('finish', () => {
       report.sendingPrompt = false;
-      try {
-        run.save();
-      } catch {
-        // An error thrown from this callback would crash the supervisor. The next save stores the flag anyway.
-      }
+      // An error thrown from this callback would crash the supervisor. The next save stores the flag anyway.
+      attempt(() => run.save());
     });
   }
   stdin.end(prompt);
