@@ -23,6 +23,8 @@ export type Summary = Pick<View, 'operation_id' | 'conversation' | 'state' | 'de
 
 const CONNECT_MS = 15_000;
 
+type Upload = { scope: Scope; base64: string; contentType: string };
+
 export class Desk {
   /** How many calls are waiting on each operation. */
   readonly waiters = new Map<string, number>();
@@ -93,15 +95,7 @@ export class Desk {
     });
   }
 
-  async upload({
-    scope,
-    base64,
-    contentType,
-  }: {
-    scope: Scope;
-    base64: string;
-    contentType: string;
-  }): Promise<Artifact> {
+  async upload({ scope, base64, contentType }: Upload): Promise<Artifact> {
     const body = Buffer.from(base64, 'base64');
     const headers = { 'content-type': contentType, 'x-content-sha256': sha256(body) };
     const link = await this.connection.require(CONNECT_MS);
