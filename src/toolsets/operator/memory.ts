@@ -1,6 +1,6 @@
 // Hermes's two memory files: entries divided by a line that holds only §.
 import { join } from 'node:path';
-import { readHermesConfig } from '../../core/agents/hermes/settings.js';
+import { readHermesConfig } from '../../core/agents/hermes/sources.js';
 import { BridgeError } from '../../core/base/errors.js';
 import { countChars } from '../../core/base/text/code-points.js';
 import { foldCase } from '../../core/base/text/fold-case.js';

@@ -6,7 +6,7 @@ import { dig, digString, isObject, type JsonObject } from '../../base/text/json.
 import { type HermesClient, HermesError } from './client.js';
 import { connectHermes, hermesAddress } from './connect.js';
 import { MODEL_OPTIONS } from './request.js';
-import { readHermesConfig } from './settings.js';
+import { readHermesConfig } from './sources.js';
 import { readTraits } from './traits.js';
 
 const REQUIRED_FEATURES = ['run_submission', 'run_status', 'run_stop'];

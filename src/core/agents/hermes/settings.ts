@@ -6,8 +6,6 @@ import { dig, parseJson } from '../../base/text/json.js';
 import type { HermesAddress } from './job.js';
 import { HermesSources, readHermesFile, scalarText } from './sources.js';
 
-export { readHermesConfig } from './sources.js';
-
 export type Connection = { url: string; key: string };
 
 type ApprovalSettings = { mode: 'manual' | 'smart' | 'off'; timeoutSeconds: number };

@@ -10,6 +10,7 @@ import { recentJobs } from '../../../core/jobs/queries.js';
 import { submitJob } from '../../../core/jobs/submit.js';
 import { lookAfter } from '../../../core/jobs/supervisors.js';
 import { awaitAdmitted, awaitAttention, awaitStart } from '../../../core/jobs/waiting.js';
+import { grantedPaths } from '../../../core/workspace/grants.js';
 import { optionalText, paging, text, waitSeconds } from '../../declare/arguments.js';
 import { boolean, number, string, stringOrNull } from '../../declare/results.js';
 import { readingTool, type Tool, writingTool } from '../../declare/tool.js';
@@ -54,7 +55,6 @@ const health = readingTool({
       require_approval: boolean,
     }),
   async handler(_args, { bridge }) {
-    const { grantedPaths } = await import('../../../core/workspace/grants.js');
     const { probeOpenCode } = await import('../../../core/agents/opencode/program.js');
     const { version, binary } = await probeOpenCode(bridge);
     const { version_timeout_seconds, max_output_bytes, execution } = bridge.config.opencode;

@@ -1,7 +1,7 @@
 // The checks behind hermes_operator_doctor, the snapshot, recovery and `bridge doctor`.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { readHermesConfig } from '../../../core/agents/hermes/settings.js';
+import { readHermesConfig } from '../../../core/agents/hermes/sources.js';
 import { type Check, check, type Finding } from '../../../core/base/check.js';
 import { now } from '../../../core/base/clock.js';
 import { findUsableProgram } from '../../../core/os/find.js';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readHermesConfig } from '../../../core/agents/hermes/settings.js';
+import { readHermesConfig } from '../../../core/agents/hermes/sources.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { digString } from '../../../core/base/text/json.js';
 import { isAlive, type ProcessId, signalProcess } from '../../../core/os/identity.js';

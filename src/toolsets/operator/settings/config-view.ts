@@ -1,6 +1,6 @@
 // What a client may see of config.yaml.
 import { type Document, isPair, isScalar, visit } from 'yaml';
-import { readHermesConfig } from '../../../core/agents/hermes/settings.js';
+import { readHermesConfig } from '../../../core/agents/hermes/sources.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { clip } from '../../../core/base/text/code-points.js';
 import { dig, isObject } from '../../../core/base/text/json.js';
