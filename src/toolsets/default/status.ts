@@ -7,15 +7,9 @@ import { countJobs } from '../../core/jobs/queries.js';
 import { type Capacity, observeCapacity } from './contexts/capacity.js';
 import { handsHealth } from './hands/hands.js';
 
-export type BridgeStatus = {
-  ok: boolean;
-  hermes: JsonObject;
-  codex: JsonObject;
-  local_hands: JsonObject;
-  contexts: { explicit_only: true; registry: Capacity };
-};
-
 export type Diagnostics = { hermes: JsonObject; codex: JsonObject; local_hands: JsonObject };
+
+export type BridgeStatus = Diagnostics & { ok: boolean; contexts: { explicit_only: true; registry: Capacity } };
 
 /** Uses only the home's own data. No agent is contacted. */
 export async function bridgeStatus(bridge: Bridge): Promise<BridgeStatus> {

@@ -24,10 +24,7 @@ export type HermesHealth = {
 
 export type ModelInfo = Record<'configured' | 'bridge' | 'hermes_advertised', JsonObject> & { note: string };
 
-export type ModelList = {
-  models: { id: string; provider?: string; owned_by?: string; object?: string }[];
-  truncated: boolean;
-};
+export type ModelList = { models: JsonObject[]; truncated: boolean };
 
 export async function hermesHealth(bridge: Bridge): Promise<HermesHealth> {
   const client = await connectHermes(hermesAddress(bridge));
