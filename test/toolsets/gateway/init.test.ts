@@ -7,6 +7,7 @@ import { Bridge } from '../../../src/core/base/bridge/bridge.js';
 import { locateHome } from '../../../src/core/base/home.js';
 import { initBroker } from '../../../src/toolsets/gateway/broker/init.js';
 import { describeDevices, rotate } from '../../../src/toolsets/gateway/broker/owner.js';
+import { changingKeys } from '../../../src/toolsets/gateway/common/files.js';
 import { writeHome } from '../../support/bridge.js';
 import { runCli } from '../../support/cli.js';
 import { fakeSystemd } from '../../support/fake-systemd.js';
@@ -69,7 +70,10 @@ describe('init', () => {
 
   it('lets one command at a time change the keys', async () => {
     const { bridge } = await newServer();
-    const outcomes = await Promise.allSettled([initBroker(bridge, {}), rotate(bridge)]);
-    expect(outcomes).toMatchObject([{ status: 'fulfilled' }, { reason: { code: 'busy' } }]);
+    await initBroker(bridge, {});
+    await changingKeys(bridge.home, async () => {
+      await expect(initBroker(bridge, {})).rejects.toMatchObject({ code: 'busy' });
+      await expect(rotate(bridge)).rejects.toMatchObject({ code: 'busy' });
+    });
   });
 });
