@@ -1,3 +1,4 @@
+// tunnel-client's environment overrides its profile, so the safeguards set here apply whoever wrote the profile.
 import { join } from 'node:path';
 import { type Home, stateFolder } from '../../../core/base/home.js';
 import type { Environment } from '../../../core/os/environment.js';

@@ -35,7 +35,7 @@ export const linesFields = {
 
 const MAX_PAGE_CHARS = 30_000;
 
-/** Fields<typeof linesFields> `offset` to `offset + limit - 1`, or as many of them as fit in a reply. */
+/** Lines `offset` to `offset + limit - 1`, or as many of them as fit in a reply. */
 export async function readLines(
   operator: Operator,
   { path: asked, offset, limit }: Page,

@@ -1,3 +1,4 @@
+// What a batch and its model may read: the readable roots, less what the shared path policy protects.
 import { join, resolve } from 'node:path';
 import { BridgeError } from '../../../core/base/errors.js';
 import { expandTilde } from '../../../core/base/home.js';
