@@ -75,7 +75,7 @@ function coverageWarnings({ not_covered: { touched, unchecked } }: ChangeSummary
   const warnings: Warning[] = [];
   if (touched > 0) {
     const what = `${formatCount(touched, 'path')} not covered by the record, such as ignored files or parts of .git`;
-    const message = `The job also touched ${what}. The patch leaves such paths out, and undo has no copy of them.`;
+    const message = `The job, or something else while it ran, also touched ${what}. The patch leaves such paths out, and undo has no copy of them.`;
     warnings.push({ code: 'uncovered_changes', message });
   }
   if (unchecked > 0) {

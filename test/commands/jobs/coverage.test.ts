@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { scratch } from '../../support/scratch.js';
-import { withWriteJobs } from './support.js';
+import { gate, withWriteJobs } from './support.js';
 
 const GIT = 'git -c user.name=Test -c user.email=test@example.com';
 const INIT = `git init -qb main && git add . && ${GIT} commit -qm Start`;
@@ -78,6 +78,21 @@ describe('what is not covered', () => {
     expect(stderr).toMatch(/No recorded file changed; \d uncovered paths? touched/);
     expect(stderr.replace(/ +/g, ' ')).toContain(expected);
     expect(await undo()).toContain('Not restored: the');
+  });
+
+  it('is not put down to the job alone, since the owner may have touched it meanwhile', async () => {
+    const folder = jobs.project({ a: '1' });
+    const shell = (command) => execFileSync('sh', ['-ec', command], { cwd: folder, env: { PATH: process.env.PATH } });
+    shell(INIT);
+    const hold = gate();
+    const job_id = await jobs.start(folder, `HOLD:${hold.path}`);
+    const status = async () => (await jobs.client.call('codex_task_status', { job_id })).status;
+    await expect.poll(status, { timeout: 20_000 }).toBe('running');
+    shell('git branch mine');
+    hold.open();
+    await jobs.end(job_id);
+    expect((await jobs.cli('jobs', 'diff', job_id)).stderr).toContain('or something else while it ran, also touched');
+    expect((await jobs.cli('jobs', 'undo', job_id)).stdout).toMatch(/heads\/mine +was touched while the job ran/);
   });
 
   it('is not reported for a job that only reads', async () => {

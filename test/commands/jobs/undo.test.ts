@@ -68,7 +68,7 @@ describe('bridge jobs undo', () => {
     const id = await jobs.run(folder, 'RUN:touch new build.log');
     const refused = await jobs.cli('jobs', 'undo', id);
     expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('Pass --yes') });
-    expect(refused.stdout).toMatch(/keep +build\.log +was touched by the job, but is not on record/);
+    expect(refused.stdout).toMatch(/keep +build\.log +was touched while the job ran, but is not on record/);
     const preview = (await jobs.cli('jobs', 'undo', id, '--dry-run', '--json')).json();
     expect(preview).toMatchObject({ applied: false, steps: [{ path: 'new', action: 'delete' }] });
     expect(existsSync(join(folder, 'new'))).toBe(true);

@@ -18,7 +18,7 @@ export const CONFLICT_REASONS = {
 export const KEPT_REASONS = {
   ...CONFLICT_REASONS,
   moved_in: 'was moved here from a place that is not on record, and may be the only copy',
-  not_covered: 'was touched by the job, but is not on record',
+  not_covered: 'was touched while the job ran, but is not on record',
   displaced: 'took the place of a recorded file; move it away and undo again to get that file back',
   unchecked: 'is not on record, and was not checked for changes',
 } as const;
