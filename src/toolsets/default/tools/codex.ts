@@ -55,7 +55,7 @@ const submit = writingTool({
   description:
     "Starts a Codex job in a folder on the owner's machine. A read-only job starts at once; a workspace-write job waits until the owner approves it locally. Returns a job_id; with wait_seconds, also the answer if it comes in time. Otherwise follow with codex_task_result.",
   input: z.object({
-    prompt: text('The whole task. Codex cannot see this chat, and its commands have no network.'),
+    prompt: text('The whole task. Codex cannot see this chat. Its commands have no network unless the owner gives it.'),
     workspace: optionalText(
       'Absolute path of a folder that codex_health lists, or of one below it. May be left out when a context or a resumed job has one.',
     ),

@@ -182,6 +182,7 @@ describe("a workspace's network and variables", () => {
     expect(printed).toBe(`${ODD}\nconnected\n`);
     expect((await run(probe())).printed).toBe(`${ODD}\n`);
     expect(JSON.stringify(await bridge.call('codex_health'))).not.toContain('ไทย');
+    expect(JSON.stringify(await bridge.client.listTools())).toContain('no network unless the owner gives it');
   });
 
   it('can be given to a new workspace, and a malformed variable changes nothing', async () => {
