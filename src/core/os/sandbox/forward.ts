@@ -1,0 +1,36 @@
+// Runs inside the sandbox with no more rights than the job, so nothing here is a guard.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
+import { constants } from 'node:os';
+import { join } from 'node:path';
+import type { Plan } from './sandbox.js';
+import { splice } from './splice.js';
+
+const PASSED_ON = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
+
+/** Leads ports of the job's own loopback to the sockets in `folder`, runs the job's program, and ends as that does. */
+export async function runForwarder(folder: string): Promise<void> {
+  const plan: Plan = JSON.parse(readFileSync(join(folder, 'plan.json'), 'utf8'));
+  await Promise.all(Object.entries(plan.ports).map(([name, port]) => forward(port, join(folder, `${name}.sock`))));
+  run(plan);
+}
+
+function forward(port: number, path: string): Promise<unknown> {
+  const options = { allowHalfOpen: true, noDelay: true };
+  const server = createServer(options, (client) => splice(client, connect({ ...options, path })));
+  return once(server.listen(port, '127.0.0.1'), 'listening');
+}
+
+/** Exit codes are those of a shell: 127 if the program did not start, and 128 plus the signal that ended it. */
+function run({ file, args, env }: Plan): void {
+  for (const signal of PASSED_ON) process.on(signal, () => child.kill(signal));
+  // In a group of its own, so that a program which signals its whole group is not sent the signal twice.
+  const child = spawn(file, args, { env, stdio: 'inherit', detached: true });
+  child.on('exit', (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));
+  child.on('error', ({ code }: NodeJS.ErrnoException) => {
+    console.error(`${file} could not be started in the sandbox (${code}).`);
+    process.exit(127);
+  });
+}

@@ -1,0 +1,92 @@
+// Learns what works by starting the real sandbox: versions and settings alone do not tell.
+import { existsSync, mkdirSync, mkdtempSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Home, stateFolder } from '../../base/home.js';
+import { realPath } from '../../base/paths.js';
+import { oneLine } from '../../base/text/terminal.js';
+import { findProgram } from '../find.js';
+import { runProgram } from '../run.js';
+import { DEFAULT_CAPS, scopeCommand, scopeVariables } from './caps.js';
+import { removeSandboxFolder } from './folder.js';
+import { sandboxLaunch } from './launch.js';
+import { endSandbox } from './processes.js';
+import { installCommand, type Machine, remedyFor } from './remedies.js';
+import type { Mount, Sandbox, Support } from './sandbox.js';
+import { hasFilter } from './seccomp.js';
+import { isSystemPath } from './system.js';
+import { nodeShares } from './toolchains.js';
+
+export type Probe = { works: true; support: Support } | { works: false; problem: string; remedy: string };
+
+/** Prints the limit on memory of its own control group. systemd accepts a limit that it has no means to enforce. */
+const READ_MEMORY_LIMIT = 'cat "/sys/fs/cgroup$(sed -n "s/^0:://p" /proc/self/cgroup)/memory.max"';
+
+/** Overlays are tried in the home's state folder, so sandboxes belong on that filesystem. */
+export async function probeSandbox(home: Home): Promise<Probe> {
+  if (process.platform !== 'linux' || !hasFilter(process.arch)) {
+    const problem = `There is no sandbox for ${process.platform} on ${process.arch}.`;
+    return { works: false, problem, remedy: 'Use Linux or WSL2, on x64 or arm64.' };
+  }
+  const bwrap = findProgram(home, 'bwrap');
+  if (!bwrap)
+    return { works: false, problem: 'bubblewrap is not installed.', remedy: installCommand(describeMachine()) };
+
+  const base = { bwrap, prlimit: findPrlimit(home), systemdRun: await findWorkingSystemdRun(home, bwrap) };
+  let complaint: string | undefined;
+  for (const overlays of [true, false]) {
+    const support = { ...base, overlays };
+    complaint = await tryOut(home, support);
+    if (complaint === undefined) return { works: true, support };
+  }
+  const remedy = remedyFor(complaint ?? '', realPath(bwrap), describeMachine());
+  return { works: false, problem: `The sandbox does not start: ${complaint}`, remedy };
+}
+
+/** It runs inside the sandbox, so it must be part of the system. */
+function findPrlimit(home: Home): string | undefined {
+  const found = findProgram(home, 'prlimit');
+  return found && isSystemPath(realPath(found)) ? realPath(found) : undefined;
+}
+
+async function findWorkingSystemdRun(home: Home, bwrap: string): Promise<string | undefined> {
+  const systemdRun = findProgram(home, 'systemd-run');
+  const capped = { caps: DEFAULT_CAPS, support: { bwrap, overlays: false, systemdRun } };
+  const [file, ...args] = scopeCommand(capped);
+  if (!file) return undefined;
+  // On stdin, since some versions of systemd-run expand variables in their arguments.
+  const options = { env: scopeVariables(capped), input: READ_MEMORY_LIMIT };
+  const result = await runProgram(file, [...args, '/bin/sh'], options).catch(() => undefined);
+  return Number(result?.stdout.toString()) === DEFAULT_CAPS.memoryBytes ? systemdRun : undefined;
+}
+
+/** Returns what went wrong, if anything did. */
+async function tryOut(home: Home, support: Support): Promise<string | undefined> {
+  const root = mkdtempSync(join(stateFolder(home), 'probe-'));
+  const work: Mount = {
+    kind: support.overlays ? 'overlay' : 'copy',
+    source: join(root, 'work'),
+    target: '/probe/work',
+  };
+  const sandbox: Sandbox = {
+    ...{ folder: join(root, 'sandbox'), home: '/probe/home', cwd: work.target, mounts: [work, ...nodeShares()] },
+    ...{ hidden: [], variables: {}, ports: {}, caps: DEFAULT_CAPS, support },
+  };
+  try {
+    mkdirSync(work.source);
+    const { file, args, env } = sandboxLaunch(sandbox, { file: '/bin/sh', args: ['-c', 'echo >written'] });
+    const { exitCode, stderr } = await runProgram(file, args, { env, timeoutMs: 30_000 });
+    return exitCode === 0 ? undefined : oneLine(stderr.toString().trim()) || `it ended with code ${exitCode}.`;
+  } finally {
+    await endSandbox(sandbox);
+    await removeSandboxFolder(root);
+  }
+}
+
+function describeMachine(): Machine {
+  const read = (path: string): string => (existsSync(path) ? readFileSync(path, 'utf8').trim() : '');
+  return {
+    osRelease: read('/etc/os-release'),
+    container: existsSync('/.dockerenv') || existsSync('/run/.containerenv'),
+    setting: (name) => read(`/proc/sys/${name.replaceAll('.', '/')}`),
+  };
+}
