@@ -47,6 +47,8 @@ export async function bundle() {
     // A supervisor is judged by its size, so it shares no file with the rest. Every job waits for it to start, and
     // CommonJS spares it Node's loader for ES modules.
     bundleApart(['supervisor.ts'], 'supervisor', [], 'cjs'),
+    // Copied into each sandbox, so it must be one file.
+    bundleApart(['forwarder.ts'], 'forwarder', [], 'cjs'),
   ]);
   return builds.flatMap(({ output }) => output.flatMap((chunk) => chunk.moduleIds ?? []));
 }
