@@ -1,7 +1,7 @@
-// Runs inside the sandbox with no more rights than the job, so nothing here is a guard.
+// Runs inside the sandbox, with no more rights than the job. Once the job has started, nothing here is a guard.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { closeSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { constants } from 'node:os';
 import { join } from 'node:path';
@@ -9,12 +9,25 @@ import type { Plan } from './sandbox.js';
 import { splice } from './splice.js';
 
 const PASSED_ON = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
+const O_CLOEXEC = 0o2000000;
 
 /** Leads ports of the job's own loopback to the sockets in `folder`, runs the job's program, and ends as that does. */
 export async function runForwarder(folder: string): Promise<void> {
+  closeInheritedFiles();
   const plan: Plan = JSON.parse(readFileSync(join(folder, 'plan.json'), 'utf8'));
   await Promise.all(Object.entries(plan.ports).map(([name, port]) => forward(port, join(folder, `${name}.sock`))));
   run(plan);
+}
+
+/** Whatever started the bridge may have left it a file or socket, which Node and bubblewrap both hand on. */
+function closeInheritedFiles(): void {
+  for (const fd of readdirSync('/proc/self/fdinfo').map(Number)) {
+    const info = `/proc/self/fdinfo/${fd}`;
+    if (fd <= 2 || !existsSync(info)) continue;
+    const flags = Number.parseInt(/^flags:\s*(\d+)/m.exec(readFileSync(info, 'utf8'))?.[1] ?? '0', 8);
+    // Node opens all of its own with this flag.
+    if (!(flags & O_CLOEXEC)) closeSync(fd);
+  }
 }
 
 function forward(port: number, path: string): Promise<unknown> {

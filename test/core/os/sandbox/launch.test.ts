@@ -65,6 +65,15 @@ describeNeeding({ ...NEEDS, curl: 'curl', prlimit: 'util-linux' }, 'a sandbox', 
       }
     });
 
+    it('hands on no file that the bridge inherited', async () => {
+      const owner = await newOwner(user, { 'left-open': '' });
+      const launch = await owner.launch(await owner.describe(), 'ls -l /proc/[0-9]*/fd');
+      const args = ['-c', 'exec "$@" 50<"$0"', join(owner.home, 'left-open'), launch.file, ...launch.args];
+      const { stdout } = await finish(owner.start({ ...launch, file: '/bin/bash', args }));
+      expect(stdout).toContain('/proc/2/fd');
+      expect(stdout).not.toContain('left-open');
+    });
+
     it('shows the real workspace under no other name', async () => {
       const owner = await newOwner(user, { 'src/app/.env': 'key', 'src/readme': 'read' });
       const [source, target] = [join(owner.home, 'src'), join(owner.home, 'src/app')];
