@@ -8,7 +8,7 @@ import { sandboxSettings, toOverrides } from './sandbox.js';
 const CONFINEMENT: JsonObject = { approval_policy: 'never', notify: [] };
 
 /** These features are on by default. Each of them acts outside the sandbox or brings the owner's environment back in. */
-const FEATURES_OFF = ['hooks', 'plugins', 'apps', 'browser_use', 'computer_use', 'shell_snapshot'];
+export const FEATURES_OFF: string[] = ['hooks', 'plugins', 'apps', 'browser_use', 'computer_use', 'shell_snapshot'];
 
 /**
  * Codex runs `git status` outside its sandbox, and git then starts the filters that the repository's config names. An

@@ -118,7 +118,7 @@ function isOff(value: unknown): boolean {
   return value === false || value === 'none';
 }
 
-function readConfig(file: string): JsonObject {
+export function readConfig(file: string): JsonObject {
   const config = parseToml(readSettingsFile(file) ?? '', file);
   const profile = dig(config, 'profiles', digString(config, 'profile') ?? '');
   return isObject(profile) ? { ...config, ...profile } : config;

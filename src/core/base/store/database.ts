@@ -157,7 +157,7 @@ function inodeOf(path: string): bigint | undefined {
 }
 
 /** The addon loads on first use: listing tools and printing the version never need it. */
-function connect(file: string, options: Sqlite.Options): Sqlite.Database {
+export function connect(file: string, options: Sqlite.Options): Sqlite.Database {
   try {
     const Connection: typeof Sqlite = createRequire(import.meta.url)('better-sqlite3');
     return new Connection(file, options);
