@@ -2,19 +2,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { OFFLINE } from '../../../core/agents/hermes/offline.js';
 import type { JsonObject } from '../../../core/base/text/json.js';
 import type { Environment } from '../../../core/os/environment.js';
-
-/** With these Hermes downloads no scanner, catalogue or package, and makes no model call of its own. */
-const OFFLINE: JsonObject = {
-  security: { tirith_enabled: false, allow_lazy_installs: false },
-  model_catalog: { enabled: false },
-  curator: { enabled: false },
-  lsp: { enabled: false },
-  auxiliary: { title_generation: { enabled: false } },
-  memory: { nudge_interval: 0 },
-  skills: { creation_nudge_interval: 0 },
-};
 
 /** No setting stops Hermes's update check, but a cached result dated far in the future does. */
 const UPDATE_CHECK = { ts: 1e11, behind: 0, rev: null, ver: '0.19.0' };
