@@ -40,7 +40,7 @@ async function send(upstream: Upstream, call: Call, signal: AbortSignal): Promis
   for (const [name, value] of new URLSearchParams(call.query)) {
     if (!CREDENTIAL_NAME.test(name) && !upstream.url.searchParams.has(name)) url.searchParams.append(name, value);
   }
-  const headers = { ...passing(call.headers), ...upstream.headers };
+  const headers = { ...passing(call.headers), ...upstream.headers, 'accept-encoding': 'identity' };
   const { request } = await (url.protocol === 'https:' ? import('node:https') : import('node:http'));
   return new Promise<IncomingMessage>((resolve, reject) => {
     request(url, { method: call.method, headers, signal }, resolve).on('error', reject).end(call.body);
