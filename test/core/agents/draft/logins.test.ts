@@ -1,5 +1,6 @@
 // Where each agent's credential is found. A route is only asked for a real provider's address, and nothing is sent there.
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { Bridge } from '../../../../src/core/base/bridge/bridge.js';
 import { locateHome } from '../../../../src/core/base/home.js';
@@ -33,8 +34,9 @@ function readiness(agent, config) {
 /** A provider that notes each turn and refuses it. */
 async function notingProvider() {
   const turns = [];
-  const { url, close } = await listen(({ method, url, headers }, response) => {
-    if (method === 'POST') turns.push({ url, headers });
+  const { url, close } = await listen(async (request, response) => {
+    if (request.method === 'POST')
+      turns.push({ url: request.url, headers: request.headers, body: await text(request) });
     sendJson(response, 400, { error: { message: 'noted' } });
   });
   onTestFinished(close);
@@ -73,7 +75,9 @@ describe('Codex', () => {
     const config = { ...builtIn, openai_base_url: `${url}/v1`, model_instructions_file: 'mine.md' };
     writeFiles(own(config, { OPENAI_API_KEY: KEY }).CODEX_HOME, { 'mine.md': 'Be brief.' });
     const { seen, strays } = await runTurn(codex, await planFor(codex, CODEX), newConversation(), 'Hello.');
-    expect(turns).toMatchObject([{ url: '/v1/responses', headers: BEARER }]);
+    expect(turns).toMatchObject([
+      { url: '/v1/responses', headers: BEARER, body: expect.stringContaining('Be brief.') },
+    ]);
     expect([seen.includes(KEY), strays]).toEqual([false, []]);
   });
 

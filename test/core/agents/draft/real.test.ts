@@ -19,7 +19,9 @@ beforeAll(async () => {
 });
 afterAll(() => model.close());
 
-const SKILL = { 'skills/tidy/SKILL.md': '---\nname: tidy\ndescription: Sweeps the porch.\n---\nSweep.\n' };
+const SKILL = {
+  'skills/porch-sweeper/SKILL.md': '---\nname: porch-sweeper\ndescription: Sweeps the porch.\n---\nSweep.\n',
+};
 const RULE = 'Always whistle while you work.';
 
 function codexOwner() {
@@ -91,7 +93,7 @@ for (const { name, agent, program, owner, missing } of CASES) {
       const [{ headers, body }] = model.requestsWith(`First for ${name}, café.`);
       expect(headers.authorization).toBe(`Bearer ${KEY}`);
       expect(body.reasoning_effort ?? body.reasoning?.effort).toBe('high');
-      for (const told of [RULE, 'Sweeps the porch', 'written in Latin']) expect(JSON.stringify(body)).toContain(told);
+      for (const told of [RULE, 'porch-sweeper', 'written in Latin']) expect(JSON.stringify(body)).toContain(told);
 
       const { session } = conversation;
       const second = await runTurn(agent, plan, conversation, `Second for ${name}.\nSAY:again`);

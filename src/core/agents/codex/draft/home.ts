@@ -28,7 +28,7 @@ export function codexFiles(plan: CodexPlan, { relay }: Turn): Record<string, str
   return {
     '.codex/config.toml': stringify(config),
     '.codex/rules/draft.rules': RULES,
-    '.codex/auth.json': JSON.stringify(standInLogin(plan)),
+    ...(plan.login !== 'provider' && { '.codex/auth.json': JSON.stringify(standInLogin(plan)) }),
   };
 }
 
@@ -45,7 +45,6 @@ function providerSettings({ provider, login, settings }: CodexPlan, relay: strin
  * no account, since Codex would then look up the account's backend and go there, past the relay.
  */
 function standInLogin({ login, tier }: CodexPlan): JsonObject {
-  if (login === 'provider') return {};
   if (login === 'key') return { auth_mode: 'apikey', OPENAI_API_KEY: NO_KEY };
   const claims = { 'https://api.openai.com/auth': { chatgpt_plan_type: tier } };
   const parts = [{ alg: 'none' }, claims, NO_KEY].map((part) =>

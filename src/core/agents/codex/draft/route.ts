@@ -30,8 +30,8 @@ function subscriptionRoute(plan: CodexPlan): Route {
     calls: SUBSCRIPTION_CALLS,
     async upstream(path, refused) {
       const needsRenewal = (): boolean => isSpent(currentProvider(plan), refused);
-      if (!routing || needsRenewal()) {
-        // Whoever held the lock before may have renewed the login, so it is read again inside.
+      if (refused || !routing || needsRenewal()) {
+        // Another job may be renewing the login at this moment, so it is read again once the lock is held.
         await withFileLock(join(plan.codexHome, 'bridge-login.lock'), async () => {
           if (!routing || needsRenewal()) routing = await readAccount(plan, false);
           // Codex renews by itself when it finds the token expired, and forcing it too would rotate the tokens twice.
