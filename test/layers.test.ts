@@ -32,7 +32,7 @@ const FOLDERS = `
   release/git release
   core/agents/codex core/agents/hermes core/agents/opencode core/agents
   core/jobs/child core/jobs
-  core/workspace/changes core/workspace core/workspace/search
+  core/workspace/drafts core/workspace/changes core/workspace core/workspace/search
   core/os/http core/os/service core/os core/os/files
   core/base/bridge core/base/audit core/base/config core/base/config/sections core/base/store core/base
   core/base/store/migrations core/base/text

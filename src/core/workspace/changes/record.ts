@@ -65,7 +65,7 @@ export function verifyNotRedirected(workspace: string): void {
   throw new BridgeError('conflict', message, 'Put the folder back where it was, then try again.');
 }
 
-function resolveWorkspace(workspace: string): string {
+export function resolveWorkspace(workspace: string): string {
   try {
     // With the trailing dot, this fails unless the path is a folder that we may enter.
     accessSync(`${workspace}/.`, constants.R_OK);

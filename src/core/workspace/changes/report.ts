@@ -20,6 +20,14 @@ export async function writeReport(
 ): Promise<void> {
   const { changes, gaps } = compareSnapshots(snapshots.before, snapshots.after);
   traceOrigins(changes, snapshots.before, compileProtection(protection));
+  await saveReport(folder, snapshots, { changes, gaps });
+}
+
+export async function saveReport(
+  folder: string,
+  snapshots: { before: Snapshot; after: Snapshot },
+  { changes, gaps }: { changes: Change[]; gaps: Gap[] },
+): Promise<void> {
   const patchTruncated = await diffChanges(folder, changes, snapshots);
   writeJsonLines(join(folder, CHANGES_FILE), changes);
   writeJsonLines(join(folder, GAPS_FILE), gaps);

@@ -98,7 +98,7 @@ function countAll(walk: Iterable<Found>): void {
   for (const _ of walk);
 }
 
-function outlineOf(snapshot: Snapshot): Map<RawPath, Entry['type']> {
+export function outlineOf(snapshot: Snapshot): Map<RawPath, Entry['type']> {
   const outline = new Map<RawPath, Entry['type']>();
   for (const { path, type } of readEntries(snapshot)) {
     if (type === 'directory' || type === 'skipped') outline.set(path, type);
@@ -108,7 +108,7 @@ function outlineOf(snapshot: Snapshot): Map<RawPath, Entry['type']> {
 
 type Source = { workspace: string; survey: Survey; checker: FolderChecker };
 
-async function writeSnapshot(
+export async function writeSnapshot(
   { folder, pool }: Target,
   source: Source,
   earlier: Snapshot | undefined,

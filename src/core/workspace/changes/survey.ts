@@ -27,6 +27,8 @@ export type SurveyRequest = {
   nested: boolean;
   /** Only for the snapshot after a job: the folders and the skipped paths of the one before it. */
   before?: Map<RawPath, Entry['type']>;
+  /** A copy of the workspace to list in its place. Repositories are still the workspace's, so no `.git` in it is read. */
+  copy?: string;
 };
 
 /** As the first rule of a repository, it cancels every rule of the folders around it. */
@@ -76,7 +78,8 @@ export class Surveyor {
   private async enter(folder: RawPath): Promise<Child[]> {
     const { nested, before } = this.request;
     const place = join(this.workspace, folder);
-    const names = unlessOutOfReach(() => listFolder(toBytes(place)), []);
+    const listed = this.request.copy ? join(toRaw(this.request.copy), folder) : place;
+    const names = unlessOutOfReach(() => listFolder(toBytes(listed)), []);
     const repository = names.some(({ name }) => name === '.git') ? openRepository(place) : undefined;
     if (repository && folder && !nested && !before?.has(folder)) {
       this.survey.leftOut.add(folder);
@@ -85,7 +88,7 @@ export class Surveyor {
     if (repository) await this.watch(repository, folder);
     const isRoot = repository !== undefined || this.prefix + folder === '';
     const texts = isRoot ? await this.rootRules(place, repository) : [];
-    if (names.some(({ name }) => name === '.gitignore')) texts.push(readPlain(join(place, '.gitignore')));
+    if (names.some(({ name }) => name === '.gitignore')) texts.push(readPlain(join(listed, '.gitignore')));
     // The skeleton needs the name `.gitignore` for the rules, so a folder of that name is not entered.
     const children = names
       .filter(({ name }) => name !== '.git')
@@ -137,7 +140,7 @@ export class Surveyor {
 
 type Child = { path: RawPath; isFolder: boolean };
 
-function findRepository(folder: RawPath): Repository | undefined {
+export function findRepository(folder: RawPath): Repository | undefined {
   return openRepository(folder) ?? (basename(folder) ? findRepository(dirname(folder)) : undefined);
 }
 

@@ -79,14 +79,14 @@ function involves({ path, partner }: Move, paths: Set<RawPath>): boolean {
 }
 
 /** An absolute path may reach the workspace through a symlink. Its last part is not followed, since it may be a link. */
-function toName(workspace: string, given: string): string {
+export function toName(workspace: string, given: string): string {
   if (given === '') throw new BridgeError('invalid_argument', 'A path is empty.', 'Name a file or folder, or none.');
   const path = resolve(workspace, given);
   const inside = isWithin(workspace, path) ? path : join(realPath(dirname(path)), basename(path));
   return relative(workspace, inside).normalize();
 }
 
-function comparable(path: RawPath): string {
+export function comparable(path: RawPath): string {
   return toText(path).normalize();
 }
 

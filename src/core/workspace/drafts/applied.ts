@@ -1,0 +1,92 @@
+// An apply is put on record as if a job had made it and it had been undone. Carrying it out is then a redo, which
+// already writes safely, resumes after a kill, and can be undone.
+import { existsSync, lstatSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Home } from '../../base/home.js';
+import type { Change } from '../changes/compare.js';
+import { type Recorded, sameState } from '../changes/entry.js';
+import { recordFolder, undoMarker } from '../changes/layout.js';
+import type { LiveTree } from '../changes/live.js';
+import { FACTS_FILE, type Snapshot } from '../changes/manifest.js';
+import { parentOf, type RawPath } from '../changes/names.js';
+import { Packs } from '../changes/packs.js';
+import { readComparison, saveReport } from '../changes/report.js';
+import { applyUndo } from '../changes/undo.js';
+import { stored, type Version } from './version.js';
+
+/** One path's way from what the owner has now to the result of the merge. */
+export type Write = { path: RawPath; from: Version | undefined; to: Version | undefined; merged: boolean };
+
+/** The records of a draft's applies, oldest first. Undo takes each back by this id, and pruning forgets it. */
+export function listApplies(home: Home, draft: string): string[] {
+  const ids: string[] = [];
+  while (existsSync(recordFolder(home, applyId(draft, ids.length)))) ids.push(applyId(draft, ids.length));
+  return ids;
+}
+
+function applyId(draft: string, earlier: number): string {
+  return `${draft}.applied-${earlier + 1}`;
+}
+
+export function findUnfinished(home: Home, draft: string): string | undefined {
+  return listApplies(home, draft).findLast((id) => existsSync(undoMarker(home, id)));
+}
+
+/**
+ * Returns a function that sees through the draft's earlier applies, to what the owner had before them. Otherwise a
+ * repeat or a follow-up would be merged with the draft's own lines.
+ */
+export function rewinder(home: Home, draft: string): (path: RawPath, now: Version | undefined) => Version | undefined {
+  const applies = listApplies(home, draft).map((id) => ({
+    folder: join(recordFolder(home, id), 'before'),
+    changes: new Map(readComparison(home, id).changes.map((change) => [change.path, change])),
+  }));
+  return (path, now) =>
+    applies.reduceRight((version, { folder, changes }) => {
+      const change = changes.get(path);
+      return change && sameState(version, change.after) ? stored(folder, change.before) : version;
+    }, now);
+}
+
+/** A write as undo knows it, but without its content. */
+export function toChange(tree: LiveTree, { path, from, to }: Write): Change {
+  // A file keeps its owner and group, and a new one gets those of the folder around it.
+  const { uid, gid } = lstatSync(tree.locate(from ? path : parentOf(tree.brokenParent(path) ?? path)));
+  const toEntry = (version: Version | undefined): Recorded | undefined => {
+    if (!version || version.type === 'special') return undefined;
+    const content = version.content && { hash: version.content.hash, pack: '', offset: 0, size: 0 };
+    return { path, type: version.type, mode: version.mode, uid, gid, content, stamp: '', inode: 0, bornMs: 0 };
+  };
+  return { path, before: toEntry(from), after: toEntry(to) };
+}
+
+export async function carryOut(
+  home: Home,
+  draft: string,
+  tree: LiveTree,
+  writes: Write[],
+  scratch: string,
+): Promise<void> {
+  const id = applyId(draft, listApplies(home, draft).length);
+  const record = join(scratch, 'record');
+  const changes = writes.map((write) => toChange(tree, write));
+  const saveSide = (side: 'before' | 'after', end: 'from' | 'to'): Snapshot => {
+    const folder = join(record, side);
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const packs = new Packs(folder, scratch);
+    for (const [index, write] of writes.entries()) {
+      const [entry, bytes] = [changes[index]?.[side], write[end]?.read()];
+      if (entry?.content && bytes) entry.content = packs.add([bytes], bytes.length);
+    }
+    packs.close();
+    const facts = { workspace: tree.workspace, endedMs: Date.now(), packs: packs.use };
+    writeFileSync(join(folder, FACTS_FILE), JSON.stringify(facts), { flush: true });
+    return { ...facts, folder };
+  };
+  const snapshots = { before: saveSide('before', 'from'), after: saveSide('after', 'to') };
+  mkdirSync(join(record, 'report'));
+  await saveReport(join(record, 'report'), snapshots, { changes, gaps: [] });
+  // The record appears whole and marked as unfinished, so a kill at any later moment is noticed.
+  writeFileSync(join(record, basename(undoMarker(home, id))), '');
+  await applyUndo(home, id, 'redo', {}, () => renameSync(record, recordFolder(home, id)));
+}

@@ -1,0 +1,39 @@
+// Which of a draft's changes an apply may write, and which the owner asked for.
+import { BridgeError } from '../../base/errors.js';
+import { oneLine } from '../../base/text/terminal.js';
+import type { Change, Gap } from '../changes/compare.js';
+import { ancestorsOf, parentOf, toText } from '../changes/names.js';
+import { comparable, toName } from '../changes/undo-choice.js';
+import { isFolder } from '../changes/undo-task.js';
+import { compileProtection, type Protection } from '../protection.js';
+
+/** `.git`, and the other spellings that open it on a Windows drive. */
+const GIT_PART = /(^|[/\\])(\.git|git~1)[. ]*([/\\:]|$)/i;
+
+export function compileOffLimits(workspace: string, protection: Protection): (change: Change) => boolean {
+  const isProtected = compileProtection(protection);
+  return ({ path, before, after }) =>
+    GIT_PART.test(path) || [before, after].some((side) => side && isProtected(workspace, toText(path), isFolder(side)));
+}
+
+/** The changes at or below `given`, or all if it is empty, with the new folders that lead to them. */
+export function chooseChanges(
+  { changes, gaps }: { changes: Change[]; gaps: Gap[] },
+  workspace: string,
+  given: string[],
+): Change[] {
+  // A new folder comes only for the sake of what is applied in it, unless the job left it empty.
+  const occupied = new Set([...changes, ...gaps].map(({ path }) => parentOf(path)));
+  const offered = changes.filter((change) => !change.protected && (change.before || !occupied.has(change.path)));
+  const names = new Map((given.length > 0 ? given : ['.']).map((path) => [toName(workspace, path), path]));
+  const namesOf = ({ path }: Change): string[] => ['', ...ancestorsOf(path), path].map(comparable);
+  const known = new Set(['', ...offered.flatMap(namesOf)]);
+  for (const [name, path] of names) {
+    if (known.has(name)) continue;
+    const message = `Nothing was changed: the draft has nothing to apply at ${oneLine(path)}.`;
+    throw new BridgeError('not_found', message, 'Give paths as its diff lists them, from the workspace down.');
+  }
+  const chosen = new Set(offered.filter((change) => namesOf(change).some((name) => names.has(name))));
+  const parents = new Set([...chosen].flatMap(({ path, after }) => (after ? ancestorsOf(path) : [])));
+  return changes.filter((change) => chosen.has(change) || (parents.has(change.path) && !isFolder(change.before)));
+}

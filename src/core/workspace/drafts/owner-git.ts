@@ -1,0 +1,83 @@
+import { BridgeError } from '../../base/errors.js';
+import { MIB } from '../../base/text/sizes.js';
+import { oneLine } from '../../base/text/terminal.js';
+import { basicEnvironment, type Environment } from '../../os/environment.js';
+import { type RunResult, runProgram } from '../../os/run.js';
+import { type RawPath, toBytes, toText } from '../changes/names.js';
+
+const LIMITS = { timeoutMs: 120_000, maxBytes: 500 * MIB };
+const IDENTITY = ['EMAIL', 'GIT_AUTHOR_NAME', 'GIT_AUTHOR_EMAIL', 'GIT_COMMITTER_NAME', 'GIT_COMMITTER_EMAIL'];
+
+/** `index` is a file to use in the place of the repository's own. */
+type Options = { input?: string; index?: string };
+
+/**
+ * Runs git's plumbing in a repository of the owner's, never in a copy. Hooks, monitors and filters are off, since the
+ * owner's settings may name a script in the workspace that a job has rewritten. Input and output are raw bytes.
+ */
+export class OwnerGit {
+  /** From every scope, in order, so the last value of a key is the one that counts. */
+  readonly settings: [key: string, value: string][] = [];
+
+  private constructor(readonly top: RawPath) {}
+
+  static async open(top: RawPath): Promise<OwnerGit> {
+    const git = new OwnerGit(top);
+    for (const line of await git.list(['config', '--list', '-z'])) {
+      const [key = '', ...value] = line.split('\n');
+      git.settings.push([key, value.length > 0 ? value.join('\n') : 'true']);
+    }
+    return git;
+  }
+
+  setting(name: string): string | undefined {
+    return this.settings.findLast(([key]) => key === name)?.[1];
+  }
+
+  async run(args: string[], options: Options = {}): Promise<string> {
+    const { exitCode, stdout, stderr } = await this.start(args, options);
+    if (exitCode === 0) return stdout.toString('latin1');
+    const cause = /^(?:fatal|error): (.*)/m.exec(stderr.toString())?.[1] ?? `exit code ${exitCode}`;
+    const message = `git ${args[0]} failed in ${oneLine(toText(this.top))}: ${oneLine(cause)}`;
+    throw new BridgeError('unavailable', message, 'Mend that, then run the same command again.');
+  }
+
+  /** For output whose items each end in a NUL. */
+  async list(args: string[], options: Options = {}): Promise<string[]> {
+    return (await this.run(args, options)).split('\0').slice(0, -1);
+  }
+
+  /** The one line that git answers, or undefined if its answer is no. */
+  async ask(args: string[]): Promise<string | undefined> {
+    const { exitCode, stdout } = await this.start(args, {});
+    return exitCode === 0 ? stdout.toString().trim() : undefined;
+  }
+
+  resolve(revision: string): Promise<string | undefined> {
+    return this.ask(['rev-parse', '--quiet', '--verify', revision]);
+  }
+
+  private start(args: string[], { input = '', index }: Options): Promise<RunResult> {
+    const env = {
+      ...basicEnvironment(IDENTITY),
+      ...this.overrides(),
+      ...(index && { GIT_INDEX_FILE: index }),
+      GIT_ALLOW_PROTOCOL: '',
+      GIT_NO_LAZY_FETCH: '1',
+    };
+    return runProgram('git', ['-C', toText(this.top), ...args], { ...LIMITS, env, input: toBytes(input) });
+  }
+
+  /** Even writing the index can run a filter. These go in variables, since `-c` cannot spell every filter's name. */
+  private overrides(): Environment {
+    const filters = this.settings.filter(([key]) => key.startsWith('filter.')).map(([key]) => [toText(key), '']);
+    const pairs = [['core.hooksPath', '/dev/null'], ['core.fsmonitor', ''], ['core.splitIndex', 'false'], ...filters];
+    return Object.fromEntries([
+      ['GIT_CONFIG_COUNT', String(pairs.length)],
+      ...pairs.flatMap(([key, value], number) => [
+        [`GIT_CONFIG_KEY_${number}`, key],
+        [`GIT_CONFIG_VALUE_${number}`, value],
+      ]),
+    ]);
+  }
+}
