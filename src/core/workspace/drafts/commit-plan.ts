@@ -48,7 +48,7 @@ export async function planCommit(
   const git = await OwnerGit.open(repository.top);
   await verifyReady(git, repository, request);
   // A branch starts where the draft did, so that it is a way out of any conflict with later work.
-  const parent = branch === undefined ? await git.resolve('HEAD') : review.head;
+  const parent = (branch !== undefined && review.head) || (await git.resolve('HEAD'));
   const prefix = relative(repository.top, toRaw(review.workspace));
   const files = edits.filter(({ base, draft }) => base?.content || draft?.content);
   const paths = files.map(({ path }) => childOf(prefix, path));
@@ -73,9 +73,11 @@ export async function planCommit(
     const convert = conversions.get(path);
     if (!convert) return 'filtered';
     const [base, draft] = [convert(edit.base), convert(edit.draft)];
-    const mergeInto = async (owner: Version | undefined): ReturnType<typeof mergeVersions> =>
-      // Git has nothing to delete where the file was never added.
-      owner || draft ? mergeVersions({ base, owner, draft }, scratch) : undefined;
+    const mergeInto = async (owner: Version | undefined): ReturnType<typeof mergeVersions> => {
+      // A deletion loses nothing where git never had the file, or has it with only another mode.
+      const goes = !draft && (!owner || owner.content?.hash === base?.content?.hash);
+      return goes ? undefined : mergeVersions({ base, owner, draft }, scratch);
+    };
     const committed = await mergeInto(inParent.files.get(path));
     const staged = inIndex && (await mergeInto(inIndex.files.get(path)));
     if (staged === 'conflict' || (inIndex && committed === 'conflict')) return 'not_committable';
@@ -105,6 +107,10 @@ async function verifyReady(git: OwnerGit, { own }: Repository, { branch, message
     const current = await git.ask(['symbolic-ref', '--quiet', 'HEAD']);
     if (current === `refs/heads/${branch}`)
       throw refusal(`you are on ${oneLine(branch)}`, 'Name a new branch, or pass --commit.');
+    // One with this very message is left to `writeCommit`, since it may come from a run that was killed at its end.
+    const taken = await git.ask(['for-each-ref', '--format=%(objectname) %(contents)', `refs/heads/${branch}`]);
+    if (taken && !taken.endsWith(` ${message.trim()}`))
+      throw refusal(`the branch ${oneLine(branch)} exists`, 'Choose another name.');
   } else if (UNDER_WAY.some(has) || (await git.run(['ls-files', '--unmerged']))) {
     throw refusal('a merge or rebase is under way', 'Finish it first, or apply without a commit.');
   } else if (has('index.lock')) {
