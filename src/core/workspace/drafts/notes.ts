@@ -24,7 +24,9 @@ const NAMES: [Note['kind'], RegExp][] = [
   ['package_script', named('binding.gyp .pnpmfile.cjs pnpm-workspace.yaml .yarnrc* .yarn bunfig.toml composer.json')],
   ['package_script', named('build.rs .cargo Gemfile *.gemspec *.gradle *.gradle.kts gradlew .mvn mvnw')],
   ['hook', named('.husky .githooks .git-hooks .pre-commit-config.yaml *lefthook* .lintstagedrc* lint-staged.config.*')],
-  ['hook', named('.gitattributes .gitmodules .lfsconfig HEAD')],
+  ['hook', named('.gitattributes .gitmodules .lfsconfig')],
+  // This file makes a folder a bare repository, whose settings git then obeys.
+  ['hook', /(^|\/)HEAD$/],
   ['ci', named('.github/workflows .github/actions .gitea .forgejo .gitlab-ci.yml .gitlab .circleci .buildkite')],
   ['ci', named('.travis.yml .drone.yml .woodpecker* Jenkinsfile *-pipelines.yml *appveyor.yml .readthedocs.*')],
   [

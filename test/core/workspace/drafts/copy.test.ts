@@ -57,7 +57,7 @@ describe('the copy', () => {
     expect(fs.readdirSync(join(home.state, 'drafts'))).toEqual([]);
   });
 
-  it.each([3, 6, 9])('is made anew after a kill at step %i', async (at) => {
+  it.each([1, 3, 5])('is made anew after a kill at step %i', async (at) => {
     const root = repository({ a: 'a', 'b/c': 'c' });
     const home = locateHome(scratch());
     expect(await runUntil(at, 'copy', home, { workspace: root })).toBe(true);

@@ -1,4 +1,4 @@
-// Makes one call as a process of its own, which is killed before its nth change on disk or start of a program.
+// Makes one call as a process of its own, which is killed before its nth change on disk outside a scratch folder.
 import childProcess from 'node:child_process';
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
@@ -11,7 +11,8 @@ let steps = 0;
 function count(module, name) {
   const real = module[name];
   module[name] = (...args) => {
-    const counts = name !== 'spawn' || args[1].some((word) => word.startsWith('update-'));
+    const isScratch = name !== 'renameSync' && String(args[0]).startsWith(home.state);
+    const counts = name === 'spawn' ? args[1].includes('update-ref') : !isScratch;
     if (counts && ++steps === at) process.kill(process.pid, 'SIGKILL');
     return real(...args);
   };
