@@ -18,6 +18,7 @@ type Options = { input?: string; index?: string };
 export class OwnerGit {
   /** From every scope, in order, so the last value of a key is the one that counts. */
   readonly settings: [key: string, value: string][] = [];
+  private overrides: Environment = {};
 
   private constructor(readonly top: RawPath) {}
 
@@ -27,6 +28,7 @@ export class OwnerGit {
       const [key = '', ...value] = line.split('\n');
       git.settings.push([key, value.length > 0 ? value.join('\n') : 'true']);
     }
+    git.overrides = overridesFor(git.settings);
     return git;
   }
 
@@ -60,24 +62,24 @@ export class OwnerGit {
   private start(args: string[], { input = '', index }: Options): Promise<RunResult> {
     const env = {
       ...basicEnvironment(IDENTITY),
-      ...this.overrides(),
+      ...this.overrides,
       ...(index && { GIT_INDEX_FILE: index }),
       GIT_ALLOW_PROTOCOL: '',
       GIT_NO_LAZY_FETCH: '1',
     };
     return runProgram('git', ['-C', toText(this.top), ...args], { ...LIMITS, env, input: toBytes(input) });
   }
+}
 
-  /** Even writing the index can run a filter. These go in variables, since `-c` cannot spell every filter's name. */
-  private overrides(): Environment {
-    const filters = this.settings.filter(([key]) => key.startsWith('filter.')).map(([key]) => [toText(key), '']);
-    const pairs = [['core.hooksPath', '/dev/null'], ['core.fsmonitor', ''], ['core.splitIndex', 'false'], ...filters];
-    return Object.fromEntries([
-      ['GIT_CONFIG_COUNT', String(pairs.length)],
-      ...pairs.flatMap(([key, value], number) => [
-        [`GIT_CONFIG_KEY_${number}`, key],
-        [`GIT_CONFIG_VALUE_${number}`, value],
-      ]),
-    ]);
-  }
+/** Even writing the index can run a filter. These go in variables, since `-c` cannot spell every filter's name. */
+function overridesFor(settings: OwnerGit['settings']): Environment {
+  const filters = settings.filter(([key]) => key.startsWith('filter.')).map(([key]) => [toText(key), '']);
+  const pairs = [['core.hooksPath', '/dev/null'], ['core.fsmonitor', ''], ['core.splitIndex', 'false'], ...filters];
+  return Object.fromEntries([
+    ['GIT_CONFIG_COUNT', String(pairs.length)],
+    ...pairs.flatMap(([key, value], number) => [
+      [`GIT_CONFIG_KEY_${number}`, key],
+      [`GIT_CONFIG_VALUE_${number}`, value],
+    ]),
+  ]);
 }
