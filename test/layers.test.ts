@@ -90,6 +90,8 @@ it('names OpenCode only in its folder and in these files', () => {
       ...['owner/setup/workspaces.ts', 'cli/workspace-command.ts'],
       // Sentences that tell the owner what has no sandbox.
       ...['owner/setup/install/install.ts', 'toolsets/toolsets.ts'],
+      // Names of settings files that a review points out, whether or not the bridge runs that agent.
+      'core/workspace/drafts/notes.ts',
     ].sort(),
   );
 });
