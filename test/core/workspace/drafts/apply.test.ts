@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { exclusively } from '../../../../src/core/os/lock.js';
 import { applyUndo } from '../../../../src/core/workspace/changes/undo.js';
 import { listApplies } from '../../../../src/core/workspace/drafts/applied.js';
 import { scratch, writeFiles } from '../../../support/scratch.js';
@@ -99,9 +100,9 @@ describe('into the working folder', () => {
   });
 
   it('applies a follow-up over the first job, and one apply at a time', async () => {
-    const { owner, job, record, apply } = await drafted(scratch({ a: lines() }), { a: lines({ 2: 'first' }) });
-    const results = await Promise.allSettled([apply(), apply()]);
-    expect(results.map(({ reason }) => reason?.code)).toEqual([undefined, 'busy']);
+    const { owner, job, home, record, apply } = await drafted(scratch({ a: lines() }), { a: lines({ 2: 'first' }) });
+    await expect(exclusively(home, 'apply', () => apply())).rejects.toThrow('Another apply is running');
+    await apply();
     job.write({ a: lines({ 2: 'second' }) });
     await record('next');
     await apply({}, 'next');
