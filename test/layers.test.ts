@@ -30,10 +30,11 @@ const FOLDERS = `
   toolsets/declare
   release/build release/check release/upgrade release/verify release/source release/trust release/pgp release/archive
   release/git release
-  core/agents/codex core/agents/hermes core/agents/opencode core/agents
-  core/jobs/child core/jobs
+  core/agents/codex/draft core/agents/codex core/agents/hermes/draft core/agents/hermes core/agents/opencode/draft
+  core/agents/opencode core/agents
+  core/jobs/child core/jobs core/jobs/relay
   core/workspace/drafts core/workspace/changes core/workspace core/workspace/search
-  core/os/http core/os/service core/os core/os/files
+  core/os/sandbox core/os/http core/os/service core/os core/os/files
   core/base/bridge core/base/audit core/base/config core/base/config/sections core/base/store core/base
   core/base/store/migrations core/base/text
 `
