@@ -70,7 +70,7 @@ it('keeps oclif and MCP out of the core', () => {
 it('keeps the SQL for the jobs tables in the jobs folder and the migrations', () => {
   // `selectJobs` takes a piece of SQL, so a call of it counts too.
   const holders = filesWith(
-    /\b(FROM|JOIN|INTO|UPDATE|TABLE|ON)\s+(\w+\.)?(jobs|approvals)\b|\b(job_texts|job_counts|selectJobs)\b/,
+    /\b(FROM|JOIN|INTO|UPDATE|TABLE|ON)\s+(\w+\.)?(jobs|approvals|drafts)\b|\b(job_texts|job_counts|selectJobs)\b/,
   );
   expect(holders).toContain('core/jobs/lifecycle.ts');
   expect(holders.filter((file) => !/^core\/(jobs|base\/store\/migrations)\//.test(file))).toEqual([]);

@@ -1,5 +1,6 @@
 import { auth } from './auth.js';
 import { contexts } from './contexts.js';
+import { drafts } from './drafts.js';
 import { inputFingerprint } from './input-fingerprint.js';
 import { jobs } from './jobs.js';
 import type { Migration } from './migration.js';
@@ -7,4 +8,13 @@ import { waitingJobs } from './waiting-jobs.js';
 import { worker } from './worker.js';
 import { workerResults } from './worker-results.js';
 
-export const MIGRATIONS: Migration[] = [jobs, contexts, auth, worker, waitingJobs, workerResults, inputFingerprint];
+export const MIGRATIONS: Migration[] = [
+  jobs,
+  contexts,
+  auth,
+  worker,
+  waitingJobs,
+  workerResults,
+  inputFingerprint,
+  drafts,
+];
