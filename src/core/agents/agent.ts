@@ -4,6 +4,7 @@ import type { Check } from '../base/check.js';
 import type { Config } from '../base/config/schema.js';
 import type { Driver } from '../jobs/supervision.js';
 import type { Environment } from '../os/environment.js';
+import type { DraftAgent } from './draft-agent.js';
 import type { OwnerSide } from './owner-side.js';
 
 /**
@@ -15,6 +16,8 @@ export type Agent = AgentFacts & {
   title?: string;
   supervisor(): Promise<{ driver: Driver }>;
   owner(): Promise<{ owner: OwnerSide }>;
+  /** How it runs in a sandboxed copy, if it can. */
+  draft?: DraftAgent;
   /** Its lines in `bridge doctor`. */
   checks?(bridge: Bridge): Promise<Check[]>;
   /** The program that `install` and the greeting of `serve` look for. */

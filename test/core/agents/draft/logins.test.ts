@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { draftAgents, draftReadiness } from '../../../../src/core/agents/drafts/agents.js';
 import { Bridge } from '../../../../src/core/base/bridge/bridge.js';
 import { locateHome } from '../../../../src/core/base/home.js';
-import { DRAFT_AGENTS, draftReadiness } from '../../../../src/toolsets/draft-agents.js';
 import { CODEX, writeCodexConfig } from '../../../support/codex.js';
 import { HERMES, hermesMissing, writeHermesConfig } from '../../../support/hermes.js';
 import { listen, sendJson } from '../../../support/loopback.js';
@@ -13,7 +13,7 @@ import { OPENCODE, writeOpenCodeConfig } from '../../../support/opencode.js';
 import { scratch, writeFiles } from '../../../support/scratch.js';
 import { becomeOwner, KEY, newConversation, planFor, runTurn } from './support.js';
 
-const { codex, opencode, hermes } = DRAFT_AGENTS;
+const { codex, opencode, hermes } = draftAgents();
 const BASE = 'https://models.example/v1';
 const BEARER = { authorization: `Bearer ${KEY}` };
 

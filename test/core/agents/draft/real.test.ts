@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { DRAFT_AGENTS } from '../../../../src/toolsets/draft-agents.js';
+import { draftAgents } from '../../../../src/core/agents/drafts/agents.js';
 import { CODEX, writeCodexConfig } from '../../../support/codex.js';
 import { HERMES, hermesMissing, writeHermesConfig } from '../../../support/hermes.js';
 import { describeUnless } from '../../../support/needs.js';
@@ -59,10 +59,10 @@ function hermesOwner() {
 }
 
 const CASES = [
-  { name: 'Codex', agent: DRAFT_AGENTS.codex, program: CODEX, owner: codexOwner },
-  { name: 'OpenCode 1', agent: DRAFT_AGENTS.opencode, program: OPENCODE[1], owner: () => openCodeOwner(1) },
-  { name: 'OpenCode 2', agent: DRAFT_AGENTS.opencode, program: OPENCODE[2], owner: () => openCodeOwner(2) },
-  { name: 'Hermes', agent: DRAFT_AGENTS.hermes, program: HERMES, owner: hermesOwner, missing: hermesMissing },
+  { name: 'Codex', agent: draftAgents().codex, program: CODEX, owner: codexOwner },
+  { name: 'OpenCode 1', agent: draftAgents().opencode, program: OPENCODE[1], owner: () => openCodeOwner(1) },
+  { name: 'OpenCode 2', agent: draftAgents().opencode, program: OPENCODE[2], owner: () => openCodeOwner(2) },
+  { name: 'Hermes', agent: draftAgents().hermes, program: HERMES, owner: hermesOwner, missing: hermesMissing },
 ];
 
 for (const { name, agent, program, owner, missing } of CASES) {

@@ -4,13 +4,13 @@ import { globalAgent } from 'node:https';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, it, onTestFinished } from 'vitest';
-import { DRAFT_AGENTS } from '../../../../src/toolsets/draft-agents.js';
+import { draftAgents } from '../../../../src/core/agents/drafts/agents.js';
 import { ACCOUNT, startChatGpt } from '../../../support/chatgpt.js';
 import { CODEX, writeCodexConfig } from '../../../support/codex.js';
 import { scratch, writeFiles } from '../../../support/scratch.js';
 import { becomeOwner, newConversation, planFor, runTurn } from './support.js';
 
-const { codex } = DRAFT_AGENTS;
+const { codex } = draftAgents();
 
 async function subscriber({ seconds = 3600, compress = true, ...account } = {}) {
   const chatGpt = await startChatGpt(account);
