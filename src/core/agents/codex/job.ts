@@ -10,6 +10,9 @@ export type Grants = { network: boolean; variables: Environment };
 
 export const NO_GRANTS: Grants = { network: false, variables: {} };
 
+/** By real path, how a write job may use the folders inside its own that have a rule. */
+export type InnerFolders = Record<string, 'read' | 'write'>;
+
 export type CodexSpec = ChildSpec & {
   binary: string;
   codexHome: string;
@@ -19,6 +22,8 @@ export type CodexSpec = ChildSpec & {
   /** Empty if the owner has switched the hiding off. A job that version 0.1.0 stored lacks this and `grants`. */
   protectedPaths?: string[];
   grants?: Grants;
+  /** Only for a write job. It is worked out again at approval. */
+  innerFolders?: InnerFolders;
   model: string | null;
   effort: string | null;
   /** The workspace as the caller spelt it, which is what a context remembers. */

@@ -1,16 +1,18 @@
 // Turns the description of what a job may read, write and reach into the settings of Codex's own sandbox.
 import { join } from 'node:path';
+import { isWithin } from '../../base/paths.js';
 import { isObject, type JsonObject } from '../../base/text/json.js';
 import type { AgentSandbox, Folders } from '../../jobs/launch.js';
 import type { Environment } from '../../os/environment.js';
 import { hiddenPaths, type KeptVisible } from './hidden-paths.js';
+import type { InnerFolders } from './job.js';
 import { GUARDED_NAMES } from './placeholders.js';
 import { prepareShell, startupFolder } from './shell.js';
 
 const PROFILE = 'bridge_job';
 
 /** `variables` are those that the owner has set for the commands of this workspace's jobs. */
-type Details = KeptVisible & { variables: Environment };
+type Details = KeptVisible & { variables: Environment; innerFolders?: InnerFolders };
 
 export function sandboxSettings(access: AgentSandbox, folders: Folders, details: Details): JsonObject {
   const { workFolder, tempFolder } = folders;
@@ -33,15 +35,22 @@ export function sandboxSettings(access: AgentSandbox, folders: Folders, details:
   };
 }
 
-function profile(access: AgentSandbox, { workFolder, tempFolder }: Folders, kept: KeptVisible): JsonObject {
-  const denied = hiddenPaths(access.hidden, kept, workFolder).flatMap(literally);
+function profile(access: AgentSandbox, { workFolder, tempFolder }: Folders, details: Details): JsonObject {
+  const hidden = hiddenPaths(access.hidden, details, workFolder);
+  // A rule must not open what is closed without it.
+  const closed = [...hidden, ...GUARDED_NAMES.map((name) => join(workFolder, name))];
+  const inner = Object.entries(details.innerFolders ?? {}).filter(
+    ([path]) => !closed.some((outer) => isWithin(outer, path)),
+  );
+  const writable = [tempFolder, ...inner.flatMap(([path, rule]) => (rule === 'write' ? path : []))];
   const filesystem = {
     ':root': 'read',
     ':workspace_roots': { '.': access.writes.includes(workFolder) ? 'write' : 'read' },
-    ...Object.fromEntries(denied.map((path) => [path, 'deny'])),
+    // Otherwise Codex puts its placeholders in these too, and tools take each of them for part of a repository.
+    ...Object.fromEntries(writable.flatMap((path) => GUARDED_NAMES.map((name) => [join(path, name), 'write']))),
+    ...Object.fromEntries(inner),
+    ...Object.fromEntries(hidden.flatMap(literally).map((path) => [path, 'deny'])),
     [tempFolder]: 'write',
-    // Otherwise Codex puts its placeholders here too, and tools take every temporary folder for part of a repository.
-    ...Object.fromEntries(GUARDED_NAMES.map((name) => [join(tempFolder, name), 'write'])),
     [startupFolder(tempFolder)]: 'read',
   };
   return { filesystem, network: { enabled: access.network } };

@@ -8,6 +8,7 @@ import type { Intake, Plan, Submission } from '../../jobs/submit.js';
 import { readText } from '../../jobs/texts.js';
 import { findProgram } from '../../os/find.js';
 import { protectionOf } from '../../workspace/owner-protection.js';
+import { innerFolders } from './inner-folders.js';
 import { type CodexJob, NO_GRANTS } from './job.js';
 import { locateCodexHome } from './owner-settings.js';
 import {
@@ -82,7 +83,7 @@ function plan(bridge: Bridge, submission: CodexSubmission): Plan<CodexJob> {
       resumesJob: earlier?.id ?? null,
       ...(!writes && earlier?.spec.mode === 'workspace-write' && { lostWriting: true }),
       maxOutputBytes: codex.max_output_bytes,
-      ...(writes && { recordChanges: protectionOf(bridge) }),
+      ...(writes && { recordChanges: protectionOf(bridge), innerFolders: innerFolders(bridge, workspace) }),
     },
     approvalTtlSeconds: writes ? codex.approval_ttl_seconds : undefined,
     checkRoom: () =>
@@ -114,7 +115,8 @@ export function approveCodex(bridge: Bridge, job: CodexJob, approvalId: number):
     throw new BridgeError('policy_denied', message, 'Deny this job, and have it sent again.');
   }
   const protectedPaths = protectedFromCodex(bridge, [job.spec.codexHome, ...(job.spec.protectedPaths ?? [])]);
-  const spec = { ...job.spec, protectedPaths, recordChanges: protectionOf(bridge, job.spec.recordChanges) };
+  const recordChanges = protectionOf(bridge, job.spec.recordChanges);
+  const spec = { ...job.spec, protectedPaths, recordChanges, innerFolders: innerFolders(bridge, workspace) };
   const limited = { ...job, spec, maxRuntimeSeconds: policy.max_runtime_seconds };
   admitApproved(bridge, limited, approvalId, { room: { limit: policy.max_concurrency } });
 }

@@ -107,6 +107,44 @@ describe('protected paths', () => {
   });
 });
 
+describe('a read-only workspace inside a writable one', () => {
+  const files = { 'prod/a': 'kept', 'prod/cache/a': '', 'deep/live/a': 'kept', 'deep/a': '', 'odd [1]/a': '' };
+
+  it('cannot be changed, moved or replaced by a write job, also if it was added while the job waited', async () => {
+    const { workspace, cli, submit, approve, result } = await setUp({ files });
+    const at = (path) => join(workspace, path);
+    await cli('workspace', 'add', at('prod'));
+    await cli('workspace', 'add', at('prod/cache'), '--write');
+    const writes = ['a', 'prod/a', 'prod/new', 'prod/cache/a', 'deep/a', 'deep/live/a'].map((to) => `echo job >${to}`);
+    const { job_id } = await submit(
+      `RUN: ${writes.join('; ')}; mv prod p; mv deep d; ls -A deep >seen`,
+      'workspace-write',
+    );
+    await cli('workspace', 'add', at('deep/live'));
+    await approve(job_id);
+    expect(await result(job_id)).toMatchObject({ status: 'completed' });
+
+    const read = (path) => readFileSync(at(path), 'utf8').trim();
+    expect(['a', 'prod/cache/a', 'deep/a'].map(read)).toEqual(['job', 'job', 'job']);
+    expect(['prod/a', 'deep/live/a', 'seen'].map(read)).toEqual(['kept', 'kept', 'a\nlive']);
+    expect(readdirSync(at('prod'))).toEqual(['a', 'cache']);
+  });
+
+  it.each([
+    ['odd [1]', true, 'its path has one of'],
+    ['prod', false, 'hide_protected_paths is off'],
+  ])('refuses the job where Codex cannot guard %s', async (inner, hide_protected_paths, reason) => {
+    const { workspace, cli, bridge } = await setUp({ files, codex: { hide_protected_paths } });
+    await cli('workspace', 'add', join(workspace, inner));
+    const refusal = await bridge.refusal('codex_submit_task', {
+      prompt: 'SAY: no',
+      workspace,
+      mode: 'workspace-write',
+    });
+    expect(refusal).toMatchObject({ code: 'policy_denied', message: expect.stringContaining(reason) });
+  });
+});
+
 it("keeps a write job out of the workspace's .git", async () => {
   const { run, workspace } = await setUp({ files: { '.git/HEAD': 'ref: refs/heads/main\n' } });
   await run('touch .git/planted inside; mkdir .codex/planted', 'workspace-write');
