@@ -8,11 +8,8 @@ import { formatDuration, formatTime } from '../core/base/text/units.js';
 import type { UndoPlan } from '../core/workspace/changes/undo-plan.js';
 import { shortId } from '../owner/jobs/ids.js';
 import { type JobDetails, type JobRow, PRUNED, standingOf, UNDO_WORDS } from '../owner/jobs/jobs.js';
-import type { Step } from '../owner/jobs/transcript.js';
 import { formatTotals, listChangedPaths, listPlannedPaths, type PathLine } from '../owner/jobs/wording.js';
 import { formatFields, formatQuote, formatTable } from './format.js';
-
-const LABEL_COLUMNS = 9;
 
 export function formatJobList(jobs: JobRow[]): string {
   if (jobs.length === 0) return 'No jobs.';
@@ -50,13 +47,6 @@ export function formatJob(home: Home, job: JobDetails): string {
     next && `Next: ${ownerCommand(home, ...next)}`,
   ];
   return sections.filter(Boolean).join('\n\n');
-}
-
-/** Only a step's first line starts at the margin, so no agent's text can pass for a step. */
-export function formatStep({ kind, text }: Step): string {
-  const margin = ' '.repeat(LABEL_COLUMNS);
-  if (kind === 'output') return text.replace(/^/gm, `${margin}│ `);
-  return kind.padEnd(LABEL_COLUMNS) + text.replaceAll('\n', `\n${margin}`);
 }
 
 export function formatUndoPlan(plan: UndoPlan): string {

@@ -1,13 +1,13 @@
 import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../../cli/command.js';
 import { JOB_ARGS } from '../../cli/job-args.js';
-import { formatStep } from '../../cli/job-text.js';
 import { printNotice, printText } from '../../cli/output.js';
+import { formatStep, readLog } from '../../core/agents/steps.js';
 import { oneLine } from '../../core/base/text/terminal.js';
 import { readJob } from '../../core/jobs/queries.js';
 import { findByPrefix } from '../../owner/jobs/ids.js';
 import { PRUNED } from '../../owner/jobs/jobs.js';
-import { readLog, readTranscript } from '../../owner/jobs/transcript.js';
+import { readTranscript } from '../../owner/jobs/transcript.js';
 
 export default class JobsLogs extends BridgeCommand {
   static override summary = 'Read what a job did: its messages, commands and edits.';

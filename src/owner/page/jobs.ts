@@ -1,5 +1,6 @@
 import { Hono } from 'hono';
 import { html } from 'hono/html';
+import type { Step } from '../../core/agents/steps.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { now } from '../../core/base/clock.js';
 import { escapeControls, oneLine } from '../../core/base/text/terminal.js';
@@ -11,7 +12,7 @@ import { agentTitle } from '../../toolsets/agents.js';
 import { findByPrefix, shortId } from '../jobs/ids.js';
 import { describeJob, type JobDetails, type JobRow, listJobs, PRUNED } from '../jobs/jobs.js';
 import { stopJob } from '../jobs/settle.js';
-import { readTranscript, type Step } from '../jobs/transcript.js';
+import { readTranscript } from '../jobs/transcript.js';
 import { changesCard } from './changes.js';
 import { emptyCard, factList, notice, ownerPage, quoted, stateBadge } from './parts.js';
 

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { readLog } from '../../../src/core/agents/steps.js';
 import { findByPrefix } from '../../../src/owner/jobs/ids.js';
 import { describeJob, listJobs } from '../../../src/owner/jobs/jobs.js';
 import { parsePatch } from '../../../src/owner/jobs/patch.js';
-import { readLog, readTranscript } from '../../../src/owner/jobs/transcript.js';
+import { readTranscript } from '../../../src/owner/jobs/transcript.js';
 import { ownerOf, seedJob } from '../../commands/jobs/support.js';
 import { writeHome } from '../../support/bridge.js';
 import { scratch } from '../../support/scratch.js';
