@@ -1,6 +1,7 @@
 // The one registration of agents: every kind of job, by the name in its `agent` column.
 import type { Agent, AgentProgram } from '../core/agents/agent.js';
 import { codex } from '../core/agents/codex/agent.js';
+import { draft } from '../core/agents/drafts/agent.js';
 import { hermes } from '../core/agents/hermes/agent.js';
 import { opencode } from '../core/agents/opencode/agent.js';
 import type { OwnerSide } from '../core/agents/owner-side.js';
@@ -13,6 +14,7 @@ export const AGENTS: Record<string, Agent> = {
   hermes,
   codex,
   opencode,
+  draft,
   ask: { supervisor: () => import('./ask/driver.js'), owner: () => import('./ask/owner.js') },
   worker: { supervisor: () => import('./worker/batch/driver.js'), owner: () => import('./worker/batch/owner.js') },
   worker_trusted: {
@@ -38,7 +40,7 @@ export async function loadDriver(job: Job): Promise<Driver> {
 }
 
 export async function loadOwnerSide(job: Job): Promise<OwnerSide> {
-  return (await agentOf(job).owner()).owner;
+  return (await agentOf(job).owner(job)).owner;
 }
 
 function agentOf({ agent }: Job): Agent {

@@ -2,6 +2,7 @@ import type { AgentFacts } from '../base/bridge/agent-facts.js';
 import type { Bridge } from '../base/bridge/bridge.js';
 import type { Check } from '../base/check.js';
 import type { Config } from '../base/config/schema.js';
+import type { Job } from '../jobs/job.js';
 import type { Driver } from '../jobs/supervision.js';
 import type { Environment } from '../os/environment.js';
 import type { DraftAgent } from './draft-agent.js';
@@ -15,7 +16,7 @@ export type Agent = AgentFacts & {
   /** Its name for people. Without one, they see its registered name. */
   title?: string;
   supervisor(): Promise<{ driver: Driver }>;
-  owner(): Promise<{ owner: OwnerSide }>;
+  owner(job: Job): Promise<{ owner: OwnerSide }>;
   /** How it runs in a sandboxed copy, if it can. */
   draft?: DraftAgent;
   /** Its lines in `bridge doctor`. */

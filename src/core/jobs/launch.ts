@@ -6,7 +6,8 @@ import type { Writable } from 'node:stream';
 import { BridgeError, systemCode } from '../base/errors.js';
 import type { Environment } from '../os/environment.js';
 import { identify, type ProcessId } from '../os/identity.js';
-import { startProgram } from '../os/start.js';
+import type { Sandbox } from '../os/sandbox/sandbox.js';
+import { guardLaunch, type Launch, startProgram } from '../os/start.js';
 import { FAMILY_VARIABLE, terminate } from '../os/terminate.js';
 import { tieToThisProcess } from '../os/tie.js';
 import { noteWriting } from './past-writes.js';
@@ -26,8 +27,14 @@ export type AgentSandbox = Given & { sandbox: 'agent'; hidden: string[]; network
 /** The agent has the owner's rights, so nothing can be hidden from it, and a command can ignore its `proxy`. */
 type NoSandbox = Given & { sandbox: 'none'; proxy?: string };
 
+/** The whole agent runs in the bridge's sandbox, which `inside` describes. Its job must have a `SandboxedSpec`. */
+type BridgeSandbox = { sandbox: 'bridge'; inside: Sandbox };
+
+/** With this, any supervisor can find all of the job's processes. */
+export type SandboxedSpec = { sandboxFolder: string };
+
 /** What an agent may read, write and reach, and which sandbox holds it to that. */
-export type Access = AgentSandbox | NoSandbox;
+export type Access = AgentSandbox | NoSandbox | BridgeSandbox;
 
 /** `tempFolder` is empty, and private to the job. */
 export type Folders = { workFolder: string; tempFolder: string };
@@ -49,23 +56,15 @@ export type AgentProcess = { id: ProcessId; stdin: Writable; exitCode: Promise<n
 
 /** Starts the agent, with its output appended to the two files. Throws if it cannot be started. */
 export async function launchAgent(
-  { runtime, job }: Pick<Supervision, 'runtime' | 'job'>,
+  run: Pick<Supervision, 'runtime' | 'job'>,
   { workFolder, access, command, diesWithSupervisor }: AgentLaunch,
   outputFiles: { stdout: string; stderr: string },
 ): Promise<AgentProcess> {
-  if (access.writes.length > 0) noteWriting(runtime, access.writes);
-  const tempFolder = makeTempFolder(runtime.home, job.id);
-  const { file, args, env: settings } = command({ workFolder, tempFolder });
-  const env = {
-    ...access.variables,
-    ...settings,
-    // An agent with a sandbox runs partly outside it. That part must not use a TMPDIR which its commands can write.
-    ...(access.sandbox === 'none' && { TMPDIR: tempFolder, ...proxyVariables(access.proxy) }),
-    // Some agents trust this variable over their real working directory.
-    PWD: workFolder,
-    [FAMILY_VARIABLE]: job.id,
-  };
-  const plain = { file, args, env, cwd: workFolder };
+  const started =
+    access.sandbox === 'bridge'
+      ? await inSandbox({ ...access.inside, cwd: workFolder }, command({ workFolder, tempFolder: '/tmp' }))
+      : onHost(run, access, { workFolder, command });
+  const plain = { ...started, env: { ...started.env, [FAMILY_VARIABLE]: run.job.id } };
   const launch = diesWithSupervisor ? tieToThisProcess(plain, 'KILL') : plain;
   const outputs = [outputFiles.stdout, outputFiles.stderr].map((path) => openSync(path, 'a', 0o600));
   const child = startProgram(launch, { stdio: ['pipe', ...outputs], detached: true });
@@ -74,7 +73,7 @@ export async function launchAgent(
   const id = identify(child.pid);
   if (!id || !child.stdin) {
     const [error] = await once(child, 'error');
-    const message = `${file} could not be started in ${workFolder} (${systemCode(error)}).`;
+    const message = `${started.file} could not be started in ${workFolder} (${systemCode(error)}).`;
     throw new BridgeError('unavailable', message, 'Run `bridge doctor`.');
   }
   const exitCode = new Promise<number>((resolve) => {
@@ -88,8 +87,44 @@ export async function launchAgent(
  * Ends the job's agent and all that it started, and says whether they are gone. If the agent's `id` was never stored,
  * its processes are found by the variable that `launchAgent` gave them.
  */
-export function endAgent(job: { id: string }, id: ProcessId | null, signal: NodeJS.Signals): Promise<boolean> {
+export async function endAgent(
+  job: { id: string; spec?: object },
+  id: ProcessId | null,
+  signal: NodeJS.Signals,
+): Promise<boolean> {
+  const folder = (job.spec as Partial<SandboxedSpec> | undefined)?.sandboxFolder;
+  if (folder) {
+    const { endSandbox } = await import('../os/sandbox/processes.js');
+    if (!(await endSandbox({ folder }, signal))) return false;
+  }
   return terminate({ root: id, mark: job.id }, signal);
+}
+
+function onHost(
+  { runtime, job }: Pick<Supervision, 'runtime' | 'job'>,
+  access: AgentSandbox | NoSandbox,
+  { workFolder, command }: Pick<AgentLaunch, 'workFolder' | 'command'>,
+): Launch {
+  if (access.writes.length > 0) noteWriting(runtime, access.writes);
+  const tempFolder = makeTempFolder(runtime.home, job.id);
+  const { file, args, env: settings } = command({ workFolder, tempFolder });
+  const env = {
+    ...access.variables,
+    ...settings,
+    // An agent with a sandbox runs partly outside it. That part must not use a TMPDIR which its commands can write.
+    ...(access.sandbox === 'none' && { TMPDIR: tempFolder, ...proxyVariables(access.proxy) }),
+    // Some agents trust this variable over their real working directory.
+    PWD: workFolder,
+  };
+  return { file, args, env, cwd: workFolder };
+}
+
+/** The programs that build the sandbox have the owner's rights, and are guarded. The one inside may be any. */
+async function inSandbox(sandbox: Sandbox, command: Command): Promise<Launch> {
+  const { bwrap, systemdRun } = sandbox.support;
+  for (const file of [bwrap, systemdRun]) if (file) guardLaunch({ file, args: [], env: {} });
+  const { sandboxLaunch } = await import('../os/sandbox/launch.js');
+  return sandboxLaunch(sandbox, command);
 }
 
 function proxyVariables(proxy: string | undefined): Environment {

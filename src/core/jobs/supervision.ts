@@ -62,9 +62,9 @@ export async function supervise(runtime: Runtime, job: Job, driver: Driver): Pro
 }
 
 /** An earlier supervisor may have died after it started the agent and before it stored the agent's process id. */
-async function endStrays({ id, state, supervisions, child }: Job): Promise<void> {
+async function endStrays({ id, spec, state, supervisions, child }: Job): Promise<void> {
   const tookOver = state === 'running' || supervisions > 1;
-  if (tookOver && !child) await endAgent({ id }, null, 'SIGKILL');
+  if (tookOver && !child) await endAgent({ id, spec }, null, 'SIGKILL');
 }
 
 async function work(run: Supervision<TrackedJob>, driver: Driver): Promise<Ending> {

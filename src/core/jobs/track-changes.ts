@@ -5,6 +5,7 @@ import { whenFree } from '../os/lock.js';
 import { UNDO_LOCK } from '../workspace/changes/layout.js';
 import { forgetRecord, recordAfter, recordBefore } from '../workspace/changes/record.js';
 import { readPatch } from '../workspace/changes/saved.js';
+import type { ChangeSummary } from '../workspace/changes/summary.js';
 import type { Protection } from '../workspace/protection.js';
 import type { Ending } from './job.js';
 import { type TrackedJob, writersIn } from './job-changes.js';
@@ -26,7 +27,7 @@ export async function driveTracked(run: Run, protection: Protection, drive: () =
   run.save();
   run.refresh();
   if (job.started === null) forgetRecord(runtime.home, job.id);
-  else await recordEnd(run, protection);
+  else await recordEnd(run, () => recordAfter(runtime.home, job.id, protection));
   return ending;
 }
 
@@ -62,9 +63,10 @@ function markOverlaps(run: Run): void {
   });
 }
 
-async function recordEnd({ runtime, job }: Run, protection: Protection): Promise<void> {
+/** Makes the record of an ended job with `record`, and stores its patch. A failure is noted in the report. */
+export async function recordEnd({ runtime, job }: Run, record: () => Promise<ChangeSummary>): Promise<void> {
   try {
-    const { added, changed, deleted } = await recordAfter(runtime.home, job.id, protection);
+    const { added, changed, deleted } = await record();
     if (added + changed + deleted === 0) return;
     // Kept with the job's other texts, so that it can be read page by page.
     replaceText(runtime, job.id, 'diff', '');

@@ -1,14 +1,24 @@
 // A draft has two folders: its copy, and its sandbox's, whose private home holds the conversation.
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Home } from '../../base/home.js';
 import { realPath } from '../../base/paths.js';
 import { removeSandboxFolder } from '../../os/sandbox/folder.js';
+import { homeFolder } from '../../os/sandbox/sandbox.js';
 import { discardCopy } from '../../workspace/drafts/copy.js';
 
-export const SANDBOXES = 'sandboxes';
+const SANDBOXES = 'sandboxes';
 
 export function sandboxFolder(home: Home, draft: string): string {
   return join(realPath(home.state), SANDBOXES, draft);
+}
+
+/** Frees all but the private home, so that a follow-up has the conversation and a fresh copy. */
+export async function keepOnlyConversation(home: Home, draft: string): Promise<void> {
+  await discardCopy(home, draft);
+  const folder = sandboxFolder(home, draft);
+  const paths = existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+  await Promise.all(paths.filter((path) => path !== homeFolder({ folder })).map(removeSandboxFolder));
 }
 
 /** Frees all of a draft's disk but its jobs' records. Call it only while none of its jobs is live. It can be repeated. */

@@ -1,5 +1,6 @@
 import type { ChildSpec } from '../../jobs/child/agent.js';
-import type { Job } from '../../jobs/job.js';
+import type { Job, Warning } from '../../jobs/job.js';
+import type { SandboxedSpec } from '../../jobs/launch.js';
 import type { Spending } from '../../jobs/relay/relay.js';
 import type { Caps, Support } from '../../os/sandbox/sandbox.js';
 import type { Protection } from '../../workspace/protection.js';
@@ -12,32 +13,39 @@ export const DRAFT = 'draft';
 export const DRAFT_MODES = ['read', 'draft'] as const;
 export type DraftMode = (typeof DRAFT_MODES)[number];
 
-export type DraftSpec = ChildSpec & {
-  /** The registered name of the agent that does the work. */
-  agent: string;
-  mode: DraftMode;
-  title: string | null;
-  /** What the caller chose, which a follow-up keeps. `plan` has the model and effort that are used. */
-  asked: { model: string | null; effort: string | null };
-  plan: DraftPlan;
-  /** The job before this one in its draft. */
-  follows: string | null;
-  /** The agent's own id for the conversation to continue. */
-  session: string | null;
-  /** The workspace as the caller spelt it, which is what a context remembers. */
-  askedWorkspace: string;
-  protection: Protection;
-  sharedPaths: string[];
-  /** `NAME=value`, or a `NAME` whose value the supervisor has. */
-  sharedVariables: string[];
-  caps: Caps;
-  support: Support;
-  maxParallel: number;
-};
+export type DraftSpec = ChildSpec &
+  SandboxedSpec & {
+    /** The registered name of the agent that does the work. */
+    agent: string;
+    mode: DraftMode;
+    title: string | null;
+    /** What the caller chose, which a follow-up keeps. `plan` has the model and effort that are used. */
+    asked: { model: string | null; effort: string | null };
+    plan: DraftPlan;
+    /** The job before this one in its draft. */
+    follows: string | null;
+    /** No job before it has left a copy. */
+    freshCopy: boolean;
+    /** The agent's own id for the conversation to continue. */
+    session: string | null;
+    /** The workspace as the caller spelt it, which is what a context remembers. */
+    askedWorkspace: string;
+    protection: Protection;
+    /** As they were at submission. The proxy asks the config again. */
+    allowedHosts: string[];
+    sharedPaths: string[];
+    /** `NAME=value`, or a `NAME` whose value the supervisor has. */
+    sharedVariables: string[];
+    caps: Caps;
+    support: Support;
+    maxParallel: number;
+  };
 
 export type DraftReport = DraftAgentReport & {
   /** For each host that the proxy refused, the pattern that would allow it. */
   refusedHosts: string[];
+  /** `hosts_refused`, with the command that allows those. */
+  warnings: Warning[];
   spent: Spending;
   /** Why the bridge stopped the job: it passed its cap on disk, or its budget at the relay. */
   overrun: { reason: string; cause: string };

@@ -8,6 +8,7 @@ import { gatewaySection } from './sections/gateway.js';
 import { handsSection } from './sections/hands.js';
 import { hermesSection } from './sections/hermes.js';
 import { httpSection } from './sections/http.js';
+import { jobsSection } from './sections/jobs.js';
 import { notifySection } from './sections/notify.js';
 import { opencodeSection } from './sections/opencode.js';
 import { operatorSection } from './sections/operator.js';
@@ -42,6 +43,7 @@ export const configSchema = section({
   hermes: hermesSection.prefault({}),
   codex: codexSection.prefault({}),
   opencode: opencodeSection.prefault({}),
+  jobs: jobsSection.prefault({}),
   hands: handsSection.prefault({}),
   contexts: section({
     soft_cap: integer(1, 100_000).default(1000).describe('Number of contexts at which a warning appears.'),

@@ -39,8 +39,9 @@ export class ModelRelay {
   readonly spent: Spending;
   /** Set once the budget is used up. From then on nothing passes. */
   exhausted?: BridgeError;
+  /** For a caller that makes it listen in a way of its own. */
+  readonly server: Server;
   private readonly limits: RelayLimits;
-  private readonly server: Server;
   private underWay = 0;
 
   constructor(

@@ -42,7 +42,11 @@ export async function listenForSandbox(sandbox: Pick<Sandbox, 'folder'>, name: s
 }
 
 /** The bytes on disk of the sandbox's folder and its copies. It may be called while the job runs. */
-export async function measureSandbox({ folder, mounts, support }: Sandbox): Promise<number> {
+export async function measureSandbox({
+  folder,
+  mounts,
+  support,
+}: Pick<Sandbox, 'folder' | 'mounts' | 'support'>): Promise<number> {
   const copies = mounts.filter(({ kind }) => kind === 'copy').map(({ source }) => source);
   // With this capability, which counts only for the owner's own files, `du` also enters folders that a job has closed.
   const reader = ['--unshare-user', '--cap-add', 'CAP_DAC_READ_SEARCH', '--ro-bind', '/', '/'];

@@ -3,9 +3,8 @@ import { existsSync, lstatSync, mkdirSync, statSync, writeFileSync } from 'node:
 import { basename, dirname, join, relative } from 'node:path';
 import { BridgeError } from '../../base/errors.js';
 import { isWithin, realPath } from '../../base/paths.js';
-import { sha256 } from '../../base/text/sha256.js';
 import { refuseLinks } from './links.js';
-import { homeFolder, type Mount, runFolder, runTarget, type Sandbox } from './sandbox.js';
+import { homeFolder, type Mount, overlayFolder, runFolder, runTarget, type Sandbox } from './sandbox.js';
 import { canOverlay, checkShare, findChannels } from './shares.js';
 import { isSystemPath, ownSettings, SYSTEM_SECRETS, systemPaths } from './system.js';
 
@@ -79,7 +78,7 @@ function mountLayer(sandbox: Sandbox, { kind, source, target }: Mount): Layer {
   const shows = realPath(source);
   if (kind === 'overlay') {
     refuseLinks(dirname(source), basename(source), source);
-    const own = join(folder, 'overlays', sha256(target).slice(0, 16));
+    const own = overlayFolder(sandbox, target);
     const [writes, work] = [makeFolder(own, 'upper'), makeFolder(own, 'work')];
     return { target, shows, writes, how: ['--overlay-src', shows, '--overlay', writes, work] };
   }

@@ -22,7 +22,7 @@ import { askUpstream, tunnelThrough, upstreamFor } from './upstream.js';
 
 export type ProxyOptions = {
   /** Asked at each request, so a host that is allowed while the job runs works at once. */
-  allowed(): string[];
+  allowed(): string[] | Promise<string[]>;
   /** Told once of each pattern that would have let a request through, up to MAX_REPORTED of them. */
   onRefused(pattern: string): void;
   /** Where the owner's HTTPS_PROXY, HTTP_PROXY and NO_PROXY are read. By default, this process's variables. */
@@ -33,7 +33,7 @@ type Route = { target: Target; addresses: LookupAddress[]; upstream?: URL };
 type Router = (authority: string, scheme: 'http' | 'https') => Promise<Route>;
 
 const MAX_CONNECTIONS = 256;
-const MAX_REPORTED = 50;
+export const MAX_REPORTED = 50;
 const CONNECT_MS = 30_000;
 const IDLE_MS = 600_000;
 const ONE_HOP_HEADERS = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade|expect)$/;
@@ -101,7 +101,7 @@ function router({ allowed, onRefused, env = inheritedEnvironment() }: ProxyOptio
   return async (authority, scheme) => {
     const target = readTarget(authority, scheme === 'http' ? 80 : 443);
     if (!target) throw new Refusal(400, 'The request names no valid host.');
-    const patterns = allowed();
+    const patterns = await allowed();
     const match = matchHost(patterns, target);
     // Before the name is resolved, since a question to DNS can carry data out too.
     if (!match) throw notAllowed(target);

@@ -42,6 +42,11 @@ export function homeFolder({ folder }: Pick<Sandbox, 'folder'>): string {
   return join(folder, 'home');
 }
 
+/** Its `upper` holds what the job has written to the overlay at `target`. */
+export function overlayFolder({ folder }: Pick<Sandbox, 'folder'>, target: string): string {
+  return join(folder, 'overlays', sha256(target).slice(0, 16));
+}
+
 /**
  * Holds the sockets, the forwarder and its plan, and is read-only inside. The folder is mounted rather than each
  * socket, so that a new supervisor can listen in the place of a lost one.

@@ -1,16 +1,13 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { BridgeError, toBridgeError } from '../../base/errors.js';
+import { toBridgeError } from '../../base/errors.js';
 import { type Home, stateFolder } from '../../base/home.js';
-import { MIB } from '../../base/text/sizes.js';
-import { runProgram } from '../../os/run.js';
+import { removeSandboxFolder } from '../../os/sandbox/folder.js';
 import { poolFolder } from '../changes/layout.js';
 import { freeUnusedPacks } from '../changes/packs.js';
 import { resolveWorkspace } from '../changes/record.js';
 import { type CopyRequest, Filler } from './fill.js';
 import { type Copy, locateDraft, readCopy } from './layout.js';
 import { snapshotCopy, surveyFor } from './snapshots.js';
-
-const LONG_RUN = { timeoutMs: 600_000, maxBytes: 64 * MIB };
 
 /**
  * Copies the workspace for a draft, and records that as the merge base. Once that has succeeded, a repeat returns the
@@ -50,12 +47,6 @@ export async function discardCopy(home: Home, draft: string): Promise<void> {
   const { folder, facts } = locateDraft(home, draft);
   if (!existsSync(folder)) return;
   rmSync(facts, { force: true });
-  // A job may have left closed folders, and paths too long for Node. Neither program follows a link that it meets.
-  const remove = async (): Promise<boolean> => (await runProgram('rm', ['-rf', '--', folder], LONG_RUN)).exitCode === 0;
-  if (!(await remove())) {
-    await runProgram('chmod', ['-Rf', 'u+rwX', '--', folder], LONG_RUN);
-    if (!(await remove()))
-      throw new BridgeError('storage_error', `${folder} could not be removed.`, 'Remove it by hand.');
-  }
+  await removeSandboxFolder(folder);
   freeUnusedPacks(poolFolder(home));
 }

@@ -1,5 +1,5 @@
 // Decides what goes into a copy, what is overlaid and what is left out.
-import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { isWithin, realPath } from '../../base/paths.js';
@@ -18,6 +18,8 @@ export type CopyRequest = {
   protection: Protection;
   /** Whether the sandbox can put an overlay on this folder. If not, it is copied. */
   canOverlay: (folder: string) => boolean;
+  /** Real paths that the sandbox will show although they are protected. Each needs an empty place in the merge base. */
+  shared?: string[];
 };
 
 /** Each hidden path costs the sandbox a mount, so a folder with more is copied without them. */
@@ -58,7 +60,21 @@ export class Filler {
       await this.addRepository(repository, git, join(this.files, relative(this.root, repository.top)));
     }
     await this.addEnclosingRepository();
+    this.makeMountPoints();
     return { ...this.copy, leftOut: [...this.leftOut].map((path) => toText(this.inside(path))).sort() };
+  }
+
+  private makeMountPoints(): void {
+    const { workspace, shared = [] } = this.request;
+    for (const path of shared.filter((path) => [...this.leftOut].some((out) => isWithin(out, toRaw(path))))) {
+      const [point, stats] = [
+        join(this.places.files, relative(workspace, path)),
+        statSync(path, { throwIfNoEntry: false }),
+      ];
+      if (!stats) continue;
+      mkdirSync(stats.isDirectory() ? point : dirname(point), { recursive: true });
+      if (!stats.isDirectory()) writeFileSync(point, '');
+    }
   }
 
   private judge(path: RawPath, isFolder: boolean): Verdict {

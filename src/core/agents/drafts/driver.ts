@@ -1,0 +1,89 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { childDriver } from '../../jobs/child/driver.js';
+import type { Ending } from '../../jobs/job.js';
+import type { AgentLaunch } from '../../jobs/launch.js';
+import { awaitTurn } from '../../jobs/queue.js';
+import type { Driver, Supervision } from '../../jobs/supervision.js';
+import { recordEnd } from '../../jobs/track-changes.js';
+import { overlayFolder, runFolder } from '../../os/sandbox/sandbox.js';
+import { recordDraft } from '../../workspace/drafts/record.js';
+import { draftAgentNamed } from './agents.js';
+import { briefingFor } from './briefing.js';
+import { freeDraft, keepOnlyConversation } from './files.js';
+import type { DraftJob } from './job.js';
+import { startServices } from './services.js';
+import { prepareLaunch } from './view.js';
+
+type Run = Supervision<DraftJob>;
+
+export const driver: Driver<DraftJob> = {
+  async drive(run) {
+    const cancelled = await awaitTurn(run, run.job.spec.maxParallel);
+    if (cancelled) return cancelled;
+    let ending: Ending;
+    try {
+      ending = await runAgent(run);
+    } catch (error) {
+      // An agent that has started may be doing fine, and the next supervisor needs its files.
+      if (run.job.started === null) await tidyUp(run);
+      throw error;
+    }
+    // With its exit stored, a supervisor that takes over goes straight on to the record.
+    run.save();
+    if (run.job.started !== null && run.job.spec.mode === 'draft') await record(run);
+    await tidyUp(run);
+    return ending;
+  },
+};
+
+/** Starts the agent or adopts it, and returns once nothing runs in the sandbox. */
+async function runAgent(run: Run): Promise<Ending> {
+  const { runtime, job } = run;
+  const { runner } = await draftAgentNamed(job.spec.agent).runner();
+  const launch = job.state === 'queued' ? await prepareLaunch(runtime.home, job, runner) : undefined;
+  const services = await startServices(run, runner.route(job.spec.plan));
+  const child = childDriver<DraftJob>({
+    // Only a queued job is launched.
+    launch: () => launch as AgentLaunch,
+    postscript: briefingFor(job),
+    stopSignal: runner.stopSignal,
+    stderrKind: 'log',
+    observe: runner.observe,
+    mustEnd: () => services.overrun() !== undefined,
+    judge(_job, exitCode) {
+      const [verdict, overrun] = [runner.judge(job, exitCode), services.overrun()];
+      return overrun && verdict.state !== 'completed' ? { state: 'failed', actor: 'watchdog', ...overrun } : verdict;
+    },
+  });
+  try {
+    return await child.drive(run);
+  } finally {
+    await services.close();
+  }
+}
+
+/** Also for a job that failed or was stopped, which keeps what it wrote. */
+function record(run: Run): Promise<void> {
+  const { id, sessionId, spec, report } = run.job;
+  // It is stored with the outcome and no sooner, since a live job that has it counts as writing in its workspace.
+  report.recording = {};
+  return recordEnd(run, () =>
+    recordDraft(run.runtime.home, {
+      ...{ draft: sessionId, job: id, protection: spec.protection },
+      upperOf: ({ target }) => join(overlayFolder({ folder: spec.sandboxFolder }, target), 'upper'),
+    }),
+  );
+}
+
+async function tidyUp({ runtime, job }: Run): Promise<void> {
+  const { sessionId, spec, started } = job;
+  try {
+    if (started === null && spec.follows === null) await freeDraft(runtime.home, sessionId);
+    else if (spec.mode === 'read') await keepOnlyConversation(runtime.home, sessionId);
+    // It holds the values of shared variables.
+    else rmSync(runFolder({ folder: spec.sandboxFolder }), { recursive: true, force: true });
+  } catch {
+    // Leftovers must not keep the outcome from being stored. They go when the draft is closed.
+  }
+}

@@ -1,0 +1,93 @@
+// What a sandboxed job may ask for.
+import { isAbsolute } from 'node:path';
+import type { Bridge } from '../../base/bridge/bridge.js';
+import { BridgeError } from '../../base/errors.js';
+import { countChars } from '../../base/text/code-points.js';
+import { checkPrompt } from '../../jobs/input.js';
+import { type Grant, grantNamed, listGrants, permitWorkspace } from '../../workspace/grants.js';
+import { permit } from '../codex/policy.js';
+import type { DraftMode } from './job.js';
+
+export type DraftRequest = Record<'agent' | 'workspace' | 'title' | 'model' | 'effort', string | null> & {
+  prompt: string;
+  mode: DraftMode;
+};
+
+type Permit = { agent: string; workspace: string; askedWorkspace: string; maxRuntimeSeconds: number };
+
+export const MAX_TITLE_CHARS = 120;
+
+const GRANTED_MODE = { read: 'read-only', draft: 'workspace-write' } as const;
+
+/** Models and efforts reach command lines and settings files, so neither may look like an option. */
+const MODEL = /^[A-Za-z0-9@][\w.:/@+#[\]-]{0,199}$/;
+const EFFORT = /^[a-z][\w-]{0,31}$/i;
+
+/** The folders where sandboxed jobs may work: those that `bridge workspace add` lists, even while Codex is off. */
+export function draftGrants(bridge: Bridge): Grant[] {
+  return listGrants(bridge, 'codex');
+}
+
+export function permitDraft(bridge: Bridge, request: DraftRequest): Permit {
+  const { jobs } = bridge.config;
+  const agent = chooseAgent(jobs.agents, request.agent);
+  const grants = draftGrants(bridge);
+  const askedWorkspace = request.workspace ?? onlyWorkspace(grants);
+  const action = 'job_options lists the workspaces. The owner adds one with `bridge workspace add DIR --write`.';
+  const { workspace } = permitWorkspace(bridge, grants, {
+    asked: isAbsolute(askedWorkspace) ? askedWorkspace : (grantNamed(bridge, askedWorkspace)?.path ?? askedWorkspace),
+    mode: GRANTED_MODE[request.mode],
+    action,
+    outside: 'workspace is neither the name nor the absolute path of an existing folder that the owner allows.',
+  });
+  checkPrompt(request.prompt, jobs.max_prompt_chars);
+  checkWords(request);
+  return { agent, workspace, askedWorkspace, maxRuntimeSeconds: jobs.max_runtime_seconds };
+}
+
+export function permitByCodexPolicy(bridge: Bridge, request: DraftRequest): Permit {
+  const askedWorkspace = request.workspace;
+  if (askedWorkspace === null) {
+    throw new BridgeError('invalid_argument', 'workspace is missing.', 'Pass a folder that codex_health lists.');
+  }
+  const { policy, workspace } = permit(bridge, {
+    ...request,
+    workspace: askedWorkspace,
+    mode: GRANTED_MODE[request.mode],
+  });
+  checkWords(request);
+  return { agent: 'codex', workspace, askedWorkspace, maxRuntimeSeconds: policy.max_runtime_seconds };
+}
+
+function chooseAgent(chosen: string[], asked: string | null): string {
+  const [first] = chosen;
+  if (first === undefined) {
+    const action = 'The owner can run `bridge agents add NAME`.';
+    throw new BridgeError('not_configured', 'The owner has chosen no agent for sandboxed jobs.', action);
+  }
+  if (asked === null || chosen.includes(asked)) return asked ?? first;
+  const action = `Use ${chosen.join(' or ')}. The owner adds others with \`bridge agents add NAME\`.`;
+  throw new BridgeError('policy_denied', 'The owner has not chosen that agent.', action);
+}
+
+function onlyWorkspace([grant, ...others]: Grant[]): string {
+  if (!grant) {
+    const action = 'The owner can add one with `bridge workspace add DIR --write`.';
+    throw new BridgeError('not_configured', 'No workspace is configured.', action);
+  }
+  if (others.length === 0) return grant.path;
+  throw new BridgeError('invalid_argument', 'workspace is missing.', 'Pass one that job_options lists.');
+}
+
+function checkWords({ title, model, effort }: DraftRequest): void {
+  if (title !== null && (countChars(title) > MAX_TITLE_CHARS || /[\p{Cc}\p{Cs}]/u.test(title))) {
+    const action = `Use one line of at most ${MAX_TITLE_CHARS} characters.`;
+    throw new BridgeError('invalid_argument', 'title is too long, or holds a control character.', action);
+  }
+  if (model !== null && !MODEL.test(model)) {
+    throw new BridgeError('invalid_argument', 'model is not the name of a model.', 'Pass one that job_options lists.');
+  }
+  if (effort !== null && !EFFORT.test(effort)) {
+    throw new BridgeError('invalid_argument', 'effort is not one word.', 'Pass one such as low or high.');
+  }
+}

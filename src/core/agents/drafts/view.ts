@@ -1,0 +1,92 @@
+// What a job sees: its copy, the owner's toolchains and shares, the agent, and a private home.
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { BridgeError } from '../../base/errors.js';
+import { type Home, stateFolder } from '../../base/home.js';
+import { isWithin, realPath } from '../../base/paths.js';
+import type { AgentLaunch } from '../../jobs/launch.js';
+import { type Environment, inheritedEnvironment } from '../../os/environment.js';
+import { homeFolder, type Mount, type Sandbox } from '../../os/sandbox/sandbox.js';
+import { carrySettings } from '../../os/sandbox/settings.js';
+import { canOverlay, checkShare } from '../../os/sandbox/shares.js';
+import { findToolchains } from '../../os/sandbox/toolchains.js';
+import { openCopy } from '../../workspace/drafts/copy.js';
+import type { Copy } from '../../workspace/drafts/layout.js';
+import type { Protection } from '../../workspace/protection.js';
+import { resolveWorkspace } from '../../workspace/workspace.js';
+import type { DraftRunner } from '../draft-agent.js';
+import { prepareTurn } from '../draft-home.js';
+import type { DraftJob } from './job.js';
+import { portsOf, RELAY } from './services.js';
+
+/** Refuses what no sandbox may show. It runs at submission, and again at the start, since links can change. */
+export function checkView(workspace: string, sharedPaths: string[], protection: Protection): void {
+  if (resolveWorkspace(workspace) !== workspace) {
+    throw new BridgeError('conflict', `${workspace} is gone, or has become a link.`, 'Start a new job.');
+  }
+  if (isWithin(workspace, realPath(homedir()))) {
+    const message = `A sandboxed job cannot work in ${workspace}, which holds the owner's whole home.`;
+    throw new BridgeError('policy_denied', message, "Name a project's folder.");
+  }
+  for (const path of sharedPaths) checkSharedPath(path, protection);
+}
+
+export function checkSharedPath(path: string, protection: Protection): void {
+  checkShare(path, homedir());
+  if (!protection.paths.some((secret) => isWithin(secret, realPath(path)))) return;
+  const message = `${path} cannot be shared with a job: it lies in a protected place, where secrets are kept.`;
+  throw new BridgeError('policy_denied', message, 'Share a copy of what the job needs, and stop sharing this.');
+}
+
+/** Makes the copy, or finds the one of the draft's earlier jobs, and sets up the private home. */
+export async function prepareLaunch(home: Home, job: DraftJob, runner: DraftRunner): Promise<AgentLaunch> {
+  const { workspace, spec } = job;
+  const { plan, protection, support, caps } = spec;
+  checkView(workspace, spec.sharedPaths, protection);
+  const place = { folder: spec.sandboxFolder, home: homedir() };
+  const shared = spec.sharedPaths.map((path) => realPath(path));
+  const copy = await openCopy(home, job.sessionId, {
+    ...{ workspace, protection, shared },
+    canOverlay: (folder) => support.overlays && canOverlay(folder, stateFolder(home)),
+  });
+  const toolchains = findToolchains({ workspace, hidden: protection.paths, programs: [plan.program] });
+  const own = { ...toolchains.variables, ...readVariables(spec.sharedVariables) };
+  const { launch, shares } = prepareTurn(runner, plan, homeFolder(place), {
+    ...{ home: place.home, workspace, session: spec.session },
+    path: own.PATH ?? '/usr/local/bin:/usr/bin:/bin',
+    relay: `http://127.0.0.1:${RELAY.port}`,
+  });
+  const atOwnPath = [...plan.installation, ...spec.sharedPaths].filter((path) => isMissingFrom(copy, path));
+  const inside: Sandbox = {
+    ...{ ...place, cwd: workspace, caps, support, ports: portsOf(job) },
+    mounts: [
+      ...copy.mounts,
+      ...toolchains.mounts,
+      ...atOwnPath.map((path) => share(path, path)),
+      ...shares.map(({ source, inHome }) => share(source, join(place.home, inHome))),
+    ],
+    hidden: [...toolchains.hidden, ...copy.hidden.filter((path) => !shared.includes(path))],
+    variables: { ...(await carrySettings(place)), ...own },
+  };
+  return { workFolder: workspace, access: { sandbox: 'bridge', inside }, command: () => launch };
+}
+
+function share(source: string, target: string): Mount {
+  return { kind: 'share', source, target };
+}
+
+/** Of the workspace's own files, a job needs a share only for those that protection keeps from it. */
+function isMissingFrom({ workspace, leftOut }: Copy, path: string): boolean {
+  return !isWithin(workspace, path) || leftOut.some((out) => isWithin(join(workspace, out), path));
+}
+
+/** A name that the bridge's environment lacks is left unset. */
+function readVariables(entries: string[]): Environment {
+  const inherited = inheritedEnvironment();
+  return Object.fromEntries(
+    entries.flatMap((entry) => {
+      const [name = '', value = inherited[name]] = entry.split(/=(.*)/s);
+      return value === undefined ? [] : [[name, value]];
+    }),
+  );
+}
