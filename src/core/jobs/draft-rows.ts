@@ -8,8 +8,8 @@ import { newestJobs } from './queries.js';
 export type DraftRow = {
   /** The id of its first job, and the session id of all its jobs. */
   id: string;
-  /** Why it takes no more follow-ups. Once this is set, nothing uses the copy again. */
-  closed: 'applied' | 'discarded' | 'expired' | null;
+  /** Why it takes no more follow-ups, and so needs no copy. `unused` is an expiry that lost no changes. */
+  closed: 'applied' | 'discarded' | 'expired' | 'unused' | null;
   /** The owner's words on discarding it. */
   reason: string | null;
   /** How much the owner has of the record of `takenJob`. `unfinished` is stored before the first file is written. */

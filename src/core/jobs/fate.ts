@@ -21,6 +21,8 @@ export const FATES = {
   expired: 'The draft expired before the owner applied it.',
 } as const;
 
+const CLOSINGS = { applied: 'was applied', discarded: 'was discarded', expired: 'has expired', unused: 'has expired' };
+
 export type Fate = {
   draft: string;
   state: keyof typeof FATES;
@@ -57,7 +59,7 @@ export function waitingDrafts(runtime: Runtime): Fate[] {
 export function checkDraftOpen(runtime: Runtime, draft: string): void {
   const { closed } = readDraft(runtime, draft);
   if (!closed) return;
-  const message = `That draft ${closed === 'expired' ? 'has' : 'was'} ${closed}, so it takes no follow-up.`;
+  const message = `That draft ${CLOSINGS[closed]}, so it takes no follow-up.`;
   throw new BridgeError('conflict', message, 'Start a new job. It begins from the workspace as it is now.');
 }
 
@@ -65,7 +67,7 @@ export function toFate(runtime: Runtime, row: DraftRow): Fate {
   const jobs = jobsOfDraft(runtime, row.id);
   const latest = jobs.find((job) => hasDiff(runtime, job))?.id ?? null;
   const open = row.closed === null;
-  const state = open ? stateWhileOpen(runtime, row, jobs, latest) : stateOnceClosed(runtime, row, latest);
+  const state = open ? stateWhileOpen(runtime, row, jobs, latest) : stateOnceClosed(row);
   const { reason, branch, commit } = row;
   return {
     draft: row.id,
@@ -88,20 +90,20 @@ function stateWhileOpen(runtime: Runtime, { taken }: DraftRow, jobs: Job[], late
   return offersChanges(runtime, latest) ? 'waiting' : 'no_changes';
 }
 
-function stateOnceClosed(runtime: Runtime, { closed, taken }: DraftRow, latest: string | null): Fate['state'] {
+function stateOnceClosed({ closed, taken }: DraftRow): Fate['state'] {
   if (taken === 'unfinished') return 'apply_unfinished';
   if (taken === 'part') return 'partly_applied';
   if (taken === 'whole') return closed === 'applied' ? 'applied' : 'partly_applied';
   if (closed === 'applied') return 'undone';
   if (closed === 'discarded') return 'discarded';
-  return latest && !offersChanges(runtime, latest) ? 'no_changes' : 'expired';
+  return closed === 'unused' ? 'no_changes' : 'expired';
 }
 
 function remarkOn({ closed, branch }: DraftRow, state: Fate['state']): string | undefined {
   if (state === 'applied' && branch !== null) return `It is on the branch ${branch}.`;
   if (state !== 'partly_applied') return undefined;
-  const rest = { applied: 'was taken back', discarded: 'was discarded', expired: 'has expired' };
-  return `The rest ${closed ? rest[closed] : 'waits'}.`;
+  if (closed === 'applied') return 'The rest was taken back.';
+  return `The rest ${closed ? CLOSINGS[closed] : 'waits'}.`;
 }
 
 function onlyReads(job: Job): boolean {
@@ -112,7 +114,7 @@ function hasDiff({ home }: Runtime, job: Job): boolean {
   return !isLive(job) && !onlyReads(job) && existsSync(join(recordFolder(home, job.id), 'report'));
 }
 
-function offersChanges({ home }: Runtime, job: string | null): boolean {
+export function offersChanges({ home }: Runtime, job: string | null): boolean {
   if (job === null) return false;
   const { files, files_truncated } = readSummary(home, job);
   return files_truncated || files.some((file) => !file.protected);

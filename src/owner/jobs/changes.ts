@@ -3,13 +3,15 @@ import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { BridgeError, toBridgeError } from '../../core/base/errors.js';
 import { auditJob } from '../../core/jobs/audit.js';
 import type { Job } from '../../core/jobs/job.js';
-import { type JobChanges, overlapsOf, requireChanges, undoStateOf, writersIn } from '../../core/jobs/job-changes.js';
-import { sweep } from '../../core/jobs/supervisors.js';
+import { type JobChanges, overlapsOf, requireChanges, undoStateOf } from '../../core/jobs/job-changes.js';
+import { isDraftJob } from '../../core/agents/drafts/job.js';
+import { checkNoWriter } from './writers.js';
 import { amendOutcome } from '../../core/jobs/writes.js';
 import { applyUndo, planUndo } from '../../core/workspace/changes/undo.js';
 import type { Choice } from '../../core/workspace/changes/undo-choice.js';
 import type { UndoPlan } from '../../core/workspace/changes/undo-plan.js';
 import type { Direction } from '../../core/workspace/changes/undo-task.js';
+import { previewDraftUndo, undoDraft } from './draft-undo.js';
 import { shortId } from './ids.js';
 
 export function requireRecord(bridge: Bridge, job: Job): JobChanges {
@@ -20,6 +22,7 @@ export function requireRecord(bridge: Bridge, job: Job): JobChanges {
 
 /** What an undo would do now. It changes nothing, and throws if there can be no undo. */
 export function previewUndo(bridge: Bridge, job: Job, direction: Direction, choice: Choice): UndoPlan {
+  if (isDraftJob(job)) return previewDraftUndo(bridge, job, direction, choice);
   checkUndoable(bridge, job);
   return planUndo(bridge.home, job.id, direction, choice);
 }
@@ -30,6 +33,7 @@ export function hasWork({ steps, resuming }: UndoPlan): boolean {
 
 /** Repeats the preview's checks, since files may have changed while the owner was reading it. */
 export async function undoJob(bridge: Bridge, job: Job, direction: Direction, choice: Choice): Promise<UndoPlan> {
+  if (isDraftJob(job)) return undoDraft(bridge, job, direction, choice);
   try {
     const plan = await applyUndo(bridge.home, job.id, direction, choice, () => checkUndoable(bridge, job));
     const { steps, kept, skipped, left, unmoved, partial } = plan;
@@ -58,9 +62,5 @@ function checkUndoable(bridge: Bridge, job: Job): void {
     const message = `It overlapped ${overlaps.join(', ')} in the workspace, so an undo could destroy that work too.`;
     throw new BridgeError('conflict', message, `Revert by hand, going by \`bridge jobs diff ${shortId(job.id)}\`.`);
   }
-  sweep(bridge);
-  const [writer] = writersIn(bridge, String(job.workspace));
-  if (!writer) return;
-  const message = `${shortId(writer.id)} is running in this workspace.`;
-  throw new BridgeError('busy', message, 'Wait for it, or cancel it, then try again.');
+  checkNoWriter(bridge, String(job.workspace));
 }

@@ -12,6 +12,7 @@ import { parentOf, type RawPath } from '../changes/names.js';
 import { Packs } from '../changes/packs.js';
 import { readComparison, saveReport } from '../changes/report.js';
 import { applyUndo } from '../changes/undo.js';
+import type { Edit } from './commit-plan.js';
 import { stored, type Version } from './version.js';
 
 /** One path's way from what the owner has now to the result of the merge. */
@@ -48,6 +49,20 @@ export function rewinder(home: Home, draft: string): (path: RawPath, now: Versio
     }, now);
 }
 
+/** The edits that take back what earlier applies wrote at paths which the draft has since returned to its base. */
+export function listReverts(home: Home, draft: string, current: Change[]): (Edit & { change: Change })[] {
+  const rewind = rewinder(home, draft);
+  const reverts = new Map<RawPath, Edit & { change: Change }>();
+  for (const id of listApplies(home, draft)) {
+    for (const change of readComparison(home, id).changes) {
+      const base = stored(join(recordFolder(home, id), 'after'), change.after);
+      reverts.set(change.path, { path: change.path, base, draft: rewind(change.path, base), change });
+    }
+  }
+  for (const { path } of current) reverts.delete(path);
+  return [...reverts.values()];
+}
+
 /** A write as undo knows it, but without its content. */
 export function toChange(tree: LiveTree, { path, from, to }: Write): Change {
   // A file keeps its owner and group, and a new one gets those of the folder around it.
@@ -66,6 +81,7 @@ export async function carryOut(
   tree: LiveTree,
   writes: Write[],
   scratch: string,
+  beforeWriting?: () => void,
 ): Promise<void> {
   const id = applyId(draft, listApplies(home, draft).length);
   const record = join(scratch, 'record');
@@ -88,5 +104,8 @@ export async function carryOut(
   await saveReport(join(record, 'report'), snapshots, { changes, gaps: [] });
   // The record appears whole and marked as unfinished, so a kill at any later moment is noticed.
   writeFileSync(join(record, basename(undoMarker(home, id))), '');
-  await applyUndo(home, id, 'redo', {}, () => renameSync(record, recordFolder(home, id)));
+  await applyUndo(home, id, 'redo', {}, () => {
+ beforeWriting?.();
+ renameSync(record, recordFolder(home, id));
+});
 }

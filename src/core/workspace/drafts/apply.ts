@@ -7,13 +7,13 @@ import { type ChangeKind, kindOf } from '../changes/compare.js';
 import { isUnreadable, sameState } from '../changes/entry.js';
 import { findPart } from '../changes/layout.js';
 import { LiveTree } from '../changes/live.js';
-import { toText } from '../changes/names.js';
+import { precedes, type RawPath, toText } from '../changes/names.js';
 import { verifyNotRedirected } from '../changes/record.js';
 import { readComparison } from '../changes/report.js';
 import { applyUndo } from '../changes/undo.js';
 import { assess } from '../changes/undo-plan.js';
 import type { Protection } from '../protection.js';
-import { carryOut, findUnfinished, rewinder, toChange, type Write } from './applied.js';
+import { carryOut, findUnfinished, listReverts, rewinder, toChange, type Write } from './applied.js';
 import { chooseChanges, compileOffLimits } from './choice.js';
 import { writeCommit } from './commit.js';
 import { type CommitPlan, type CommitRequest, type Edit, planCommit } from './commit-plan.js';
@@ -28,6 +28,10 @@ export type ApplyRequest = {
   /** Files and folders, absolute or relative to the workspace. None means the whole draft. */
   paths?: string[];
   commit?: CommitRequest;
+  /** Asked of each absolute path. A path that it refuses is a conflict. */
+  mayWrite?: (path: string) => boolean;
+  /** Runs under the undo lock, before any file of the workspace is written. It can refuse by throwing. */
+  beforeWriting?: () => void;
 };
 
 export type ApplyPlan = {
@@ -60,11 +64,14 @@ export function applyDraft(home: Home, job: string, request: ApplyRequest): Prom
   return withScratch(home, async (scratch) => {
     const { draft, workspace } = readReview(home, job);
     const unfinished = request.commit?.branch === undefined ? findUnfinished(home, draft) : undefined;
-    // A file that the owner has edited since is skipped here, and merged anew below.
-    if (unfinished) await applyUndo(home, unfinished, 'redo', { skipConflicts: true });
+    if (unfinished) {
+      refuseConflicts(findReadOnly(workspace, readComparison(home, unfinished).changes, request));
+      // A file that the owner has edited since is skipped here, and merged anew below.
+      await applyUndo(home, unfinished, 'redo', { skipConflicts: true }, request.beforeWriting);
+    }
     const { plan, writes, commit } = await prepare(home, job, request, scratch);
     refuseConflicts(plan.conflicts);
-    if (writes.length > 0) await carryOut(home, draft, new LiveTree(workspace), writes, scratch);
+    if (writes.length > 0) await carryOut(home, draft, new LiveTree(workspace), writes, scratch, request.beforeWriting);
     return { ...plan, resuming: unfinished !== undefined, commit: commit && (await writeCommit(commit, scratch)) };
   });
 }
@@ -99,10 +106,14 @@ async function prepare(home: Home, job: string, request: ApplyRequest, scratch: 
 
   const onBranch = request.commit?.branch !== undefined;
   const asDrafted = edits.map(({ path, base, draft }): Write => ({ path, from: base, to: draft, merged: false }));
-  const { writes, conflicts } = onBranch
+  const reverts = onBranch || request.paths?.length ? [] : listReverts(home, review.draft, changes);
+  edits.push(...reverts.filter(({ change }) => !isOffLimits(change)));
+  edits.sort((a, b) => (precedes(a.path, b.path) ? -1 : 1));
+  const { writes, conflicts: clashes } = onBranch
     ? { writes: [], conflicts: [] }
     : await planWrites(home, review, edits, scratch);
   const commit = request.commit && (await planCommit(review, edits, request.commit, scratch));
+  const conflicts = [...findReadOnly(workspace, edits, request), ...clashes];
   const clashing = new Set(conflicts.map(({ path }) => path));
   const offered = changes.filter((change) => !change.protected && (change.before?.content || change.after?.content));
   const plan: ApplyPlan = {
@@ -117,6 +128,12 @@ async function prepare(home: Home, job: string, request: ApplyRequest, scratch: 
     resuming: !onBranch && findUnfinished(home, review.draft) !== undefined,
   };
   return { plan, writes, commit };
+}
+
+function findReadOnly(workspace: string, edits: { path: RawPath }[], { mayWrite }: ApplyRequest): Conflict[] {
+  return edits
+    .map(({ path }): Conflict => ({ path: toText(path), reason: 'read_only' }))
+    .filter(({ path }) => mayWrite?.(join(workspace, path)) === false);
 }
 
 function isOfFile({ from, to }: Write): boolean {

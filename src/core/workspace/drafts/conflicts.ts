@@ -7,6 +7,7 @@ const NAMED_CONFLICTS = 10;
 export const APPLY_CONFLICTS = {
   ...CONFLICT_REASONS,
   changed_both: 'was changed by you too, in a way that cannot be merged',
+  read_only: 'lies in a folder where your settings do not let jobs write',
   not_committable: "differs from what you have committed or staged, where the draft's edit lies",
   filtered: 'goes through a git filter, which an apply does not run',
   other_repository: 'belongs to a submodule or another repository',
@@ -22,8 +23,13 @@ export function refuseConflicts(conflicts: Conflict[]): void {
     .slice(0, NAMED_CONFLICTS)
     .map(({ path, reason }) => `${oneLine(path)} ${APPLY_CONFLICTS[reason]}`);
   if (conflicts.length > named.length) named.push(`and ${conflicts.length - named.length} more`);
-  const action = conflicts.every(({ reason }) => OF_COMMITS.includes(reason))
-    ? 'Apply it without --commit or --branch, and commit by hand.'
-    : 'Name the other paths to apply only those, or pass --branch NAME and merge with git.';
-  throw new BridgeError('conflict', `Nothing was changed: ${named.join('; ')}.`, action);
+  throw new BridgeError('conflict', `Nothing was changed: ${named.join('; ')}.`, wayOut(conflicts));
+}
+
+function wayOut(conflicts: Conflict[]): string {
+  if (conflicts.some(({ reason }) => reason === 'read_only'))
+    return 'Name the other paths to apply only those, or see `bridge workspace list`.';
+  if (conflicts.every(({ reason }) => OF_COMMITS.includes(reason)))
+    return 'Apply it without --commit or --branch, and commit by hand.';
+  return 'Name the other paths to apply only those, or pass --branch NAME and merge with git.';
 }

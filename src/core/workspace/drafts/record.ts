@@ -5,10 +5,10 @@ import type { Home } from '../../base/home.js';
 import { isWithin } from '../../base/paths.js';
 import { type Change, compareSnapshots, type Gap } from '../changes/compare.js';
 import { unlessOutOfReach } from '../changes/entry.js';
-import { ensurePart, poolFolder } from '../changes/layout.js';
+import { ensurePart, poolFolder, recordFolder } from '../changes/layout.js';
 import { openSnapshot, type Snapshot } from '../changes/manifest.js';
 import { toRaw, toText } from '../changes/names.js';
-import { saveReport } from '../changes/report.js';
+import { readComparison, saveReport } from '../changes/report.js';
 import { readSummary } from '../changes/saved.js';
 import { outlineOf } from '../changes/snapshot.js';
 import { type ChangeSummary, listOf } from '../changes/summary.js';
@@ -92,6 +92,15 @@ function keepContent(report: string, changes: Change[], snapshots: Record<'befor
       if (!existsSync(join(report, pack))) linkSync(join(snapshots[side].folder, pack), join(report, pack));
     }
   }
+}
+
+/** Frees what `keepContent` kept. The job's diff can still be read, but it can no longer be applied. */
+export function dropContent(home: Home, job: string): void {
+  const report = join(recordFolder(home, job), 'report');
+  if (!existsSync(report)) return;
+  const { changes } = readComparison(home, job);
+  const packs = changes.flatMap(({ before, after }) => [before, after].flatMap((side) => side?.content?.pack ?? []));
+  for (const pack of new Set(packs)) rmSync(join(report, pack), { force: true });
 }
 
 function listNotApplied(changes: Change[], gaps: Gap[]): Review['notApplied'] {

@@ -1,0 +1,87 @@
+// What the owner should know of a draft beside its diff. This is also the shape that `--json` prints.
+import { type DraftJob, isDraftJob } from '../../core/agents/drafts/job.js';
+import type { Bridge } from '../../core/base/bridge/bridge.js';
+import { ownerCommand } from '../../core/base/config/owner-command.js';
+import { formatCount } from '../../core/base/text/units.js';
+import { type Fate, fateOf, waitingDrafts } from '../../core/jobs/fate.js';
+import type { Job, Warning } from '../../core/jobs/job.js';
+import { changesOf } from '../../core/jobs/job-changes.js';
+import { readJob } from '../../core/jobs/queries.js';
+import { sweep } from '../../core/jobs/supervisors.js';
+import { type Review, readReview } from '../../core/workspace/drafts/layout.js';
+import { NOTE_KINDS } from '../../core/workspace/drafts/notes.js';
+import { laterJobs } from './draft-apply.js';
+import { expireDrafts, expiryOf } from './draft-close.js';
+import { shortId } from './ids.js';
+import type { PathLine } from './wording.js';
+
+export type DraftReview = Omit<Fate, 'draft' | 'since'> & {
+  id: string;
+  expires: number | null;
+  notes: Review['notes'];
+  not_applied: Review['notApplied'];
+};
+
+const NOT_APPLIED: Record<Review['notApplied'][number]['reason'], string> = {
+  ignored: 'git ignores it',
+  protected: 'it is protected',
+  repository: "it is git's own data",
+  too_large: 'it is too large',
+  unreadable: 'it cannot be read',
+  special: 'it is no file, folder or link',
+};
+
+/** Null for a job that is no draft, or that only reads. */
+export function reviewOf(bridge: Bridge, job: Job): DraftReview | null {
+  const fate = fateOf(bridge, job);
+  if (!fate) return null;
+  const { draft, since: _since, ...facts } = fate;
+  const review = changesOf(bridge, job) && readReview(bridge.home, job.id);
+  const expires = expiryOf(bridge, fate);
+  return { id: draft, ...facts, expires, notes: review?.notes ?? [], not_applied: review?.notApplied ?? [] };
+}
+
+/** For each draft that waits for the owner, its newest job that has a diff. Oldest first. */
+export async function waitingDraftJobs(bridge: Bridge): Promise<DraftJob[]> {
+  sweep(bridge);
+  await expireDrafts(bridge);
+  return waitingDrafts(bridge).map(({ draft, latest }) => readJob<DraftJob>(bridge, latest ?? draft));
+}
+
+export function draftWarnings(bridge: Bridge, job: Job): Warning[] {
+  if (!isDraftJob(job)) return [];
+  const [later] = job.spec.mode === 'draft' ? laterJobs(bridge, job) : [];
+  const hosts = job.report.refusedHosts ?? [];
+  const allow = ownerCommand(bridge.home, 'workspace', 'allow', job.workspace, ...hosts);
+  const warnings = {
+    followed_up: later && `The follow-up ${shortId(later.id)} came after this job, and its work is not in this diff.`,
+    hosts_refused:
+      hosts.length > 0 && `It was refused ${formatCount(hosts.length, 'host')}. If you trust what it asked for: ${allow}`,
+    patch_truncated:
+      changesOf(bridge, job)?.patch_truncated && 'The diff is cut short. An apply also writes what it does not show.',
+  };
+  return Object.entries(warnings).flatMap(([code, message]) => (message ? { code, message } : []));
+}
+
+/** The lists that go with a draft's diff, by heading. */
+export function listReviewPaths({ notes, not_applied }: DraftReview): [string, PathLine[]][] {
+  const lists: [string, PathLine[]][] = [
+    [
+      'Read these with care',
+      notes.map(({ path, kind, detail }) => ({
+        what: 'check',
+        path,
+        remark: NOTE_KINDS[kind] + (detail ? `: ${detail}` : ''),
+      })),
+    ],
+    [
+      'Changed in the copy, and never applied',
+      not_applied.map(({ path, reason, written }) => ({
+        what: 'omit',
+        path,
+        remark: NOT_APPLIED[reason] + (written?.length ? `; written there, at least: ${written.join(', ')}` : ''),
+      })),
+    ],
+  ];
+  return lists.filter(([, paths]) => paths.length > 0);
+}
