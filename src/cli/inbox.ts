@@ -1,11 +1,13 @@
-// `bridge approvals` on a terminal: one question for each request that waits.
+// `bridge approvals` on a terminal: one question for each request or draft that waits.
 import type { Bridge } from '../core/base/bridge/bridge.js';
 import { BridgeError } from '../core/base/errors.js';
 import { oneLine } from '../core/base/text/terminal.js';
-import { type Decision, pendingApproval } from '../core/jobs/approvals.js';
+import { type Decision, pendingApproval, pendingApprovals } from '../core/jobs/approvals.js';
 import { Listener } from '../core/jobs/bell.js';
+import type { Job } from '../core/jobs/job.js';
 import { awaitJob, waitUpTo } from '../core/jobs/waiting.js';
 import { answerRequest, blockerOf, type Request, waitingRequests } from '../owner/inbox/inbox.js';
+import { waitingDraftJobs } from '../owner/jobs/draft-review.js';
 import { shortId } from '../owner/jobs/ids.js';
 import { formatRequest, formatState } from './approval.js';
 import { askLine, discardTypedAhead } from './ask.js';
@@ -21,25 +23,44 @@ const ANSWERS = new Map<string, Answer>([
 
 const LOOK_AGAIN_MS = 1000;
 
-/** Yields each waiting request once, with the number waiting behind it. With `watch`, it waits for more forever. */
-export async function* incomingRequests(bridge: Bridge, watch: boolean): AsyncGenerator<[Request, number]> {
+/** `behind` counts what waits after a request. `mustYield` says whether a request has arrived since a draft came up. */
+type Incoming = { request: Request; behind: number } | { draft: Job; mustYield: () => boolean };
+
+/**
+ * Yields once each thing that waits. Requests come before drafts, since they expire within minutes, and a draft that
+ * yields to one comes up again. With `watch`, it waits for more forever.
+ */
+export async function* incoming(
+  bridge: Bridge,
+  { watch, drafts }: { watch: boolean; drafts: boolean },
+): AsyncGenerator<Incoming> {
   const listener = new Listener(bridge.home);
   let lastId = 0;
   let idle = false;
+  const shown = new Set<string>();
   try {
     for (;;) {
       const [request, ...behind] = (await waitingRequests(bridge)).filter(({ approval }) => approval.id > lastId);
-      if (request) {
-        if (idle && process.stderr.isTTY) process.stderr.write('\x07');
+      const unseen = drafts ? (await waitingDraftJobs(bridge)).filter(({ id }) => !shown.has(id)) : [];
+      const [draft] = unseen;
+      if (idle && (request || draft)) {
+        if (process.stderr.isTTY) process.stderr.write('\x07');
         idle = false;
+      }
+      if (request) {
         lastId = request.approval.id;
-        yield [request, behind.length];
+        yield { request, behind: behind.length + unseen.length };
+      } else if (draft) {
+        shown.add(draft.id);
+        const mustYield = (): boolean =>
+          pendingApprovals(bridge).some(({ id }) => id > lastId) && shown.delete(draft.id);
+        yield { draft, mustYield };
       } else if (watch) {
         if (!idle) printNotice('Watching for requests. Press Ctrl-C to leave.');
         idle = true;
         await listener.pause(LOOK_AGAIN_MS);
       } else {
-        if (lastId === 0) printNotice('Nothing is waiting for approval.');
+        if (lastId === 0 && shown.size === 0) printNotice('Nothing is waiting for approval.');
         return;
       }
     }

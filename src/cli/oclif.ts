@@ -14,6 +14,7 @@ export async function runOclif(argv: string[]): Promise<void> {
   try {
     if (words.every((word) => word === '--help' || word === '-h')) printOverview(await Config.load(OPTIONS));
     else await run(words, OPTIONS);
+    if (words.length === 0) (await import('./waiting-line.js')).printWaitingDrafts();
   } catch (cause) {
     if (cause instanceof Errors.ExitError) process.exitCode = cause.oclif.exit;
     else printError(toFailure(cause), argv.includes('--json'));

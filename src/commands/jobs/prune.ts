@@ -38,7 +38,7 @@ export default class JobsPrune extends BridgeCommand {
   }
 }
 
-function formatPlan({ ids, chars, records, kept }: PrunePlan, days: number): string {
+function formatPlan({ ids, chars, records, kept, open_drafts }: PrunePlan, days: number): string {
   const age = `ended at least ${formatCount(days, 'day')} ago`;
   const lines = [
     ids.length === 0
@@ -46,6 +46,7 @@ function formatPlan({ ids, chars, records, kept }: PrunePlan, days: number): str
       : `${formatCount(ids.length, 'job')} ${age}, with ${formatCount(chars, 'character')} of prompts and output.`,
     records > 0 && `Diff and undo will be lost for ${formatCount(records, 'job')}.`,
     ...kept.map((id) => `${shortId(id)} is kept until its undo is finished.`),
+    open_drafts.length > 0 && `Kept until you apply or discard them: ${formatCount(open_drafts.length, 'draft')}.`,
   ];
   return lines.filter(Boolean).join('\n');
 }

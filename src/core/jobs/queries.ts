@@ -64,6 +64,7 @@ export function countJobs({ db, client }: Runtime, agent: string): number {
 
 const CONDITIONS = {
   agent: 'agent = @agent',
+  draftAgent: "spec ->> 'agent' = @draftAgent",
   state: 'state = @state',
   slot: 'slot = @slot',
   sessionId: 'session_id = @sessionId',
@@ -79,7 +80,10 @@ const CONDITIONS = {
   minSupervisions: 'supervisions >= @minSupervisions',
 };
 
-/** A field that is undefined matches every job. `askedBy` is a client, or null for the owner. `reports` names a key of the report. */
+/**
+ * A field that is undefined matches every job. `askedBy` is a client, or null for the owner. `reports` names a key of the report.
+ * `draftAgent` is the agent that does a sandboxed job's work.
+ */
 type Filter = Partial<Record<keyof typeof CONDITIONS, string | number | true | null>> & { state?: JobState };
 
 export function newestJobs<Kind extends Job>(runtime: Runtime, filter: Filter, limit = -1): Kind[] {

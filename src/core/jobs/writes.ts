@@ -39,6 +39,7 @@ export function eraseContent(db: Database, jobId: string): void {
   db.run('DELETE FROM job_texts WHERE job_id = ?', jobId);
   db.run("DELETE FROM approvals WHERE job_id = ? AND subject ->> 'kind' = 'command'", jobId);
   db.run("UPDATE jobs SET report = json_remove(report, '$.stderrTail') WHERE id = ?", jobId);
+  db.run("UPDATE jobs SET spec = json_replace(spec, '$.title', NULL) WHERE id = ? AND agent = 'draft'", jobId);
   amendOutcome(db, jobId, { pruned: true });
 }
 

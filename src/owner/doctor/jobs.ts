@@ -4,6 +4,7 @@ import { now } from '../../core/base/clock.js';
 import { ownerCommand } from '../../core/base/config/owner-command.js';
 import { pendingApproval } from '../../core/jobs/approvals.js';
 import { crashedJobIds, crashLogOf } from '../../core/jobs/crash-log.js';
+import { waitingDrafts } from '../../core/jobs/fate.js';
 import { deadlineOf, type Job } from '../../core/jobs/job.js';
 import { liveJobs, newestJobs } from '../../core/jobs/queries.js';
 import { sweep } from '../../core/jobs/supervisors.js';
@@ -19,6 +20,7 @@ export async function jobChecks(bridge: Bridge): Promise<Check[]> {
   const overdue = live.filter((job) => !lost.includes(job) && now() > deadlineOf(job) + OVERDUE_SECONDS);
   const unknown = newestJobs(bridge, { state: 'unknown' }).reverse();
   const waiting = live.filter(({ id, state }) => state === 'awaiting_approval' && pendingApproval(bridge, id));
+  const drafts = waitingDrafts(bridge).map(({ draft, latest }) => ({ id: latest ?? draft }));
   const crashed = crashedJobIds(bridge.home).map((id) => ({ id }));
   const warn = (
     jobs: Pick<Job, 'id'>[],
@@ -42,6 +44,7 @@ export async function jobChecks(bridge: Bridge): Promise<Check[]> {
     ...warn(overdue, 'Still running past its limit', (id) => ({ fix: command('jobs', 'cancel', id) })),
     ...warn(unknown, 'Outcome unknown', (id) => ({ fix: command('jobs', 'resolve', id) })),
     ...warn(waiting, 'Waiting for your approval', () => ({ fix: command('approvals') })),
+    ...warn(drafts, 'A draft waits for your review', () => ({ fix: command('approvals') })),
   ];
   return findings.length > 0 ? findings : [{ name: 'Jobs', status: 'PASS', detail: `${live.length} under way` }];
 }

@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { SANDBOXES } from '../../core/agents/drafts/files.js';
 import { type Check, check } from '../../core/base/check.js';
 import { ownerCommand } from '../../core/base/config/owner-command.js';
 import type { Home } from '../../core/base/home.js';
@@ -13,12 +14,20 @@ export function sizeCheck(home: Home): Promise<Check> {
   return check('Disk use', () => {
     const counted = new Set<string>();
     const records = measure(join(home.state, 'changes'), counted);
-    const total = records + measure(realPath(home.root), counted);
+    const copies = ['drafts', SANDBOXES].reduce((sum, name) => sum + measureBelow(join(home.state, name), counted), 0);
+    const total = records + copies + measure(realPath(home.root), counted);
     const size = `The home takes ${formatSize(total)}`;
-    if (records === 0) return size;
+    const drafts =
+      copies === 0 ? '' : `. Open drafts take ${formatSize(copies)}, until they are applied, discarded or expire`;
+    if (records === 0) return size + drafts;
     const prune = ownerCommand(home, 'jobs', 'prune');
-    return `${size}, of which ${formatSize(records)} is records of changes. To free those of old jobs: ${prune}`;
+    return `${size}, of which ${formatSize(records)} is records of changes${drafts}. To free ${drafts ? 'the records' : 'those'} of old jobs: ${prune}`;
   });
+}
+
+function measureBelow(folder: string, counted: Set<string>): number {
+  const names = unlessOutOfReach(() => readdirSync(folder), []);
+  return names.reduce((sum, name) => sum + measure(join(folder, name), counted), 0);
 }
 
 /** Snapshots share content by hard links, so each file is counted once. Running jobs may delete files meanwhile. */

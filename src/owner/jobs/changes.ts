@@ -1,11 +1,11 @@
 // Reviewing and undoing a job's changes. The undo is in core/workspace/changes; this file decides when it may run.
+
+import { isDraftJob } from '../../core/agents/drafts/job.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { BridgeError, toBridgeError } from '../../core/base/errors.js';
 import { auditJob } from '../../core/jobs/audit.js';
 import type { Job } from '../../core/jobs/job.js';
 import { type JobChanges, overlapsOf, requireChanges, undoStateOf } from '../../core/jobs/job-changes.js';
-import { isDraftJob } from '../../core/agents/drafts/job.js';
-import { checkNoWriter } from './writers.js';
 import { amendOutcome } from '../../core/jobs/writes.js';
 import { applyUndo, planUndo } from '../../core/workspace/changes/undo.js';
 import type { Choice } from '../../core/workspace/changes/undo-choice.js';
@@ -13,6 +13,7 @@ import type { UndoPlan } from '../../core/workspace/changes/undo-plan.js';
 import type { Direction } from '../../core/workspace/changes/undo-task.js';
 import { previewDraftUndo, undoDraft } from './draft-undo.js';
 import { shortId } from './ids.js';
+import { checkNoWriter } from './writers.js';
 
 export function requireRecord(bridge: Bridge, job: Job): JobChanges {
   if (!job.outcome?.pruned) return requireChanges(bridge, job);

@@ -59,7 +59,7 @@ async function carryOut(bridge: Bridge, job: DraftJob, choice: ApplyChoice): Pro
   updateDraft(bridge, draft, (row) => ({
     taken: whole ? 'whole' : 'part',
     takenJob: id,
-    branch: choice.branch ?? null,
+    branch: commit && (choice.branch ?? null),
     commit: commit ?? row.commit,
     closed: row.closed ?? (whole && laterJobs(bridge, job).length === 0 ? 'applied' : null),
   }));

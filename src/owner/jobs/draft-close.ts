@@ -94,7 +94,8 @@ function checkDiscardable(bridge: Bridge, job: Job, { draft, state, latest }: Fa
     throw new BridgeError('busy', 'A job of this draft has not ended.', `Run \`${command}\` first.`);
   }
   const undo = `\`bridge jobs undo ${shortId(job.id)}\``;
-  if (state === 'applied') throw new BridgeError('conflict', 'The draft was applied.', `To take that back, run ${undo}.`);
+  if (state === 'applied')
+    throw new BridgeError('conflict', 'The draft was applied.', `To take that back, run ${undo}.`);
   if (state === 'apply_unfinished' && listApplies(bridge.home, draft).length > 0) {
     const message = 'An apply or undo of this draft stopped part way.';
     throw new BridgeError('conflict', message, `Apply it again, or run ${undo}.`);

@@ -1,11 +1,11 @@
 // What the owner should know of a draft beside its diff. This is also the shape that `--json` prints.
-import { type DraftJob, isDraftJob } from '../../core/agents/drafts/job.js';
+import type { DraftJob } from '../../core/agents/drafts/job.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { ownerCommand } from '../../core/base/config/owner-command.js';
-import { formatCount } from '../../core/base/text/units.js';
+import { formatCount, formatTime } from '../../core/base/text/units.js';
 import { type Fate, fateOf, waitingDrafts } from '../../core/jobs/fate.js';
 import type { Job, Warning } from '../../core/jobs/job.js';
-import { changesOf } from '../../core/jobs/job-changes.js';
+import { changesOf, changeWarnings } from '../../core/jobs/job-changes.js';
 import { readJob } from '../../core/jobs/queries.js';
 import { sweep } from '../../core/jobs/supervisors.js';
 import { type Review, readReview } from '../../core/workspace/drafts/layout.js';
@@ -48,19 +48,37 @@ export async function waitingDraftJobs(bridge: Bridge): Promise<DraftJob[]> {
   return waitingDrafts(bridge).map(({ draft, latest }) => readJob<DraftJob>(bridge, latest ?? draft));
 }
 
-export function draftWarnings(bridge: Bridge, job: Job): Warning[] {
-  if (!isDraftJob(job)) return [];
+export function describeFate({ message, reason, commit, expires }: DraftReview): Record<string, string | null> {
+  return { draft: message, reason, commit, expires: expires === null ? null : formatTime(expires) };
+}
+
+/** The `jobs` commands that the owner is likely to want now. */
+export function nextForDraft({ state, waits, branch }: DraftReview): ('apply' | 'discard' | 'undo')[] {
+  if (state === 'apply_unfinished') return ['apply', 'undo'];
+  if (waits || state === 'undone') return ['apply', 'discard'];
+  return (state === 'applied' || state === 'partly_applied') && branch === null ? ['undo'] : [];
+}
+
+export function draftWarnings(bridge: Bridge, job: DraftJob): Warning[] {
   const [later] = job.spec.mode === 'draft' ? laterJobs(bridge, job) : [];
   const hosts = job.report.refusedHosts ?? [];
   const allow = ownerCommand(bridge.home, 'workspace', 'allow', job.workspace, ...hosts);
+  const cutOff = job.spec.mode === 'draft' && job.state !== 'completed' && changesOf(bridge, job);
   const warnings = {
+    unfinished_work:
+      cutOff && `The job did not complete (${job.state.replace('_', ' ')}), so its work may be half done.`,
     followed_up: later && `The follow-up ${shortId(later.id)} came after this job, and its work is not in this diff.`,
     hosts_refused:
-      hosts.length > 0 && `It was refused ${formatCount(hosts.length, 'host')}. If you trust what it asked for: ${allow}`,
+      hosts.length > 0 &&
+      `It was refused ${formatCount(hosts.length, 'host')}. If you trust what it asked for: ${allow}`,
     patch_truncated:
       changesOf(bridge, job)?.patch_truncated && 'The diff is cut short. An apply also writes what it does not show.',
   };
-  return Object.entries(warnings).flatMap(([code, message]) => (message ? { code, message } : []));
+  return [
+    ...Object.entries(warnings).flatMap(([code, message]) => (message ? { code, message } : [])),
+    // The others speak of what undo cannot restore, and no such path of a draft reaches the workspace.
+    ...changeWarnings(bridge, job).filter(({ code }) => code === 'changes_not_recorded'),
+  ];
 }
 
 /** The lists that go with a draft's diff, by heading. */

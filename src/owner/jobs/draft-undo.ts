@@ -1,6 +1,7 @@
 // Each undo takes back one apply of a draft, the latest first. The draft's own record stays, so it can be applied again.
 import type { DraftJob } from '../../core/agents/drafts/job.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
+import { ownerCommand } from '../../core/base/config/owner-command.js';
 import { BridgeError } from '../../core/base/errors.js';
 import { auditJob } from '../../core/jobs/audit.js';
 import { readDraft, updateDraft } from '../../core/jobs/draft-rows.js';
@@ -41,12 +42,18 @@ export function undoDraft(bridge: Bridge, job: DraftJob, direction: Direction, c
   });
 }
 
+export function wayToReapply(bridge: Bridge, job: DraftJob): string {
+  const { closed, takenJob } = readDraft(bridge, job.sessionId);
+  if (closed === 'discarded' || closed === 'expired')
+    return `It cannot be applied again, since it was ${closed === 'expired' ? 'left to expire' : closed}.`;
+  return `To apply it again: ${ownerCommand(bridge.home, 'jobs', 'apply', shortId(takenJob ?? job.id))}`;
+}
+
 /** The latest apply of which something is left in the workspace. */
 function chooseApply(bridge: Bridge, job: DraftJob, direction: Direction): string {
-  const { taken, takenJob, branch } = readDraft(bridge, job.sessionId);
-  const again = `bridge jobs apply ${shortId(takenJob ?? job.id)}`;
+  const { taken, branch } = readDraft(bridge, job.sessionId);
   if (direction === 'redo') {
-    throw new BridgeError('invalid_argument', 'A draft is not redone, but applied again.', `Run \`${again}\`.`);
+    throw new BridgeError('invalid_argument', 'A draft has no redo.', wayToReapply(bridge, job));
   }
   const applies = listApplies(bridge.home, job.sessionId);
   const remains = (id: string): boolean => {
@@ -59,6 +66,7 @@ function chooseApply(bridge: Bridge, job: DraftJob, direction: Direction): strin
     throw new BridgeError('not_found', 'The draft was pruned, so its undo is gone.', 'Revert by hand.');
   }
   const message = `No file of your workspace holds an apply of this draft${taken === 'undone' ? ' any more' : ''}.`;
-  const action = branch === null ? `See \`bridge jobs show ${shortId(job.id)}\`.` : `Delete the branch ${branch} with git.`;
+  const action =
+    branch === null ? `See \`bridge jobs show ${shortId(job.id)}\`.` : `Delete the branch ${branch} with git.`;
   throw new BridgeError('conflict', message, action);
 }

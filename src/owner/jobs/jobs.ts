@@ -1,8 +1,11 @@
 // Jobs of every agent in one form. These are also the shapes that `--json` prints.
+
+import { agentNameOf, DRAFT, isDraftJob } from '../../core/agents/drafts/job.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { clip } from '../../core/base/text/code-points.js';
 import { dig } from '../../core/base/text/json.js';
 import { pendingApproval } from '../../core/jobs/approvals.js';
+import { type Fate, fateOf } from '../../core/jobs/fate.js';
 import { isLive, type Job, type JobState, type Warning } from '../../core/jobs/job.js';
 import {
   changesOf,
@@ -15,6 +18,8 @@ import { newestJobs } from '../../core/jobs/queries.js';
 import { sweep } from '../../core/jobs/supervisors.js';
 import { readPage } from '../../core/jobs/texts.js';
 import { loadOwnerSide } from '../../toolsets/agents.js';
+import { type DraftReview, describeFate, draftWarnings, reviewOf } from './draft-review.js';
+import { titleOf } from './title.js';
 
 export const JOB_STATES = [
   'awaiting_approval',
@@ -33,12 +38,16 @@ export type JobRow = Pick<
   Job,
   'id' | 'agent' | 'state' | 'caller' | 'client' | 'workspace' | 'created' | 'started' | 'finished'
 > & {
-  /** The start of the prompt, on one line. */
+  /** The title that the client gave, or else the start of the prompt, on one line. */
   title: string;
   needs_approval: boolean;
   undone: boolean;
   undo: UndoState | null;
   pruned: boolean;
+  /** It ran in a private copy, inside the bridge's sandbox. */
+  sandboxed: boolean;
+  /** What became of its draft, if it has one. */
+  fate: Fate['state'] | null;
 };
 
 export type JobDetails = JobRow & {
@@ -48,6 +57,8 @@ export type JobDetails = JobRow & {
   cause: string | null;
   warnings: Warning[];
   changes: JobChanges | null;
+  draft: DraftReview | null;
+  refused_hosts: string[];
   prompt: string;
   answer: string;
 };
@@ -63,38 +74,57 @@ export const UNDO_WORDS: Record<UndoState, string> = {
   unfinished: 'undo unfinished',
 };
 
-const TITLE_CHARS = 100;
+const FATE_WORDS: Record<Fate['state'], string> = {
+  working: 'followed up',
+  no_changes: 'no changes',
+  waiting: 'needs review',
+  apply_unfinished: 'apply unfinished',
+  partly_applied: 'partly applied',
+  applied: 'applied',
+  undone: 'undone',
+  discarded: 'discarded',
+  expired: 'expired',
+};
+
 const MAX_TEXT_CHARS = 200_000;
 
 /** Newest first. */
 export function listJobs(bridge: Bridge, { agent, state, before, limit }: JobFilter): JobRow[] {
   sweep(bridge);
-  return newestJobs(bridge, { agent, state, createdBefore: before }, limit).map((job) => toRow(bridge, job));
+  const filter = { state, createdBefore: before };
+  // An agent's sandboxed jobs are stored under another name.
+  const sandboxed = agent ? newestJobs(bridge, { ...filter, agent: DRAFT, draftAgent: agent }, limit) : [];
+  return [...newestJobs(bridge, { ...filter, agent }, limit), ...sandboxed]
+    .sort((a, b) => b.created - a.created)
+    .slice(0, limit)
+    .map((job) => toRow(bridge, job));
 }
 
 export async function describeJob(bridge: Bridge, job: Job): Promise<JobDetails> {
   const side = await loadOwnerSide(job);
   const read = (kind: 'prompt' | 'answer'): string =>
     clip(readPage(bridge, job.id, kind, 0, MAX_TEXT_CHARS + 1).text, MAX_TEXT_CHARS);
+  const draft = reviewOf(bridge, job);
   return {
     ...toRow(bridge, job),
     native_id: job.nativeId,
     request_id: job.requestId,
-    facts: side.describe(job),
+    facts: { ...side.describe(job), ...(draft && describeFate(draft)) },
     cause: job.outcome?.cause ?? null,
     warnings: [...(side.warnings?.(job) ?? []), ...warningsOf(bridge, job)],
     changes: changesOf(bridge, job),
+    draft,
+    refused_hosts: (isDraftJob(job) && job.report.refusedHosts) || [],
     prompt: read('prompt'),
     answer: read('answer'),
   };
 }
 
 export function toRow(bridge: Bridge, job: Job): JobRow {
-  const { id, agent, state, caller, client, workspace, created, started, finished } = job;
-  const start = readPage(bridge, id, 'prompt', 0, 4 * TITLE_CHARS).text.trim();
+  const { id, state, caller, client, workspace, created, started, finished } = job;
   return {
     id,
-    agent,
+    agent: agentNameOf(job),
     state,
     caller,
     client,
@@ -102,26 +132,30 @@ export function toRow(bridge: Bridge, job: Job): JobRow {
     created,
     started,
     finished,
-    title: clip(start.replace(/\s*\n.*/s, ''), TITLE_CHARS),
+    title: titleOf(bridge, job),
     needs_approval: isLive(job) && pendingApproval(bridge, id) !== undefined,
     undone: job.outcome?.undone ?? false,
     undo: undoStateOf(bridge, job),
     pruned: job.outcome?.pruned ?? false,
+    sandboxed: isDraftJob(job),
+    fate: fateOf(bridge, job)?.state ?? null,
   };
 }
 
 /** A job's status in a word or two, for the owner. */
-export function standingOf({ state, needs_approval, undo }: JobRow): string {
+export function standingOf({ state, needs_approval, undo, fate }: JobRow): string {
   if (needs_approval) return 'needs approval';
-  return undo ? UNDO_WORDS[undo] : state.replace('_', ' ');
+  const ending = state.replace('_', ' ');
+  if (!fate || isLive({ state })) return undo ? UNDO_WORDS[undo] : ending;
+  return state === 'completed' ? FATE_WORDS[fate] : `${ending}, ${FATE_WORDS[fate]}`;
 }
 
-function warningsOf(bridge: Bridge, job: Job): Warning[] {
+export function warningsOf(bridge: Bridge, job: Job): Warning[] {
   const own = dig(job.report, 'warnings');
   const cut = { code: 'output_truncated', message: 'The job printed more than is kept, so its log is incomplete.' };
   return [
     ...(Array.isArray(own) ? own : []),
     ...(dig(job.report, 'outputTruncated') ? [cut] : []),
-    ...changeWarnings(bridge, job),
+    ...(isDraftJob(job) ? draftWarnings(bridge, job) : changeWarnings(bridge, job)),
   ];
 }

@@ -10,6 +10,7 @@ import { eraseContent } from '../../core/jobs/writes.js';
 import { recordFolder, undoMarker } from '../../core/workspace/changes/layout.js';
 import { forgetRecords } from '../../core/workspace/changes/record.js';
 import { loadOwnerSide } from '../../toolsets/agents.js';
+import { chooseDraftJobs, releaseDraftJobs } from './draft-prune.js';
 
 export type PrunePlan = {
   ids: string[];
@@ -19,6 +20,8 @@ export type PrunePlan = {
   records: number;
   /** Jobs that are old enough, but are kept until their interrupted undo is finished. */
   kept: string[];
+  /** Drafts that are old enough, but are kept since they are at work or wait for the owner. */
+  open_drafts: string[];
 };
 
 const DAY_SECONDS = 86_400;
@@ -28,9 +31,12 @@ const BATCH_JOBS = 50;
 const BATCH_PAGES = 2000;
 
 /** Finds the jobs that reached a final state over `days` ago and still have their texts. It changes nothing. */
-export function planPrune({ db, home }: Bridge, days: number, agent?: string): PrunePlan {
-  const old = endedWithTexts(db, now() - days * DAY_SECONDS, agent);
-  const plan: PrunePlan = { ids: [], chars: 0, records: 0, kept: [] };
+export function planPrune(bridge: Bridge, days: number, agent?: string): PrunePlan {
+  const { db, home } = bridge;
+  const cutoff = now() - days * DAY_SECONDS;
+  const drafts = chooseDraftJobs(bridge, cutoff, agent);
+  const old = [...endedWithTexts(db, cutoff, agent).filter(({ id }) => !drafts.all.has(id)), ...drafts.prunable];
+  const plan: PrunePlan = { ids: [], chars: 0, records: 0, kept: [], open_drafts: drafts.spared };
   for (const { id, chars } of old) {
     const recorded = existsSync(recordFolder(home, id));
     if (recorded && existsSync(undoMarker(home, id))) {
@@ -61,7 +67,7 @@ export async function pruneJobs(bridge: Bridge, { ids }: PrunePlan, actor: 'owne
 async function pruneBatch(bridge: Bridge, ids: string[]): Promise<number> {
   const { db, home } = bridge;
   // Delete records before texts: after an interruption, `planPrune` finds unfinished jobs by their texts.
-  const free = forgetRecords(home, ids);
+  const free = forgetRecords(home, await releaseDraftJobs(bridge, ids));
   const jobs = free.map((id) => readJob(bridge, id));
   const owners = await Promise.all(jobs.map(loadOwnerSide));
   // Without this, a deleted prompt stays readable in the unused part of a page.

@@ -9,7 +9,7 @@ import { sweep } from '../../core/jobs/supervisors.js';
 const FIRST_LOOK_MS = 1000;
 const RETENTION_EVERY_MS = 3_600_000;
 
-/** Replaces lost supervisors and prunes old jobs, on timers that do not keep the process alive. */
+/** Replaces lost supervisors, expires drafts and prunes old jobs, on timers that do not keep the process alive. */
 export function startWatchdog(bridge: Bridge): void {
   repeat(bridge, sweep, bridge.config.codex.watchdog_interval_seconds * 1000);
   repeat(bridge, applyRetention, RETENTION_EVERY_MS);
@@ -18,6 +18,7 @@ export function startWatchdog(bridge: Bridge): void {
 
 async function applyRetention(bridge: Bridge): Promise<void> {
   const { retention, ask } = bridge.config;
+  if (countJobs(bridge, 'draft') > 0) await (await import('./draft-close.js')).expireDrafts(bridge);
   if (retention.days !== undefined) await prune(bridge, retention.days);
   if (countJobs(bridge, 'ask') > 0) await prune(bridge, ask.retention_hours / 24, 'ask');
 }

@@ -12,6 +12,8 @@ const MORE: PathLine = { what: '', path: '…', remark: 'and more' };
 
 export const OWN_EDITS = "Edits that you made yourself while the job ran count as the job's, and are taken back too.";
 
+export const DRAFT_UNDO = 'This takes back the files of its latest apply. A commit that the apply made stays.';
+
 export function formatTotals(summary: ChangeSummary): string {
   const { added, changed, deleted, lines_added, lines_removed, not_covered: uncovered } = summary;
   const files = added + changed + deleted;
@@ -24,12 +26,26 @@ export function formatTotals(summary: ChangeSummary): string {
   return [totals, ...caveats].join('; ');
 }
 
+/** A draft's totals and paths hold only what an apply can write. Its review lists the rest. */
+export function formatDraftTotals(summary: ChangeSummary): string {
+  const { added, changed, deleted, lines_added, lines_removed, files } = summary;
+  const withheld = files.filter((file) => file.protected);
+  const count = added + changed + deleted - withheld.length;
+  const plus = withheld.reduce((lines, file) => lines - file.lines_added, lines_added);
+  const minus = withheld.reduce((lines, file) => lines - file.lines_removed, lines_removed);
+  return count === 0 ? 'Nothing to apply' : `${formatCount(count, 'file')}, +${plus} -${minus}`;
+}
+
+export function listDraftPaths({ files, files_truncated }: ChangeSummary): PathLine[] {
+  return [...files.filter((file) => !file.protected).map(toFileLine), ...(files_truncated ? [MORE] : [])];
+}
+
+function toFileLine(file: FileChange): PathLine {
+  return { what: file.change, path: file.path, remark: formatFileFacts(file) };
+}
+
 export function listChangedPaths(summary: ChangeSummary): PathLine[] {
-  return [
-    ...summary.files.map((file) => ({ what: file.change, path: file.path, remark: formatFileFacts(file) })),
-    ...(summary.files_truncated ? [MORE] : []),
-    ...listUncoveredPaths(summary),
-  ];
+  return [...summary.files.map(toFileLine), ...(summary.files_truncated ? [MORE] : []), ...listUncoveredPaths(summary)];
 }
 
 /** The paths that the record does not cover and that the job touched, or may have touched. */

@@ -8,11 +8,13 @@ import { oneLine } from '../../core/base/text/terminal.js';
 import { formatDuration } from '../../core/base/text/units.js';
 import { readApproval } from '../../core/jobs/approvals.js';
 import { auditJob } from '../../core/jobs/audit.js';
+import type { Job } from '../../core/jobs/job.js';
 import type { Html } from '../../core/os/http/page.js';
 import { agentTitle } from '../../toolsets/agents.js';
 import { answerRequest, blockerOf, describeRequest, type Request, waitingRequests } from '../inbox/inbox.js';
+import { waitingDraftJobs } from '../jobs/draft-review.js';
 import { shortId } from '../jobs/ids.js';
-import { listJobs } from '../jobs/jobs.js';
+import { listJobs, toRow } from '../jobs/jobs.js';
 import { jobList } from './jobs.js';
 import { emptyCard, factList, notice, ownerPage, quoted } from './parts.js';
 
@@ -21,7 +23,7 @@ const RECENT_JOBS = 5;
 export function approvalRoutes(bridge: Bridge): Hono {
   return new Hono()
     .get('/', async (c) => {
-      const body = approvalsPage(bridge, await waitingRequests(bridge));
+      const body = approvalsPage(bridge, await waitingRequests(bridge), await waitingDraftJobs(bridge));
       return ownerPage(c, bridge, { tab: '/', title: 'Approvals', body });
     })
     .post('/approvals/:id{[0-9]+}/:answer{approve|deny}', async (c) => {
@@ -38,16 +40,23 @@ export function approvalRoutes(bridge: Bridge): Hono {
     });
 }
 
-function approvalsPage(bridge: Bridge, requests: Request[]): Html {
+function approvalsPage(bridge: Bridge, requests: Request[], drafts: Job[]): Html {
   const mayApprove = bridge.config.ui.allow_approvals;
   const off = html`<p class="notice warn">Approving on this page is off. To switch it on, run
     <code>${switchOn(bridge)}</code> on your machine.</p>`;
   const cards = requests.map((request) => requestCard(request, mayApprove));
-  const recent = listJobs(bridge, { limit: RECENT_JOBS + requests.length }).filter((job) => !job.needs_approval);
+  const recent = listJobs(bridge, { limit: RECENT_JOBS + requests.length + drafts.length }).filter(
+    (job) => !job.needs_approval && !drafts.some(({ id }) => id === job.id),
+  );
+  const draftList = html`<h2>Drafts to review</h2>${jobList(drafts.map((job) => toRow(bridge, job)))}`;
   return html`<h1>Approvals</h1>
     <section id="inbox" data-requests="${requests.map(({ approval }) => approval.id).join()}">
       ${cards.length > 0 && !mayApprove ? off : ''}
-      ${cards.length > 0 ? cards : emptyCard('Nothing is waiting', 'A new request appears here by itself.')}
+      ${cards}
+    </section>
+    <section id="drafts" data-live>
+      ${drafts.length > 0 ? draftList : ''}
+      ${cards.length + drafts.length === 0 ? emptyCard('Nothing is waiting', 'A new request or draft appears here by itself.') : ''}
     </section>
     <section id="recent" data-live>${recent.length > 0 ? html`<h2>Recent jobs</h2>${jobList(recent)}` : ''}</section>`;
 }

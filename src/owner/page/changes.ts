@@ -31,13 +31,13 @@ export async function changesCard(bridge: Bridge, job: Job, changes: JobChanges)
       ${undoable ? buttons : ''}
     </div>
     ${pathList(listChangedPaths(changes))}
-    ${patchView(job, await patchOf(bridge, job))}
+    ${await patchView(bridge, job)}
   </div>`;
 }
 
-function patchView(job: Job, patch: string): Html | string {
+export async function patchView(bridge: Bridge, job: Job): Promise<Html | string> {
   const lines: Html[] = [];
-  for (const line of parsePatch(patch)) {
+  for (const line of parsePatch(await patchOf(bridge, job))) {
     if (lines.length === PATCH.lines) {
       lines.push(html`<div class="note">Cut here. For all of it, run: bridge jobs diff ${shortId(job.id)}</div>`);
       break;

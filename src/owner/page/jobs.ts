@@ -14,6 +14,7 @@ import { describeJob, type JobDetails, type JobRow, listJobs, PRUNED } from '../
 import { stopJob } from '../jobs/settle.js';
 import { readTranscript } from '../jobs/transcript.js';
 import { changesCard } from './changes.js';
+import { draftCard } from './drafts.js';
 import { emptyCard, factList, notice, ownerPage, quoted, stateBadge } from './parts.js';
 
 const PAGE_JOBS = 50;
@@ -57,8 +58,13 @@ async function jobPage(bridge: Bridge, job: Job): Promise<Html> {
   const prompt = html`<details class="card"><summary>Whole prompt</summary>${quoted(details.prompt)}</details>`;
   return html`${part('summary', summaryCard(details))}
     ${details.prompt.trim() === details.title ? '' : prompt}
-    ${part('changes', details.changes ? await changesCard(bridge, job, details.changes) : '')}
+    ${part('changes', await changesPart(bridge, job, details))}
     ${part('transcript', await transcriptCard(bridge, job))}`;
+}
+
+function changesPart(bridge: Bridge, job: Job, { changes, draft }: JobDetails): Promise<Html> | string {
+  if (!changes) return '';
+  return draft ? draftCard(bridge, job, changes, draft) : changesCard(bridge, job, changes);
 }
 
 function summaryCard(job: JobDetails): Html {

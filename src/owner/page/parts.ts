@@ -5,6 +5,7 @@ import type { Bridge } from '../../core/base/bridge/bridge.js';
 import type { BridgeError } from '../../core/base/errors.js';
 import { escapeControls, oneLine } from '../../core/base/text/terminal.js';
 import { pendingApprovals } from '../../core/jobs/approvals.js';
+import { waitingDrafts } from '../../core/jobs/fate.js';
 import type { JobState } from '../../core/jobs/job.js';
 import { type Html, renderPage } from '../../core/os/http/page.js';
 import { type JobRow, standingOf } from '../jobs/jobs.js';
@@ -28,7 +29,7 @@ export function ownerPage(
   bridge: Bridge,
   page: { tab: Tab; title: string; body: Html },
 ): Promise<Response> {
-  const waiting = pendingApprovals(bridge).length;
+  const waiting = pendingApprovals(bridge).length + waitingDrafts(bridge).length;
   const link = (tab: Tab, label: Html | string): Html =>
     html`<a href="${tab}" ${tab === page.tab ? html`aria-current="page"` : ''}>${label}</a>`;
   const nav = html`${link('/', html`Approvals <span id="waiting" class="count">${waiting || ''}</span>`)}
@@ -58,7 +59,7 @@ export function factList(facts: Record<string, string | null | undefined>): Html
 }
 
 export function stateBadge(job: JobRow): Html {
-  const tone = job.needs_approval ? 'warn' : job.undone ? '' : TONES[job.state];
+  const tone = job.needs_approval || job.fate === 'waiting' ? 'warn' : job.undone ? '' : TONES[job.state];
   return html`<span class="badge ${tone}">${standingOf(job)}</span>`;
 }
 
@@ -79,7 +80,7 @@ export function failureCard({ message, action }: BridgeError): Html {
 export function pathList(paths: PathLine[]): Html {
   const items = paths.map(
     ({ what, path, remark }) =>
-      html`<li><span class="what ${what}">${what}</span><code>${oneLine(path)}</code><span class="muted">${remark}</span></li>`,
+      html`<li><span class="what ${what}">${what}</span><code>${oneLine(path)}</code><span class="muted">${oneLine(remark)}</span></li>`,
   );
   return html`<ul class="paths">${items}</ul>`;
 }

@@ -1,5 +1,6 @@
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
+import { isDraftJob } from '../../core/agents/drafts/job.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { formatCount } from '../../core/base/text/units.js';
 import type { Job } from '../../core/jobs/job.js';
@@ -10,7 +11,7 @@ import { CONFLICT_REASONS, type UndoPlan } from '../../core/workspace/changes/un
 import type { Direction } from '../../core/workspace/changes/undo-task.js';
 import { hasWork, previewUndo, undoJob } from '../jobs/changes.js';
 import { findByPrefix, shortId } from '../jobs/ids.js';
-import { formatNothingToDo, formatRemainder, listPlannedPaths, OWN_EDITS } from '../jobs/wording.js';
+import { DRAFT_UNDO, formatNothingToDo, formatRemainder, listPlannedPaths, OWN_EDITS } from '../jobs/wording.js';
 import { factList, notice, ownerPage, pathList } from './parts.js';
 
 const SHOWN_PATHS = 500;
@@ -44,20 +45,20 @@ function choiceOf(c: Context): Choice {
 function previewCard(bridge: Bridge, job: Job, direction: Direction, choice: Choice): Html {
   const plan = previewUndo(bridge, job, direction, choice);
   const skip = html`<a class="button" href="/jobs/${job.id}/${direction}?conflicts=skip">Leave these out…</a>`;
-  const { title, button } = WORDS[direction];
+  const { title, button, aside } = WORDS[direction];
   const ready = plan.conflicts.length === 0 && hasWork(plan);
   return html`<form class="card" method="post">
     <h1>${title}</h1>
     ${factList({ job: shortId(job.id), workspace: plan.workspace })}
-    ${changeWarnings(bridge, job).map(({ message }) => notice('warn', message))}
-    ${planView(plan, direction)}
+    ${(isDraftJob(job) ? [] : changeWarnings(bridge, job)).map(({ message }) => notice('warn', message))}
+    ${planView(plan, direction, isDraftJob(job) ? DRAFT_UNDO : aside)}
     <div class="actions">
       ${ready ? html`<button class="primary">${button}</button>` : ''}${plan.conflicts.length > 0 ? skip : ''}<a class="button" href="/jobs/${job.id}">Back</a>
     </div>
   </form>`;
 }
 
-function planView(plan: UndoPlan, direction: Direction): Html {
+function planView(plan: UndoPlan, direction: Direction, aside: string): Html {
   if (plan.conflicts.length > 0) {
     const conflicts = plan.conflicts.map(({ path, reason }) => ({
       what: 'conflict',
@@ -72,5 +73,5 @@ function planView(plan: UndoPlan, direction: Direction): Html {
   return html`${plan.resuming ? notice('warn', 'An earlier undo stopped part way.') : ''}
     ${plan.partial && hasWork(plan) ? notice('warn', `This ${direction} is partial. ${formatRemainder(plan)}`) : ''}
     ${pathList(paths.slice(0, SHOWN_PATHS))}
-    <p class="muted">${more}${hasWork(plan) ? WORDS[direction].aside : formatNothingToDo(plan, direction)}</p>`;
+    <p class="muted">${more}${hasWork(plan) ? aside : formatNothingToDo(plan, direction)}</p>`;
 }

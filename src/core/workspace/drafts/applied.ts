@@ -105,7 +105,7 @@ export async function carryOut(
   // The record appears whole and marked as unfinished, so a kill at any later moment is noticed.
   writeFileSync(join(record, basename(undoMarker(home, id))), '');
   await applyUndo(home, id, 'redo', {}, () => {
- beforeWriting?.();
- renameSync(record, recordFolder(home, id));
-});
+    beforeWriting?.();
+    renameSync(record, recordFolder(home, id));
+  });
 }

@@ -1,14 +1,18 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
+import { SANDBOXES } from '../../../core/agents/drafts/files.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { ownerCommand } from '../../../core/base/config/owner-command.js';
 import { BridgeError, toBridgeError } from '../../../core/base/errors.js';
 import type { Home } from '../../../core/base/home.js';
 import { isWithin, realPath } from '../../../core/base/paths.js';
 import { databaseFile } from '../../../core/base/store/database.js';
+import { formatCount } from '../../../core/base/text/units.js';
 import { pendingApproval } from '../../../core/jobs/approvals.js';
+import { waitingDrafts } from '../../../core/jobs/fate.js';
 import { liveJobs } from '../../../core/jobs/queries.js';
+import { removeSandboxFolder } from '../../../core/os/sandbox/folder.js';
 import { Service } from '../../../core/os/service/service.js';
 import type { Target } from '../client.js';
 import { CLIENTS, disconnectClient, knownTargets, registeredLaunch } from '../clients/connect.js';
@@ -98,8 +102,10 @@ function planPurge(bridge: Bridge): Removal[] {
   refuseWhileJobsRun(bridge);
   const own = [home.configFile, home.state, keyFile(home), ...OWN_ENTRIES.map((name) => join(home.root, name))];
   const paths = own.filter((path) => existsSync(path));
-  const summary = `Delete from ${home.root}: ${paths.map((path) => basename(path)).join(', ')}.`;
-  return [{ summary, purgesHome: true, apply: async () => purgeHome(bridge, paths) }];
+  const drafts = existsSync(databaseFile(home)) ? waitingDrafts(bridge).length : 0;
+  const lost = drafts > 0 ? ` That loses ${formatCount(drafts, 'draft')} that you have yet to apply or discard.` : '';
+  const summary = `Delete from ${home.root}: ${paths.map((path) => basename(path)).join(', ')}.${lost}`;
+  return [{ summary, purgesHome: true, apply: () => purgeHome(bridge, paths) }];
 }
 
 function refuseWhileJobsRun(bridge: Bridge): void {
@@ -110,9 +116,11 @@ function refuseWhileJobsRun(bridge: Bridge): void {
   throw new BridgeError('busy', 'Jobs are under way, and their records would be deleted.', action);
 }
 
-function purgeHome(bridge: Bridge, paths: string[]): string | undefined {
+async function purgeHome(bridge: Bridge, paths: string[]): Promise<string | undefined> {
   const { root } = bridge.home;
   refuseWhileJobsRun(bridge);
+  // A job may have left closed folders there, and paths too long for Node.
+  for (const name of ['drafts', SANDBOXES]) await removeSandboxFolder(join(bridge.home.state, name));
   for (const path of paths) rmSync(path, { recursive: true, force: true });
   const left = readdirSync(root);
   if (left.length > 0) return `${root} stays, since it also holds ${left.slice(0, 5).join(', ')}.`;
