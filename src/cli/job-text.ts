@@ -6,9 +6,10 @@ import { clip } from '../core/base/text/code-points.js';
 import { oneLine } from '../core/base/text/terminal.js';
 import { formatDuration, formatTime } from '../core/base/text/units.js';
 import type { UndoPlan } from '../core/workspace/changes/undo-plan.js';
+import { listReviewPaths } from '../owner/jobs/draft-review.js';
 import { shortId } from '../owner/jobs/ids.js';
 import { type JobDetails, type JobRow, PRUNED, standingOf, UNDO_WORDS } from '../owner/jobs/jobs.js';
-import { formatTotals, listChangedPaths, listPlannedPaths, type PathLine } from '../owner/jobs/wording.js';
+import { formatDraftTotals, listDraftPaths, formatTotals, listChangedPaths, listPlannedPaths, type PathLine } from '../owner/jobs/wording.js';
 import { formatFields, formatQuote, formatTable } from './format.js';
 
 export function formatJobList(jobs: JobRow[]): string {
@@ -16,17 +17,19 @@ export function formatJobList(jobs: JobRow[]): string {
   const rows = jobs.map((job) => [
     shortId(job.id),
     standingOf(job),
+    job.agent,
     formatDuration(now() - job.created),
     clip(job.caller, 16),
     job.pruned ? '(pruned)' : clip(job.title, 56),
   ]);
-  return formatTable([['ID', 'STATE', 'AGE', 'ASKED BY', 'PROMPT'], ...rows]);
+  return formatTable([['ID', 'STATE', 'AGENT', 'AGE', 'ASKED BY', 'TITLE'], ...rows]);
 }
 
 export function formatJob(home: Home, job: JobDetails): string {
   const fields = formatFields({
     id: job.id,
     state: job.undo ? `${job.state}, then ${UNDO_WORDS[job.undo]}` : standingOf(job),
+    agent: job.sandboxed ? job.agent : null,
     cause: job.cause,
     asked_by: job.caller,
     client: job.client,
@@ -43,7 +46,7 @@ export function formatJob(home: Home, job: JobDetails): string {
     job.pruned && PRUNED,
     job.prompt && `Prompt:\n${formatQuote(job.prompt)}`,
     job.answer && `Answer:\n${formatQuote(job.answer)}`,
-    job.changes && formatPaths(`Changes: ${formatTotals(job.changes)}`, listChangedPaths(job.changes)),
+    ...formatChanges(job),
     next && `Next: ${ownerCommand(home, ...next)}`,
   ];
   return sections.filter(Boolean).join('\n\n');
@@ -58,10 +61,20 @@ export function formatPaths(heading: string, paths: PathLine[]): string {
   return `${heading}\n${formatTable(paths.map(({ what, path, remark }) => ['', what, path, remark]))}`.trimEnd();
 }
 
-function nextCommand({ id, state, needs_approval, undo, changes }: JobDetails): string[] | undefined {
+function formatChanges({ changes, draft }: JobDetails): string[] {
+  if (!changes) return [];
+  if (!draft) return [formatPaths(`Changes: ${formatTotals(changes)}`, listChangedPaths(changes))];
+  return [
+    formatPaths(`Changes: ${formatDraftTotals(changes)}`, listDraftPaths(changes)),
+    ...listReviewPaths(draft).map(([heading, paths]) => formatPaths(`${heading}:`, paths)),
+  ];
+}
+
+function nextCommand({ id, state, needs_approval, undo, changes, draft }: JobDetails): string[] | undefined {
   if (needs_approval) return ['approvals'];
   if (undo === 'unfinished') return ['jobs', 'undo', shortId(id)];
   if (state === 'unknown') return ['jobs', 'resolve', shortId(id)];
   if (state === 'running') return ['jobs', 'logs', shortId(id), '--follow'];
+  if (draft?.waits) return ['jobs', 'apply', shortId(draft.latest ?? id)];
   return changes?.files.length ? ['jobs', 'diff', shortId(id)] : undefined;
 }

@@ -49,7 +49,7 @@ export async function waitingDraftJobs(bridge: Bridge): Promise<DraftJob[]> {
 }
 
 export function describeFate({ message, reason, commit, expires }: DraftReview): Record<string, string | null> {
-  return { draft: message, reason, commit, expires: expires === null ? null : formatTime(expires) };
+  return { review: message, reason, commit, expires: expires === null ? null : formatTime(expires) };
 }
 
 /** The `jobs` commands that the owner is likely to want now. */
