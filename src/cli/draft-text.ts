@@ -76,18 +76,23 @@ export function formatApplyPlan(plan: ApplyPlan, { commit, branch }: ApplyChoice
     .join('\n');
 }
 
-export function formatApplied({ home }: Bridge, job: Job, { steps, commit, fate }: Applied): string {
+export function formatApplied({ home }: Bridge, job: Job, applied: Applied): string {
+  const { steps, branch, fate } = applied;
   const command = (verb: string, id: string): string => ownerCommand(home, 'jobs', verb, shortId(id));
+  return [
+    formatResult(applied),
+    branch === null && steps.length > 0 && `To take the files back: ${command('undo', job.id)}`,
+    fate.state === 'working' && 'A follow-up is under way, so the draft stays open.',
+    fate.waits && `The rest of the draft waits: ${command('apply', fate.latest ?? job.id)}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function formatResult({ steps, commit, branch }: Applied): string {
   const files = formatCount(steps.length, 'file');
   const hash = commit?.slice(0, 12);
-  const lines =
-    fate.branch === null
-      ? [
-          `Applied: ${files} changed${hash ? `, and committed as ${hash}` : ''}.`,
-          steps.length > 0 && `To take the files back: ${command('undo', job.id)}`,
-        ]
-      : [`The branch ${oneLine(fate.branch)} has the draft's edits to ${files}, as ${hash}. Your folder is unchanged.`];
-  if (fate.state === 'working') lines.push('A follow-up is under way, so the draft stays open.');
-  else if (fate.waits) lines.push(`The rest of the draft waits: ${command('apply', fate.latest ?? job.id)}`);
-  return lines.filter(Boolean).join('\n');
+  if (branch === null) return `Applied: ${files} changed${hash ? `, and committed as ${hash}` : ''}.`;
+  if (!hash) return 'No branch was made, since git has these edits already.';
+  return `The branch ${oneLine(branch)} has the draft's edits to ${files}, as ${hash}. Your folder is unchanged.`;
 }

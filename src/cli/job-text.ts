@@ -9,7 +9,14 @@ import type { UndoPlan } from '../core/workspace/changes/undo-plan.js';
 import { listReviewPaths } from '../owner/jobs/draft-review.js';
 import { shortId } from '../owner/jobs/ids.js';
 import { type JobDetails, type JobRow, PRUNED, standingOf, UNDO_WORDS } from '../owner/jobs/jobs.js';
-import { formatDraftTotals, listDraftPaths, formatTotals, listChangedPaths, listPlannedPaths, type PathLine } from '../owner/jobs/wording.js';
+import {
+  formatDraftTotals,
+  formatTotals,
+  listChangedPaths,
+  listDraftPaths,
+  listPlannedPaths,
+  type PathLine,
+} from '../owner/jobs/wording.js';
 import { formatFields, formatQuote, formatTable } from './format.js';
 
 export function formatJobList(jobs: JobRow[]): string {

@@ -55,7 +55,7 @@ export default class JobsApply extends BridgeCommand {
     const facts = (): object => ({ id: job.id, draft: reviewOf(bridge, job), warnings: warningsOf(bridge, job) });
     if (flags['dry-run'] || !(await confirm('Apply it?', flags))) {
       this.show('Nothing was changed.');
-      return { ...facts(), applied: false, ...plan, commit: null };
+      return { ...facts(), applied: false, ...plan, commit: null, branch: branch ?? null };
     }
     const applied = await applyJob(bridge, job, choice);
     this.show(formatApplied(bridge, job, applied));

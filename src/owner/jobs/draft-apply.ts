@@ -24,7 +24,7 @@ import { checkNoWriter } from './writers.js';
 /** No paths means the whole draft. A branch implies a commit, whose message is the draft's title unless one is given. */
 export type ApplyChoice = { paths?: string[]; commit?: boolean; branch?: string; message?: string };
 
-export type Applied = ApplyPlan & { commit: string | null; fate: Fate };
+export type Applied = ApplyPlan & { commit: string | null; branch: string | null; fate: Fate };
 
 /** What an apply would do now. It changes nothing, and throws if there can be no apply. */
 export function previewApply(bridge: Bridge, job: Job, choice: ApplyChoice): Promise<ApplyPlan> {
@@ -66,7 +66,7 @@ async function carryOut(bridge: Bridge, job: DraftJob, choice: ApplyChoice): Pro
   const fate = toFate(bridge, readDraft(bridge, draft));
   const details = { draft, workspace, paths: plan.steps.length, commit, branch: choice.branch ?? null };
   auditJob(bridge, job, 'apply', fate.state, { ...details, ...bridge.owner });
-  return { ...plan, commit, fate };
+  return { ...plan, commit, branch: choice.branch ?? null, fate };
 }
 
 /** Several applies of some paths each can add up to the whole. */
