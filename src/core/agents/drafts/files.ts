@@ -7,7 +7,7 @@ import { removeSandboxFolder } from '../../os/sandbox/folder.js';
 import { homeFolder } from '../../os/sandbox/sandbox.js';
 import { discardCopy } from '../../workspace/drafts/copy.js';
 
-const SANDBOXES = 'sandboxes';
+export const SANDBOXES = 'sandboxes';
 
 export function sandboxFolder(home: Home, draft: string): string {
   return join(realPath(home.state), SANDBOXES, draft);
