@@ -17,10 +17,11 @@ export function writeHome(folder, config = {}) {
 }
 
 /** Starts `serve`. Its HOME is an empty folder unless `env` names one, so nothing of the real user's can reach it. */
-export async function connect(home, { env = {}, args = [], launcher = LAUNCHER, stderr = 'inherit' } = {}) {
+export async function connect(home, { env = {}, args = [], launcher = LAUNCHER, stderr = 'inherit', via = [] } = {}) {
+  const [command, ...words] = [...via, process.execPath, launcher, 'serve', '--home', home, ...args];
   const transport = new StdioClientTransport({
-    command: process.execPath,
-    args: [launcher, 'serve', '--home', home, ...args],
+    command,
+    args: words,
     env: isolated(home, env),
     stderr,
   });

@@ -1,12 +1,14 @@
 // One entry for each kind of job. contract.test.ts holds every entry to the same rules, so a new agent only adds one here.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { answerAll, startBatchModel } from '../../support/batch-model.js';
 import { ROOT } from '../../support/cli.js';
+import { CODEX, writeCodexConfig } from '../../support/codex.js';
 import { startFakeHermes } from '../../support/fake-hermes.js';
 import { signal } from '../../support/loopback.js';
 import { scratch } from '../../support/scratch.js';
+import { startScriptedModel } from '../../support/scripted-model.js';
 import { closeLater } from '../../support/setups.js';
 import { FAKE_HERMES } from '../../toolsets/worker/support.js';
 
@@ -75,6 +77,19 @@ async function workerModel() {
       held.fire();
       held = signal();
     },
+  };
+}
+
+/** A sandboxed job can touch no file of the test's, so it is held at its model. */
+async function heldModel() {
+  const model = await startScriptedModel();
+  closeLater(model.close);
+  let round = 0;
+  return {
+    codexHome: writeCodexConfig(scratch(), model.url, { retries: 5 }).CODEX_HOME,
+    script: () => `HOLD:${round}`,
+    starts: () => model.requests.length,
+    release: () => model.release(String(round++)),
   };
 }
 
@@ -154,6 +169,24 @@ export const AGENTS: Record<string, Entry> = {
       cancelled: { status: 'cancelled', transition_reason: 'cancel_requested' },
       timedOut: { status: 'failed', transition_reason: 'runtime_deadline' },
     },
+  },
+  draft: {
+    standIn: heldModel,
+    config({ codexHome }, folders, seconds) {
+      cpSync(codexHome, join(folders[0], '../.codex'), { recursive: true });
+      return {
+        toolsets: ['jobs'],
+        codex: { binary: CODEX, allowed_workspaces: folders },
+        jobs: { agents: ['codex'], max_runtime_seconds: seconds },
+      };
+    },
+    task: ({ script }, text, workspace) => ({ prompt: `${script()}\nSAY:${text}`, workspace }),
+    takesFolder: true,
+    id: 'job_id',
+    tools: { submit: 'job_start', status: 'job_get', cancel: 'job_cancel', list: 'job_list' },
+    says: { completed: { state: 'completed' }, cancelled: { state: 'cancelled' }, timedOut: { state: 'timed_out' } },
+    // The relay ends with the supervisor, so the same agent asks its model again.
+    afterLostSupervisor: { says: { state: 'completed' }, starts: 2 },
   },
   ask: {
     standIn: hermesServer,
