@@ -6,6 +6,7 @@ import { type Home, stateFolder } from '../../base/home.js';
 import { isWithin, realPath } from '../../base/paths.js';
 import type { AgentLaunch } from '../../jobs/launch.js';
 import { type Environment, inheritedEnvironment } from '../../os/environment.js';
+import { endSandbox } from '../../os/sandbox/processes.js';
 import { homeFolder, type Mount, type Sandbox } from '../../os/sandbox/sandbox.js';
 import { carrySettings } from '../../os/sandbox/settings.js';
 import { canOverlay, checkShare } from '../../os/sandbox/shares.js';
@@ -44,6 +45,10 @@ export async function prepareLaunch(home: Home, job: DraftJob, runner: DraftRunn
   const { plan, protection, support, caps } = spec;
   checkView(workspace, spec.sharedPaths, protection);
   const place = { folder: spec.sandboxFolder, home: homedir() };
+  // An earlier job whose outcome is unknown may still run, and could swap a folder for a link while the home is written.
+  if (spec.follows !== null && !(await endSandbox(place))) {
+    throw new BridgeError('busy', 'Processes of the job before could not be ended.', 'Send this again later.');
+  }
   const shared = spec.sharedPaths.map((path) => realPath(path));
   const copy = await openCopy(home, job.sessionId, {
     ...{ workspace, protection, shared },

@@ -5,6 +5,7 @@ import { expandTilde } from '../../base/home.js';
 import { isObject, type JsonObject } from '../../base/text/json.js';
 import { sha256 } from '../../base/text/sha256.js';
 import { type Environment, inheritedEnvironment } from '../environment.js';
+import { gitLaunch } from '../git.js';
 import { runProgram } from '../run.js';
 import { writeHomeFile } from './folder.js';
 import { loadFormat } from './formats.js';
@@ -95,8 +96,8 @@ function carryCertificates(sandbox: Place, file: string): string | undefined {
 /** The owner's name and address, or stand-ins, so that `git commit` works. Nothing else of the owner's git carries over. */
 async function gitIdentity(): Promise<string> {
   const read = async (key: string, standIn: string): Promise<string> => {
-    const args = ['config', '--global', '--includes', '--get', `user.${key}`];
-    const result = await runProgram('git', args, { cwd: '/' }).catch(() => undefined);
+    const { file, args, env } = gitLaunch(['config', '--global', '--includes', '--get', `user.${key}`]);
+    const result = await runProgram(file, args, { env, cwd: '/' }).catch(() => undefined);
     const value = result?.stdout.toString().replace(/\p{Cc}/gu, '') || standIn;
     return `\t${key} = "${value.replace(/["\\]/g, '\\$&')}"\n`;
   };

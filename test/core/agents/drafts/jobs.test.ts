@@ -87,7 +87,9 @@ describeNeeding(DRAFT_NEEDS, 'a sandboxed job', () => {
   it('is stopped when its files pass the cap on disk', async () => {
     const owner = await newOwner({ jobs: { max_disk_mib: 16 } });
     const client = await owner.serve();
-    const job = await client.run('RUN:echo x > kept.txt; for n in 1 2 3; do head -c 8M /dev/urandom > /tmp/$n; done\nHOLD:never');
+    const job = await client.run(
+      'RUN:echo x > kept.txt; for n in 1 2 3; do head -c 8M /dev/urandom > /tmp/$n; done\nHOLD:never',
+    );
     expect(job).toMatchObject({ state: 'failed', cause: expect.stringContaining('jobs.max_disk_mib') });
     expect(pathsOf(job)).toEqual(['kept.txt']);
   });
@@ -95,7 +97,10 @@ describeNeeding(DRAFT_NEEDS, 'a sandboxed job', () => {
   it('shows the owner its agent and steps, and logs no prompt', async () => {
     const owner = await newOwner();
     const client = await owner.serve();
-    const { job_id } = await client.run('Private words.\nRUN:echo printed\nSAY:said', { title: 'Tidy', effort: 'high' });
+    const { job_id } = await client.run('Private words.\nRUN:echo printed\nSAY:said', {
+      title: 'Tidy',
+      effort: 'high',
+    });
     expect(owner.model.requests[0].body.reasoning.effort).toBe('high');
     expect((await owner.cli('jobs', 'show', job_id)).stdout).toMatch(/Tidy.*scripted/s);
     expect((await owner.cli('jobs', 'logs', job_id)).stdout).toMatch(/\$ .*echo printed/);

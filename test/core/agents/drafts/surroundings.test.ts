@@ -19,7 +19,10 @@ PATH=/usr/bin:/bin exec bwrap "$@"
 /** An npm registry that has one package. */
 async function startRegistry(address, name) {
   const manifest = { name, version: '1.0.0' };
-  const files = { 'package/package.json': JSON.stringify(manifest), 'package/index.js': `console.log('${name} ' + 'ran')` };
+  const files = {
+    'package/package.json': JSON.stringify(manifest),
+    'package/index.js': `console.log('${name} ' + 'ran')`,
+  };
   const tarball = execFileSync('tar', ['-cz', 'package'], { cwd: scratch(files) });
   const requests = [];
   const server = createServer(({ url, headers }, response) => {
@@ -36,27 +39,30 @@ async function startRegistry(address, name) {
 describeNeeding({ ...DRAFT_NEEDS, npm: 'npm' }, "a job's surroundings", () => {
   for (const user of USERS) {
     describe.skipIf(user.missing)(`as ${user.who}`, () => {
-      it.for([true, false])('have ready packages, which stay as they are (overlays: %s)', async (overlays, { skip }) => {
-        const owner = await newOwner({ files: { '.gitignore': 'node_modules\n.env\n', 'a.txt': '' } });
-        const modules = Array.from({ length: 1001 }, (_, n) => [`node_modules/p/${n}.js`, `module ${n}\n`]);
-        writeFiles(owner.workspace, { ...Object.fromEntries(modules), '.env': 'KEY=hush-hush\n' });
-        const tools = join(owner.folder, 'tools');
-        writeFiles(tools, { readme: '' });
-        if (!overlays) writeFileSync(join(tools, 'bwrap'), WITHOUT_OVERLAYS, { mode: 0o755 });
-        const client = await owner.serve({ via: user.via, env: { PATH: `${tools}:${process.env.PATH}` } });
-        const first = await client.run(
-          'RUN:cat node_modules/p/7.js .env; echo mounts: $(grep -c shop/node_modules /proc/self/mountinfo); echo patched > node_modules/p/7.js; echo x > a.txt',
-        );
-        if (overlays && !owner.stored(first.job_id).spec.support.overlays) skip();
-        expect(owner.heard()).toMatch(new RegExp(`module 7.*mounts: ${Number(overlays)}`, 's'));
-        expect(owner.heard()).not.toContain('hush-hush');
-        expect(pathsOf(first)).toEqual(['a.txt']);
-        expect(first.changes.not_applied).toEqual([expect.stringMatching(/^node_modules/)]);
+      it.for([true, false])(
+        'have ready packages, which stay as they are (overlays: %s)',
+        async (overlays, { skip }) => {
+          const owner = await newOwner({ files: { '.gitignore': 'node_modules\n.env\n', 'a.txt': '' } });
+          const modules = Array.from({ length: 1001 }, (_, n) => [`node_modules/p/${n}.js`, `module ${n}\n`]);
+          writeFiles(owner.workspace, { ...Object.fromEntries(modules), '.env': 'KEY=hush-hush\n' });
+          const tools = join(owner.folder, 'tools');
+          writeFiles(tools, { readme: '' });
+          if (!overlays) writeFileSync(join(tools, 'bwrap'), WITHOUT_OVERLAYS, { mode: 0o755 });
+          const client = await owner.serve({ via: user.via, env: { PATH: `${tools}:${process.env.PATH}` } });
+          const first = await client.run(
+            'RUN:cat node_modules/p/7.js .env; echo mounts: $(grep -c shop/node_modules /proc/self/mountinfo); echo patched > node_modules/p/7.js; echo x > a.txt',
+          );
+          if (overlays && !owner.stored(first.job_id).spec.support.overlays) skip();
+          expect(owner.heard()).toMatch(new RegExp(`module 7.*mounts: ${Number(overlays)}`, 's'));
+          expect(owner.heard()).not.toContain('hush-hush');
+          expect(pathsOf(first)).toEqual(['a.txt']);
+          expect(first.changes.not_applied).toEqual([expect.stringMatching(/^node_modules/)]);
 
-        const next = await client.run('RUN:cp node_modules/p/7.js a.txt', { follow_up: first.job_id });
-        expect(await client.diff(next)).toContain('+patched');
-        expect(readFileSync(join(owner.workspace, 'node_modules/p/7.js'), 'utf8')).toBe('module 7\n');
-      });
+          const next = await client.run('RUN:cp node_modules/p/7.js a.txt', { follow_up: first.job_id });
+          expect(await client.diff(next)).toContain('+patched');
+          expect(readFileSync(join(owner.workspace, 'node_modules/p/7.js'), 'utf8')).toBe('module 7\n');
+        },
+      );
 
       it('let a dependency install from an allowed host, and from another once that is allowed', async () => {
         const [mine, other] = [await startRegistry('127.0.0.1', 'left'), await startRegistry('127.0.0.2', 'right')];

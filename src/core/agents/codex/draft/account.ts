@@ -5,7 +5,7 @@ import type { Readable } from 'node:stream';
 import { BridgeError } from '../../../base/errors.js';
 import { dig, digString, parseJson } from '../../../base/text/json.js';
 import { plainCause } from '../../../jobs/cause.js';
-import { startProgram } from '../../../os/start.js';
+import { startRun } from '../../../os/run.js';
 import { readOwnerSettings } from '../owner-settings.js';
 import type { CodexPlan } from './plan.js';
 
@@ -19,11 +19,10 @@ export async function readAccount({ program, codexHome }: CodexPlan, renew: bool
   const { CODEX_REFRESH_TOKEN_URL_OVERRIDE: issuer } = process.env;
   const env = { ...readOwnerSettings(codexHome).env, ...(issuer && { CODEX_REFRESH_TOKEN_URL_OVERRIDE: issuer }) };
   const args = ['app-server', '-c', 'features.plugins=false', '-c', 'features.apps=false'];
-  // Detached, since a signal between the renewal and its saving would log the owner out.
-  const options = { stdio: ['pipe', 'pipe', 'ignore'] as ['pipe', 'pipe', 'ignore'], detached: true };
-  const codex = startProgram({ file: program, args, env, cwd: codexHome }, options);
-  const ended = once(codex, 'close').catch(() => {});
-  const timer = setTimeout(() => codex.kill(), TIMEOUT_MS);
+  const [launch, deadline] = [{ file: program, args, env, cwd: codexHome }, AbortSignal.timeout(TIMEOUT_MS)];
+  // It may outlive this process, since a signal between the renewal and its saving would log the owner out.
+  const { child: codex, ended } = await startRun(launch, ['pipe', 'pipe', 'ignore'], deadline, 'nothing');
+  const closed = once(codex, 'close').catch(() => {});
   const messages = [
     { id: 1, method: 'initialize', params: { clientInfo: { name: 'hermes-bridge', version: '1' } } },
     { method: 'initialized' },
@@ -36,8 +35,8 @@ export async function readAccount({ program, codexHome }: CodexPlan, renew: bool
     reply = parseJson(line);
     codex.stdin?.end();
   });
-  await ended;
-  clearTimeout(timer);
+  if ((await ended) === 'timed_out') codex.kill();
+  await closed;
   return toRouting(reply);
 }
 
