@@ -27,7 +27,7 @@ export default class Serve extends BridgeCommand {
     toolsets: Flags.string({
       helpValue: 'A,B',
       summary:
-        'The families of tools to offer: core, ask, operator, worker, gateway. Default: `toolsets` in the config.',
+        'The families of tools to offer: core, jobs, ask, operator, worker, gateway. Default: `toolsets` in the config.',
     }),
     protocol: Flags.option({ options: PROTOCOLS })({
       summary: '`auto` also serves MCP 2026-07-28, choosing for each message. Default: legacy, but auto with --http.',

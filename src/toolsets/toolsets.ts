@@ -13,6 +13,11 @@ export const TOOLSETS: Record<ToolsetName, Toolset> = {
       'Give work to Hermes, Codex and OpenCode, and read files in the folders that you allow. Hermes and OpenCode act with your rights.',
     load: () => import('./default/tools/toolset.js'),
   },
+  jobs: {
+    grants:
+      'Have the agents that you chose read and work in sandboxed copies of the folders that you allow. Your files change only when you apply a draft.',
+    load: () => import('./jobs/tools/toolset.js'),
+  },
   ask: {
     grants: 'Send prompts to Hermes and read its answers. Hermes acts with your rights.',
     load: () => import('./ask/tools/toolset.js'),

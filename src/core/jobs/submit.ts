@@ -83,8 +83,12 @@ function findRetry<Input extends Submission, Kind extends Job>(
   if (!job) return undefined;
   if (job.inputFingerprint === fingerprintOf(input) || oldFingerprints?.(bridge, input, job).includes(job.fingerprint))
     return job.outcome?.neverRan ? undefined : { job, replayed: true };
+  throw reusedRequestId();
+}
+
+export function reusedRequestId(): BridgeError {
   const action = 'Repeat the first call exactly to retry it, or use a new request_id for new work.';
-  throw new BridgeError('conflict', 'This request_id was already used with other input.', action);
+  return new BridgeError('conflict', 'This request_id was already used with other input.', action);
 }
 
 /** Nulls are left out, so adding an optional argument to a tool does not change the fingerprints of stored jobs. */

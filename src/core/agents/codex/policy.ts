@@ -43,7 +43,7 @@ export function requireCodexPolicies(bridge: Bridge): CodexPolicy[] {
 export function permit(bridge: Bridge, request: CodexRequest): Permit {
   requireCodexPolicies(bridge);
   const mode = CODEX_MODES.find((known) => known === request.mode);
-  if (!mode) throw deny('mode must be read-only or workspace-write; danger-full-access is never allowed.');
+  if (!mode) throw deny('mode must be read-only, workspace-write or draft; danger-full-access is never allowed.');
 
   const question = { asked: request.workspace, mode, action: SEE_HEALTH, agentSettings: codexSettings() };
   const { workspace, grant } = permitWorkspace(bridge, listGrants(bridge, 'codex'), question);

@@ -1,9 +1,9 @@
 import type { Runtime } from '../../base/bridge/runtime.js';
 import { BridgeError } from '../../base/errors.js';
-import type { Warning } from '../../jobs/job.js';
+import type { Job, Warning } from '../../jobs/job.js';
 import { lastStartedJob } from '../../jobs/queries.js';
 import { findNamedJob } from '../../jobs/short-ids.js';
-import type { CodexJob, Usage } from './job.js';
+import type { CodexJob, CodexReport, Usage } from './job.js';
 
 /** A caller who leaves out `mode` expects to go on writing, and would take "completed" to mean that files changed. */
 const READ_ONLY_FOLLOW_UP: Warning = {
@@ -24,10 +24,11 @@ export function readCodexJob(runtime: Runtime, id: string): CodexJob {
 }
 
 /** The tokens of this job alone: the thread's totals, less those at the end of the turn before. */
-export function codexUsage(runtime: Runtime, job: CodexJob): Usage | null {
-  const total = job.report.threadUsage;
-  if (!total || !job.spec.resumesJob) return total ?? null;
-  const earlier = { agent: 'codex', sessionId: job.sessionId, state: 'completed', startedBefore: job.started } as const;
+export function codexUsage(runtime: Runtime, job: Job<object, CodexReport>, isFollowUp: boolean): Usage | null {
+  const { agent, sessionId, started, report } = job;
+  const total = report.threadUsage;
+  if (!total || !isFollowUp) return total ?? null;
+  const earlier = { agent, sessionId, state: 'completed', startedBefore: started } as const;
   const spent = lastStartedJob<CodexJob>(runtime, earlier)?.report.threadUsage ?? {};
   return Object.fromEntries(Object.entries(total).map(([key, count]) => [key, Math.max(0, count - (spent[key] ?? 0))]));
 }

@@ -18,7 +18,7 @@ import { workerSection } from './sections/worker.js';
 
 export const CONFIG_SCHEMA_VERSION = 1;
 
-export const TOOLSET_NAMES = ['core', 'ask', 'operator', 'worker', 'gateway'] as const;
+export const TOOLSET_NAMES = ['core', 'jobs', 'ask', 'operator', 'worker', 'gateway'] as const;
 
 export type ToolsetName = (typeof TOOLSET_NAMES)[number];
 

@@ -1,12 +1,16 @@
 // A job as the Codex tools show it: the status words and field names of hermes-mcp-bridge.
 import * as z from 'zod';
-import type { CodexJob } from '../../../core/agents/codex/job.js';
+import type { CodexSpec } from '../../../core/agents/codex/job.js';
+import { isDraftJob } from '../../../core/agents/drafts/job.js';
+import { grantFor, listGrants } from '../../../core/workspace/grants.js';
+import type { CodexTask } from '../codex-jobs.js';
+import { draftAdvice, draftFields, draftView } from './draft-view.js';
 import { codexUsage, codexWarnings } from '../../../core/agents/codex/result.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { now } from '../../../core/base/clock.js';
 import { ownerCommand } from '../../../core/base/config/owner-command.js';
 import { pendingApproval } from '../../../core/jobs/approvals.js';
-import { deadlineOf, isLive, type JobState } from '../../../core/jobs/job.js';
+import { deadlineOf, isLive, type JobState, type Warning } from '../../../core/jobs/job.js';
 import { changesOf, changeWarnings } from '../../../core/jobs/job-changes.js';
 import {
   boolean,
@@ -47,6 +51,7 @@ export const statusFields = {
   supervision_reason: string.optional(),
   timeout_enforcement_pending: boolean.optional(),
   cause: stringOrNull,
+  ...draftFields,
   next: string,
 };
 
@@ -57,8 +62,20 @@ export function statusWord(state: JobState): string {
   return state === 'unknown' ? 'unknown_exit' : state;
 }
 
-export function statusView(bridge: Bridge, job: CodexJob): Fields<typeof statusFields> {
+/** A draft stores no policy root, since it needs no approval. So it shows the one that covers its folder now. */
+export function settingsOf(bridge: Bridge, job: CodexTask): Pick<CodexSpec, 'model' | 'effort' | 'policyRoot'> {
+  if (!isDraftJob(job)) return job.spec;
+  const grant = grantFor(listGrants(bridge, 'codex'), job.workspace);
+  return { ...job.spec.asked, policyRoot: grant?.path ?? job.workspace };
+}
+
+export function taskWarnings(job: CodexTask): Warning[] {
+  return isDraftJob(job) ? [] : codexWarnings(job);
+}
+
+export function statusView(bridge: Bridge, job: CodexTask): Fields<typeof statusFields> {
   const { spec, outcome } = job;
+  const { model, effort, policyRoot } = settingsOf(bridge, job);
   const approval = pendingApproval(bridge, job.id);
   const exitCode = outcome?.exitCode ?? null;
   return {
@@ -71,8 +88,8 @@ export function statusView(bridge: Bridge, job: CodexJob): Fields<typeof statusF
     exit_code: exitCode,
     // hermes-mcp-bridge sets this for a running job without a known process. Here every running job has one.
     recovered_after_restart: job.state === 'running' && job.child === null,
-    model: spec.model,
-    reasoning_effort: spec.effort,
+    model,
+    reasoning_effort: effort,
     terminal: outcome && {
       last_known_state: statusWord(outcome.from),
       transitioned_at: job.finished,
@@ -81,28 +98,30 @@ export function statusView(bridge: Bridge, job: CodexJob): Fields<typeof statusF
       exit_signal: exitCode !== null && exitCode < 0 ? -exitCode : null,
       result_reason: outcome.cause ?? null,
     },
-    approval: approval ? { required: true, expires_at: approval.expires, policy_root: spec.policyRoot } : null,
+    approval: approval ? { required: true, expires_at: approval.expires, policy_root: policyRoot } : null,
     ...(job.state === 'running' &&
       job.report.adopted && { supervision_lost: true, supervision_reason: 'worker_unavailable_child_alive' }),
     ...(job.state === 'running' && now() > deadlineOf(job) && { timeout_enforcement_pending: true }),
     cause: outcome?.cause ?? null,
+    ...(isDraftJob(job) && draftView(bridge, job)),
     next: nextStep(bridge, job),
   };
 }
 
-export function outcomeView(bridge: Bridge, job: CodexJob): Fields<typeof outcomeFields> {
+export function outcomeView(bridge: Bridge, job: CodexTask): Fields<typeof outcomeFields> {
   return {
     ...answerView(bridge, job),
-    usage: codexUsage(bridge, job),
+    usage: codexUsage(bridge, job, Boolean(isDraftJob(job) ? job.spec.follows : job.spec.resumesJob)),
     changes: changesOf(bridge, job),
-    warnings: [...codexWarnings(job), ...changeWarnings(bridge, job)],
+    warnings: [...taskWarnings(job), ...changeWarnings(bridge, job)],
   };
 }
 
-function nextStep({ home }: Bridge, job: CodexJob): string {
+function nextStep(bridge: Bridge, job: CodexTask): string {
   if (job.state === 'awaiting_approval') {
-    return `Nothing runs until the owner approves. Ask them to run \`${ownerCommand(home, 'codex-approve', job.id)}\` in a terminal.`;
+    return `Nothing runs until the owner approves. Ask them to run \`${ownerCommand(bridge.home, 'codex-approve', job.id)}\` in a terminal.`;
   }
   if (isLive(job)) return 'Call codex_task_result with this job_id and wait_seconds.';
-  return 'The job has ended. codex_task_result has its answer and log.';
+  const ended = 'The job has ended. codex_task_result has its answer and log.';
+  return isDraftJob(job) ? `${ended} ${draftAdvice(bridge, job)}` : ended;
 }

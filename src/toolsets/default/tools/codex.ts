@@ -1,13 +1,12 @@
 import * as z from 'zod';
-import type { CodexJob } from '../../../core/agents/codex/job.js';
-import { codexWarnings, readCodexJob } from '../../../core/agents/codex/result.js';
+import { readCodexTask, recentCodexTasks } from '../codex-jobs.js';
+import { isDraftJob } from '../../../core/agents/drafts/job.js';
+import { draftFields, draftView } from './draft-view.js';
 import { mcpClient } from '../../../core/base/audit/actor.js';
 import { latestApproval } from '../../../core/jobs/approvals.js';
 import { cancelJob } from '../../../core/jobs/cancel.js';
 import { bindContext } from '../../../core/jobs/contexts.js';
 import { isLive } from '../../../core/jobs/job.js';
-import { recentJobs } from '../../../core/jobs/queries.js';
-import { submitJob } from '../../../core/jobs/submit.js';
 import { lookAfter } from '../../../core/jobs/supervisors.js';
 import { awaitAdmitted, awaitAttention, awaitStart } from '../../../core/jobs/waiting.js';
 import { contextId, optionalText, paging, text, waitSeconds } from '../../declare/arguments.js';
@@ -21,7 +20,7 @@ import {
   stringOrNull,
 } from '../../declare/results.js';
 import { readingTool, type Tool, writingTool } from '../../declare/tool.js';
-import { outcomeFields, outcomeView, statusFields, statusView, statusWord } from './codex-view.js';
+import { outcomeFields, outcomeView, settingsOf, statusFields, statusView, statusWord, taskWarnings } from './codex-view.js';
 import { fitPage } from './fit.js';
 import { readView, view } from './output-view.js';
 
@@ -53,13 +52,13 @@ const health = readingTool({
 const submit = writingTool({
   name: 'codex_submit_task',
   description:
-    "Starts a Codex job in a folder on the owner's machine. A read-only job starts at once; a workspace-write job waits until the owner approves it locally. Returns a job_id; with wait_seconds, also the answer if it comes in time. Otherwise follow with codex_task_result.",
+    "Starts a Codex job in a folder on the owner's machine. A read-only or draft job starts at once; a workspace-write job waits until the owner approves it locally. Returns a job_id; with wait_seconds, also the answer if it comes in time. Otherwise follow with codex_task_result.",
   input: z.object({
     prompt: text('The whole task. Codex cannot see this chat. Its commands have no network unless the owner gives it.'),
     workspace: optionalText(
       'Absolute path of a folder that codex_health lists, or of one below it. May be left out when a context or a resumed job has one.',
     ),
-    mode: text('read-only, or workspace-write to change files.').default('read-only'),
+    mode: text('read-only, workspace-write to change files, or draft to change a sandboxed copy that only the owner can apply.').default('read-only'),
     context_id: contextId,
     model: optionalText('One of allowed_models in codex_health.'),
     reasoning_effort: optionalText('One of allowed_reasoning_efforts in codex_health.'),
@@ -67,7 +66,7 @@ const submit = writingTool({
       'Your own id for this task (letters, digits, _ and -). With it, a retry returns the first job and starts no second.',
     ),
     resume_job_id: optionalText(
-      'A job that has ended, whose conversation this one continues. To write, pass mode again; it needs a new approval.',
+      'A job that has ended, whose conversation this one continues. To write, pass mode again; workspace-write needs a new approval.',
     ),
     wait_seconds: waitSeconds,
   }),
@@ -83,13 +82,14 @@ const submit = writingTool({
       cause: cause.optional(),
       replayed: boolean,
       ...outcome,
+      ...draftFields,
       ...bindingFields,
     });
   },
   async handler(args, { bridge, caller, wait }) {
     const { prompt, mode, model, context_id } = args;
-    const { codexIntake } = await import('../../../core/agents/codex/submit.js');
-    const admitted = await submitJob(bridge, codexIntake, {
+    const { submitCodexTask } = await import('../codex-submit.js');
+    const admitted = await submitCodexTask(bridge, {
       caller,
       prompt,
       mode,
@@ -101,12 +101,14 @@ const submit = writingTool({
       contextId: context_id,
     });
     const binding = context_id !== null && bindContext(bridge, context_id, admitted.job);
-    const started = await awaitStart(bridge, admitted.job, wait(START_SECONDS));
+    // A draft may wait long for its copy or its turn, and that is no failure to start.
+    const started = mode === 'draft' ? admitted.job : await awaitStart(bridge, admitted.job, wait(START_SECONDS));
     const job = await awaitAdmitted(bridge, { ...admitted, job: started }, wait(args.wait_seconds));
     const { job_id, status, approval, next, cause } = statusView(bridge, job);
-    const warnings = codexWarnings(job);
+    const warnings = taskWarnings(job);
     const known = isLive(job) ? warnings.length > 0 && { warnings } : { cause, ...outcomeView(bridge, job) };
-    return { job_id, status, mode: job.spec.mode, approval, next, replayed: admitted.replayed, ...known, ...binding };
+    const details = { ...known, ...(isDraftJob(job) && draftView(bridge, job)), ...binding };
+    return { job_id, status, mode: job.spec.mode, approval, next, replayed: admitted.replayed, ...details };
   },
 });
 
@@ -117,7 +119,7 @@ const status = readingTool({
   input: z.object({ job_id: jobId, wait_seconds: waitSeconds }),
   output: () => z.object(statusFields),
   handler: async ({ job_id, wait_seconds }, { bridge, wait }) =>
-    statusView(bridge, await awaitAttention(bridge, readCodexJob(bridge, job_id), wait(wait_seconds))),
+    statusView(bridge, await awaitAttention(bridge, readCodexTask(bridge, job_id), wait(wait_seconds))),
 });
 
 const result = readingTool({
@@ -135,7 +137,7 @@ const result = readingTool({
       output_truncated: boolean,
     }),
   async handler(args, { bridge, wait }) {
-    const job = await awaitAttention(bridge, readCodexJob(bridge, args.job_id), wait(args.wait_seconds));
+    const job = await awaitAttention(bridge, readCodexTask(bridge, args.job_id), wait(args.wait_seconds));
     const facts = { ...statusView(bridge, job), ...outcomeView(bridge, job) };
     return fitPage(args.max_chars, (max_chars) => {
       const page = readView(bridge, job, { ...args, max_chars });
@@ -157,7 +159,7 @@ const cancel = writingTool({
   input: z.object({ job_id: jobId }),
   output: () => z.object({ job_id: string, status: string, cancellation_pending: boolean.optional() }),
   async handler({ job_id }, { bridge, caller, wait }) {
-    const job = await cancelJob(bridge, readCodexJob(bridge, job_id), mcpClient(caller), wait(STOP_SECONDS));
+    const job = await cancelJob(bridge, readCodexTask(bridge, job_id), mcpClient(caller), wait(STOP_SECONDS));
     return { job_id, status: statusWord(job.state), ...(isLive(job) && { cancellation_pending: true }) };
   },
 });
@@ -173,18 +175,19 @@ const recent = readingTool({
     });
   },
   handler: (_args, { bridge }) => ({
-    jobs: recentJobs<CodexJob>(bridge, 'codex', 30).map((stored) => {
+    jobs: recentCodexTasks(bridge, 30).map((stored) => {
       const { id, created, workspace, state, spec, requestId } = lookAfter(bridge, stored);
+      const { model, effort, policyRoot } = settingsOf(bridge, stored);
       return {
         job_id: id,
         created,
         workspace,
         mode: spec.mode,
         status: statusWord(state),
-        policy_root: spec.policyRoot,
+        policy_root: policyRoot,
         approval_expires: latestApproval(bridge, id)?.expires ?? null,
-        model: spec.model,
-        reasoning_effort: spec.effort,
+        model,
+        reasoning_effort: effort,
         request_id: requestId,
       };
     }),

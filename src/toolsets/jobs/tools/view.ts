@@ -1,0 +1,104 @@
+// A job as the jobs toolset shows it. A field with nothing to say is left out, since every reply costs a model tokens.
+import * as z from 'zod';
+import type { DraftJob } from '../../../core/agents/drafts/job.js';
+import type { Bridge } from '../../../core/base/bridge/bridge.js';
+import { clip } from '../../../core/base/text/code-points.js';
+import { fateOf } from '../../../core/jobs/fate.js';
+import { isLive } from '../../../core/jobs/job.js';
+import { changesOf } from '../../../core/jobs/job-changes.js';
+import { readPage } from '../../../core/jobs/texts.js';
+import { readReview } from '../../../core/workspace/drafts/layout.js';
+import { largestReply } from '../../declare/reply-size.js';
+import { boolean, type Fields, number, string, warnings } from '../../declare/results.js';
+import { answerView, noteFor } from '../../default/tools/answer.js';
+import { changes as recordedChanges } from '../../default/tools/changes-view.js';
+import { draftAdvice, draftFields, draftView, fateState } from '../../default/tools/draft-view.js';
+
+const TITLE_CHARS = 80;
+const PATH_CHARS = 200;
+const LISTED = 50;
+
+const identityFields = { job_id: string, state: string, title: string, agent: string, mode: string, workspace: string };
+
+export const rowFields = { ...identityFields, created: number, draft: fateState.optional() };
+
+const changes = recordedChanges
+  .unwrap()
+  .omit({ not_covered: true, overlapped: true, patch_truncated: true })
+  .extend({
+    /** The files that could run by themselves once they are applied. */
+    review: z.array(z.object({ path: string, kind: string })).optional(),
+    /** Ignored and protected paths that the job wrote. */
+    not_applied: z.array(string).optional(),
+  });
+
+export const summaryFields = {
+  ...identityFields,
+  model: string.optional(),
+  cause: string.optional(),
+  answer: string.optional(),
+  answer_truncated: boolean.optional(),
+  changes: changes.optional(),
+  ...draftFields,
+  warnings: warnings.optional(),
+  note: string.optional(),
+  next: string.optional(),
+};
+
+export function rowView(bridge: Bridge, job: DraftJob): Fields<typeof rowFields> {
+  return { ...identityOf(bridge, job), created: Math.floor(job.created), draft: fateOf(bridge, job)?.state };
+}
+
+export function summaryView(bridge: Bridge, job: DraftJob): Fields<typeof summaryFields> {
+  const facts = { ...identityOf(bridge, job), model: job.spec.plan.model ?? undefined, cause: job.outcome?.cause };
+  const draft = draftView(bridge, job);
+  if (isLive(job)) return { ...facts, ...draft, next: nextStep(bridge, job) };
+
+  const { answer, answer_truncated } = answerView(bridge, job);
+  const failure = job.report.recording?.failure;
+  const rest = {
+    ...draft,
+    ...(failure && { warnings: [{ code: 'changes_not_recorded', message: failure }] }),
+    note: noteFor(job),
+    next: nextStep(bridge, job),
+  };
+  return largestReply(LISTED, (listed) => ({
+    ...facts,
+    ...(answer && { answer }),
+    ...(answer_truncated && { answer_truncated }),
+    changes: changesView(bridge, job, listed),
+    ...rest,
+  }));
+}
+
+export function nextStep(bridge: Bridge, job: DraftJob): string | undefined {
+  return isLive(job) ? 'Call job_get with this job_id and wait_seconds.' : draftAdvice(bridge, job);
+}
+
+function identityOf(bridge: Bridge, job: DraftJob): Fields<typeof identityFields> {
+  const { id, state, workspace, spec } = job;
+  return { job_id: id, state, title: titleOf(bridge, job), agent: spec.agent, mode: spec.mode, workspace };
+}
+
+/** Without a title of its own, a job goes by the start of its prompt. */
+function titleOf(bridge: Bridge, { id, spec }: DraftJob): string {
+  if (spec.title !== null) return spec.title;
+  const start = readPage(bridge, id, 'prompt', 0, 4 * TITLE_CHARS).text.trimStart();
+  return clip(start.replace(/\s*\n.*/s, ''), TITLE_CHARS);
+}
+
+function changesView(bridge: Bridge, job: DraftJob, listed: number): z.input<typeof changes> | undefined {
+  const recorded = job.spec.mode === 'draft' && changesOf(bridge, job);
+  if (!recorded) return undefined;
+  const { added, changed, deleted, lines_added, lines_removed, files, files_truncated } = recorded;
+  const { notes, notApplied } = readReview(bridge.home, job.id);
+  const review = notes.slice(0, listed).map(({ path, kind }) => ({ path: clip(path, PATH_CHARS), kind }));
+  const left = notApplied.slice(0, listed).map(({ path }) => clip(path, PATH_CHARS));
+  return {
+    ...{ added, changed, deleted, lines_added, lines_removed },
+    files: files.slice(0, listed),
+    files_truncated: files_truncated || [files, notes, notApplied].some(({ length }) => length > listed),
+    ...(review.length > 0 && { review }),
+    ...(left.length > 0 && { not_applied: left }),
+  };
+}
