@@ -11,7 +11,7 @@ import type { Applied, ApplyChoice } from '../owner/jobs/draft-apply.js';
 import { describeFate, listReviewPaths, reviewOf } from '../owner/jobs/draft-review.js';
 import { shortId } from '../owner/jobs/ids.js';
 import { warningsOf } from '../owner/jobs/jobs.js';
-import { titleOf } from '../owner/jobs/title.js';
+import { titleOf } from '../core/agents/drafts/title.js';
 import { formatDraftTotals, listDraftPaths } from '../owner/jobs/wording.js';
 import { formatFields } from './format.js';
 import { formatPaths } from './job-text.js';

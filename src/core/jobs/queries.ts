@@ -77,6 +77,7 @@ const CONDITIONS = {
   hasNativeId: '+native_id IS NOT NULL',
   hasSession: '+session_id IS NOT NULL',
   reports: 'report ->> @reports IS NOT NULL',
+  draftBy: "spec ->> 'agent' = @draftBy AND spec ->> 'mode' = 'draft'",
   minSupervisions: 'supervisions >= @minSupervisions',
 };
 

@@ -18,7 +18,7 @@ import { protectionOf } from '../../core/workspace/owner-protection.js';
 import { requireRecord } from './changes.js';
 import { decide, inTurn, requireDraft } from './draft-turn.js';
 import { shortId } from './ids.js';
-import { titleOf } from './title.js';
+import { titleOf } from '../../core/agents/drafts/title.js';
 import { checkNoWriter } from './writers.js';
 
 /** No paths means the whole draft. A branch implies a commit, whose message is the draft's title unless one is given. */

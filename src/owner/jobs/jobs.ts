@@ -19,7 +19,7 @@ import { sweep } from '../../core/jobs/supervisors.js';
 import { readPage } from '../../core/jobs/texts.js';
 import { loadOwnerSide } from '../../toolsets/agents.js';
 import { type DraftReview, describeFate, draftWarnings, reviewOf } from './draft-review.js';
-import { titleOf } from './title.js';
+import { titleOf } from '../../core/agents/drafts/title.js';
 
 export const JOB_STATES = [
   'awaiting_approval',

@@ -160,7 +160,7 @@ describeNeeding(DRAFT_NEEDS, 'the jobs toolset', () => {
     const { port, close } = await startHttp(home, { env: owner.env });
     closeLater(close);
     const signIn = async (scope) =>
-      toolCalls(httpClient(port, (await new Visitor(port, { scope }).signIn(password)).access_token));
+      toolCalls(httpClient(port, (await new Visitor(port).signIn(password, { params: { scope } })).access_token));
     const [alice, bob, carol] = [await signIn('hermes:jobs'), await signIn('hermes'), await signIn('hermes:core')];
 
     const task = { prompt: 'SAY:mine', request_id: 'same', wait_seconds: 60 };

@@ -6,7 +6,7 @@ import { clip } from '../../../core/base/text/code-points.js';
 import { fateOf } from '../../../core/jobs/fate.js';
 import { isLive } from '../../../core/jobs/job.js';
 import { changesOf } from '../../../core/jobs/job-changes.js';
-import { readPage } from '../../../core/jobs/texts.js';
+import { titleOf } from '../../../core/agents/drafts/title.js';
 import { readReview } from '../../../core/workspace/drafts/layout.js';
 import { largestReply } from '../../declare/reply-size.js';
 import { boolean, type Fields, number, string, warnings } from '../../declare/results.js';
@@ -14,7 +14,6 @@ import { answerView, noteFor } from '../../default/tools/answer.js';
 import { changes as recordedChanges } from '../../default/tools/changes-view.js';
 import { draftAdvice, draftFields, draftView, fateState } from '../../default/tools/draft-view.js';
 
-const TITLE_CHARS = 80;
 const PATH_CHARS = 200;
 const LISTED = 50;
 
@@ -78,13 +77,6 @@ export function nextStep(bridge: Bridge, job: DraftJob): string | undefined {
 function identityOf(bridge: Bridge, job: DraftJob): Fields<typeof identityFields> {
   const { id, state, workspace, spec } = job;
   return { job_id: id, state, title: titleOf(bridge, job), agent: spec.agent, mode: spec.mode, workspace };
-}
-
-/** Without a title of its own, a job goes by the start of its prompt. */
-function titleOf(bridge: Bridge, { id, spec }: DraftJob): string {
-  if (spec.title !== null) return spec.title;
-  const start = readPage(bridge, id, 'prompt', 0, 4 * TITLE_CHARS).text.trimStart();
-  return clip(start.replace(/\s*\n.*/s, ''), TITLE_CHARS);
 }
 
 function changesView(bridge: Bridge, job: DraftJob, listed: number): z.input<typeof changes> | undefined {

@@ -1,8 +1,8 @@
-import { isDraftJob } from '../../core/agents/drafts/job.js';
-import type { Bridge } from '../../core/base/bridge/bridge.js';
-import { clip } from '../../core/base/text/code-points.js';
-import type { Job } from '../../core/jobs/job.js';
-import { readPage } from '../../core/jobs/texts.js';
+import { isDraftJob } from './job.js';
+import type { Bridge } from '../../base/bridge/bridge.js';
+import { clip } from '../../base/text/code-points.js';
+import type { Job } from '../../jobs/job.js';
+import { readPage } from '../../jobs/texts.js';
 
 const TITLE_CHARS = 100;
 
