@@ -1,5 +1,6 @@
 // Drafts as the terminal shows them.
 import { agentNameOf } from '../core/agents/drafts/job.js';
+import { titleOf } from '../core/agents/drafts/title.js';
 import type { Bridge } from '../core/base/bridge/bridge.js';
 import { ownerCommand } from '../core/base/config/owner-command.js';
 import { oneLine } from '../core/base/text/terminal.js';
@@ -11,7 +12,6 @@ import type { Applied, ApplyChoice } from '../owner/jobs/draft-apply.js';
 import { describeFate, listReviewPaths, reviewOf } from '../owner/jobs/draft-review.js';
 import { shortId } from '../owner/jobs/ids.js';
 import { warningsOf } from '../owner/jobs/jobs.js';
-import { titleOf } from '../core/agents/drafts/title.js';
 import { formatDraftTotals, listDraftPaths } from '../owner/jobs/wording.js';
 import { formatFields } from './format.js';
 import { formatPaths } from './job-text.js';

@@ -1,6 +1,5 @@
 // Follows a job that the owner started in this terminal.
 import { formatStep, type Step } from '../core/agents/steps.js';
-import { OWNER } from '../core/base/audit/actor.js';
 import type { Bridge } from '../core/base/bridge/bridge.js';
 import type { Job } from '../core/jobs/job.js';
 import { requestStop } from '../core/jobs/lifecycle.js';
@@ -23,7 +22,7 @@ export async function startAndFollow<Kind extends Job>(
 ): Promise<{ job: Kind; interrupted: boolean }> {
   let job: Kind | undefined;
   let interrupted = false;
-  const cancel = (): void => void (job && requestStop(bridge, job, 'cancel', OWNER));
+  const cancel = (): void => void (job && requestStop(bridge, job, 'cancel', { by: 'owner', via: 'cli' }));
   const onInterrupt = (): void => {
     if (interrupted) process.exit(INTERRUPTED_EXIT_CODE);
     interrupted = true;

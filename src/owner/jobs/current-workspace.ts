@@ -12,7 +12,8 @@ import { grantFor } from '../../core/workspace/grants.js';
  */
 export function currentWorkspace(bridge: Bridge, here: string, { writes }: { writes: boolean }): string {
   const grant = grantFor(draftGrants(bridge), here);
-  const add = (path: string): string => ownerCommand(bridge.home, 'workspace', 'add', path, ...(writes ? ['--write'] : []));
+  const add = (path: string): string =>
+    ownerCommand(bridge.home, 'workspace', 'add', path, ...(writes ? ['--write'] : []));
   if (!grant) {
     const action = `Go to one that \`bridge workspace list\` shows, or run \`${add(repositoryAround(here, '/') ?? here)}\`.`;
     throw new BridgeError('not_configured', `${here} is in no workspace.`, action);

@@ -2,6 +2,7 @@
 // An apply names one job and reads only that job's record, which never changes. So what is applied is what was shown.
 import { freeDraft } from '../../core/agents/drafts/files.js';
 import type { DraftJob } from '../../core/agents/drafts/job.js';
+import { titleOf } from '../../core/agents/drafts/title.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { BridgeError } from '../../core/base/errors.js';
 import { oneLine } from '../../core/base/text/terminal.js';
@@ -18,7 +19,6 @@ import { protectionOf } from '../../core/workspace/owner-protection.js';
 import { requireRecord } from './changes.js';
 import { decide, inTurn, requireDraft } from './draft-turn.js';
 import { shortId } from './ids.js';
-import { titleOf } from '../../core/agents/drafts/title.js';
 import { checkNoWriter } from './writers.js';
 
 /** No paths means the whole draft. A branch implies a commit, whose message is the draft's title unless one is given. */

@@ -1,6 +1,7 @@
 // Jobs of every agent in one form. These are also the shapes that `--json` prints.
 
 import { agentNameOf, DRAFT, isDraftJob } from '../../core/agents/drafts/job.js';
+import { titleOf } from '../../core/agents/drafts/title.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { clip } from '../../core/base/text/code-points.js';
 import { dig } from '../../core/base/text/json.js';
@@ -19,7 +20,6 @@ import { sweep } from '../../core/jobs/supervisors.js';
 import { readPage } from '../../core/jobs/texts.js';
 import { loadOwnerSide } from '../../toolsets/agents.js';
 import { type DraftReview, describeFate, draftWarnings, reviewOf } from './draft-review.js';
-import { titleOf } from '../../core/agents/drafts/title.js';
 
 export const JOB_STATES = [
   'awaiting_approval',

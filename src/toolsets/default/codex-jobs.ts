@@ -18,6 +18,12 @@ export function readCodexTask(bridge: Bridge, id: string): CodexTask {
 }
 
 export function recentCodexTasks(bridge: Bridge, limit: number): CodexTask[] {
-  const drafts = newestJobs<DraftJob>(bridge, { agent: DRAFT, draftBy: 'codex', client: bridge.client ?? undefined }, limit);
-  return [...recentJobs<CodexJob>(bridge, 'codex', limit), ...drafts].sort((a, b) => b.created - a.created).slice(0, limit);
+  const drafts = newestJobs<DraftJob>(
+    bridge,
+    { agent: DRAFT, draftBy: 'codex', client: bridge.client ?? undefined },
+    limit,
+  );
+  return [...recentJobs<CodexJob>(bridge, 'codex', limit), ...drafts]
+    .sort((a, b) => b.created - a.created)
+    .slice(0, limit);
 }

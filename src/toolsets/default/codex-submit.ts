@@ -15,7 +15,11 @@ const codexDraftIntake: Intake<CodexSubmission, DraftJob> = {
     const earlier = resumeJobId === null ? undefined : readCodexTask(bridge, resumeJobId);
     if (earlier && !isDraftJob(earlier)) {
       const message = 'That job ran in the folder itself, and its conversation cannot move to a draft.';
-      throw new BridgeError('conflict', message, 'Leave resume_job_id out, and say in the prompt what Codex must know.');
+      throw new BridgeError(
+        'conflict',
+        message,
+        'Leave resume_job_id out, and say in the prompt what Codex must know.',
+      );
     }
     const { draftIntake } = await import('../../core/agents/drafts/submit.js');
     return draftIntake.plan(bridge, {
@@ -36,7 +40,11 @@ export function submitCodexTask(bridge: Bridge, submission: CodexSubmission): Pr
   }
   if (requestId !== null && isCodexDraft(findRequest(bridge, DRAFT, requestId))) throw reusedRequestId();
   if (resumeJobId !== null && isCodexDraft(findNamedJob(bridge, DRAFT, resumeJobId))) {
-    throw new BridgeError('conflict', 'That job is a draft, and its conversation stays in its copy.', 'Pass mode "draft".');
+    throw new BridgeError(
+      'conflict',
+      'That job is a draft, and its conversation stays in its copy.',
+      'Pass mode "draft".',
+    );
   }
   return submitJob(bridge, codexIntake, submission);
 }

@@ -17,7 +17,9 @@ it('lists five tools, those of its manifest, in under 4,500 bytes', async () => 
   const { client } = await serve(writeHome(scratch(), { toolsets: ['jobs'] }));
   const { tools } = await client.listTools();
   expect(tools).toEqual(JSON.parse(readFileSync(join(ROOT, 'manifests/toolset-jobs.json'), 'utf8')).tools);
-  expect(Object.fromEntries(tools.map((tool) => [tool.name, Object.keys(tool.inputSchema.properties).join(' ')]))).toEqual({
+  expect(
+    Object.fromEntries(tools.map((tool) => [tool.name, Object.keys(tool.inputSchema.properties).join(' ')])),
+  ).toEqual({
     job_options: '',
     job_start: 'agent prompt workspace mode title model effort request_id follow_up wait_seconds',
     job_get: 'job_id view offset wait_seconds',
@@ -91,7 +93,10 @@ describeNeeding(DRAFT_NEEDS, 'the jobs toolset', () => {
 
     const second = await run('RUN:echo three > b.txt', { follow_up: job_id });
     expect((await client.call('job_get', { job_id: second.job_id, view: 'diff' })).text).toMatch(/\+two.*\+three/s);
-    expect((await client.call('job_get', { job_id })).draft).toEqual({ state: 'waiting', latest_job_id: second.job_id });
+    expect((await client.call('job_get', { job_id })).draft).toEqual({
+      state: 'waiting',
+      latest_job_id: second.job_id,
+    });
 
     expect((await owner.cli('jobs', 'apply', second.job_id, '--yes')).exitCode).toBe(0);
     expect(owner.read('a.txt')).toBe('two\n');
@@ -124,12 +129,19 @@ describeNeeding(DRAFT_NEEDS, 'the jobs toolset', () => {
       refused_hosts: ['packages.invalid'],
       allow_command: `bridge workspace allow ${owner.workspace} packages.invalid --home ${owner.home}`,
     });
-    expect([job.changes, job.draft, existsSync(join(owner.workspace, 'read.txt'))]).toEqual([undefined, undefined, false]);
+    expect([job.changes, job.draft, existsSync(join(owner.workspace, 'read.txt'))]).toEqual([
+      undefined,
+      undefined,
+      false,
+    ]);
     expect((await client.refusal('job_get', { job_id: job.job_id, view: 'diff' })).message).toContain('thrown away');
   });
 
   it('pages a long answer, diff and list of steps, with nothing lost or repeated', async () => {
-    const steps = Array.from({ length: 8 }, (_, step) => `RUN:for i in $(seq 15); do printf 'é😀"%0300d\\n' ${step}; done`);
+    const steps = Array.from(
+      { length: 8 },
+      (_, step) => `RUN:for i in $(seq 15); do printf 'é😀"%0300d\\n' ${step}; done`,
+    );
     const files = 'RUN:seq 9000 > long.txt; for i in $(seq 60); do touch $i.txt; done';
     const job = await run([files, ...steps, 'BIG:50000'].join('\n'));
     expect(job).toMatchObject({ answer_truncated: true, changes: { added: 61, files_truncated: true } });
@@ -140,7 +152,9 @@ describeNeeding(DRAFT_NEEDS, 'the jobs toolset', () => {
       return pages.map(({ text }) => text).join('');
     };
     expect(await whole('answer')).toBe('x'.repeat(50_000));
-    expect((await whole('diff')).trimEnd()).toBe((await owner.cli('jobs', 'diff', job.job_id, '--raw')).stdout.trimEnd());
+    expect((await whole('diff')).trimEnd()).toBe(
+      (await owner.cli('jobs', 'diff', job.job_id, '--raw')).stdout.trimEnd(),
+    );
     const outputs = (await whole('steps')).matchAll(/│ é😀"0{299}(\d)/gu);
     expect(Array.from(outputs, ([, step]) => Number(step))).toEqual(steps.flatMap((_, step) => Array(11).fill(step)));
   });

@@ -1,8 +1,8 @@
-import { isDraftJob } from './job.js';
 import type { Bridge } from '../../base/bridge/bridge.js';
 import { clip } from '../../base/text/code-points.js';
 import type { Job } from '../../jobs/job.js';
 import { readPage } from '../../jobs/texts.js';
+import { isDraftJob } from './job.js';
 
 const TITLE_CHARS = 100;
 

@@ -1,17 +1,15 @@
 // A job as the Codex tools show it: the status words and field names of hermes-mcp-bridge.
 import * as z from 'zod';
 import type { CodexSpec } from '../../../core/agents/codex/job.js';
-import { isDraftJob } from '../../../core/agents/drafts/job.js';
-import { grantFor, listGrants } from '../../../core/workspace/grants.js';
-import type { CodexTask } from '../codex-jobs.js';
-import { draftAdvice, draftFields, draftView } from './draft-view.js';
 import { codexUsage, codexWarnings } from '../../../core/agents/codex/result.js';
+import { isDraftJob } from '../../../core/agents/drafts/job.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { now } from '../../../core/base/clock.js';
 import { ownerCommand } from '../../../core/base/config/owner-command.js';
 import { pendingApproval } from '../../../core/jobs/approvals.js';
 import { deadlineOf, isLive, type JobState, type Warning } from '../../../core/jobs/job.js';
 import { changesOf, changeWarnings } from '../../../core/jobs/job-changes.js';
+import { grantFor, listGrants } from '../../../core/workspace/grants.js';
 import {
   boolean,
   counts,
@@ -22,8 +20,10 @@ import {
   stringOrNull,
   warnings,
 } from '../../declare/results.js';
+import type { CodexTask } from '../codex-jobs.js';
 import { answerFields, answerView } from './answer.js';
 import { changes } from './changes-view.js';
+import { draftAdvice, draftFields, draftView } from './draft-view.js';
 
 export const statusFields = {
   job_id: string,

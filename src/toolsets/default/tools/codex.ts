@@ -1,7 +1,5 @@
 import * as z from 'zod';
-import { readCodexTask, recentCodexTasks } from '../codex-jobs.js';
 import { isDraftJob } from '../../../core/agents/drafts/job.js';
-import { draftFields, draftView } from './draft-view.js';
 import { mcpClient } from '../../../core/base/audit/actor.js';
 import { latestApproval } from '../../../core/jobs/approvals.js';
 import { cancelJob } from '../../../core/jobs/cancel.js';
@@ -20,7 +18,17 @@ import {
   stringOrNull,
 } from '../../declare/results.js';
 import { readingTool, type Tool, writingTool } from '../../declare/tool.js';
-import { outcomeFields, outcomeView, settingsOf, statusFields, statusView, statusWord, taskWarnings } from './codex-view.js';
+import { readCodexTask, recentCodexTasks } from '../codex-jobs.js';
+import {
+  outcomeFields,
+  outcomeView,
+  settingsOf,
+  statusFields,
+  statusView,
+  statusWord,
+  taskWarnings,
+} from './codex-view.js';
+import { draftFields, draftView } from './draft-view.js';
 import { fitPage } from './fit.js';
 import { readView, view } from './output-view.js';
 
@@ -58,7 +66,9 @@ const submit = writingTool({
     workspace: optionalText(
       'Absolute path of a folder that codex_health lists, or of one below it. May be left out when a context or a resumed job has one.',
     ),
-    mode: text('read-only, workspace-write to change files, or draft to change a sandboxed copy that only the owner can apply.').default('read-only'),
+    mode: text(
+      'read-only, workspace-write to change files, or draft to change a sandboxed copy that only the owner can apply.',
+    ).default('read-only'),
     context_id: contextId,
     model: optionalText('One of allowed_models in codex_health.'),
     reasoning_effort: optionalText('One of allowed_reasoning_efforts in codex_health.'),

@@ -72,7 +72,12 @@ const start = defineTool({
   async handler({ request_id, follow_up, wait_seconds, ...asked }, { bridge, caller, wait }) {
     const { draftIntake } = await import('../../../core/agents/drafts/submit.js');
     const followUp = follow_up === null ? null : readJobNamed(bridge, follow_up).id;
-    const { job, replayed } = await submitJob(bridge, draftIntake, { ...asked, caller, requestId: request_id, followUp });
+    const { job, replayed } = await submitJob(bridge, draftIntake, {
+      ...asked,
+      caller,
+      requestId: request_id,
+      followUp,
+    });
     return { ...summaryView(bridge, await awaitJob(bridge, job, wait(wait_seconds))), ...(replayed && { replayed }) };
   },
 });
@@ -135,7 +140,9 @@ const list = defineTool({
   input: noArguments,
   output: () => z.object({ jobs: z.array(z.object(rowFields)), truncated: boolean.optional() }),
   handler(_args, { bridge }) {
-    const rows = recentJobs<DraftJob>(bridge, DRAFT, LISTED_JOBS + 1).map((job) => rowView(bridge, lookAfter(bridge, job)));
+    const rows = recentJobs<DraftJob>(bridge, DRAFT, LISTED_JOBS + 1).map((job) =>
+      rowView(bridge, lookAfter(bridge, job)),
+    );
     return largestReply(LISTED_JOBS, (count) => ({
       jobs: rows.slice(0, count),
       ...(rows.length > count && { truncated: true }),

@@ -1,12 +1,12 @@
 // A job as the jobs toolset shows it. A field with nothing to say is left out, since every reply costs a model tokens.
 import * as z from 'zod';
 import type { DraftJob } from '../../../core/agents/drafts/job.js';
+import { titleOf } from '../../../core/agents/drafts/title.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { clip } from '../../../core/base/text/code-points.js';
 import { fateOf } from '../../../core/jobs/fate.js';
 import { isLive } from '../../../core/jobs/job.js';
 import { changesOf } from '../../../core/jobs/job-changes.js';
-import { titleOf } from '../../../core/agents/drafts/title.js';
 import { readReview } from '../../../core/workspace/drafts/layout.js';
 import { largestReply } from '../../declare/reply-size.js';
 import { boolean, type Fields, number, string, warnings } from '../../declare/results.js';
