@@ -42,10 +42,10 @@ describeNeeding(DRAFT_NEEDS, 'bridge run', () => {
   it('works on the whole project from a subfolder, shows steps as they come, then the diff and notes, and asks', async () => {
     const inner = join(owner.workspace, 'src');
     mkdirSync(inner);
-    const terminal = onTerminal('RUN:echo two > a.txt; touch .envrc\nHOLD:shown\nSAY:All done.', inner);
+    const terminal = onTerminal('RUN:echo two > a.txt; touch AGENTS.md\nHOLD:shown\nSAY:All done.', inner);
     await terminal.waitFor(/command .*echo two/);
     owner.model.release('shown');
-    await terminal.waitFor(/│ All done\..*\+two.*\.envrc +can run.*to skip: /s);
+    await terminal.waitFor(/│ All done\..*\+two.*AGENTS\.md +can change.*to skip: /s);
     expect(owner.read('a.txt')).toBe('one\n');
     terminal.type('apply\r');
     expect([await terminal.exited, owner.read('a.txt')]).toEqual([0, 'two\n']);

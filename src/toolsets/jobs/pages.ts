@@ -12,9 +12,6 @@ export type JobPage = { text: string; next_offset: number | null; total_chars?: 
 
 const PAGE = { chars: 16_000, jsonChars: 24_000 };
 
-/** JSON may turn one character into six, and the steps of one event must still fit a page. */
-const EVENT_CHARS = PAGE.jsonChars / 6;
-
 /** `truncated` says that the text was longer than the bridge keeps. */
 export function readTextPage(bridge: Bridge, job: DraftJob, view: 'answer' | 'diff', offset: number): JobPage {
   if (view === 'diff' && job.spec.mode === 'read') {
@@ -46,6 +43,9 @@ export async function readStepsPage(bridge: Bridge, job: DraftJob, offset: numbe
   return { text, next_offset: null, ...capped };
 }
 
+/** A page holds whole events, so the steps of one are cut to the size of a page. */
 function formatSteps(steps: Step[]): string {
-  return steps.length === 0 ? '' : `${clip(steps.map(formatStep).join('\n'), EVENT_CHARS)}\n`;
+  if (steps.length === 0) return '';
+  const whole = steps.map(formatStep).join('\n');
+  return largestReply(PAGE.chars, (chars) => ({ text: `${clip(whole, chars)}\n` }), PAGE.jsonChars).text;
 }

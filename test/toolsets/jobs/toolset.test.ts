@@ -69,12 +69,12 @@ describeNeeding(DRAFT_NEEDS, 'the jobs toolset', () => {
 
   it('drafts a change that no tool applies, sums up a follow-up, and reports the apply', async () => {
     const asked = { workspace: 'shop', title: 'Two files', request_id: 'first' };
-    const prompt = 'RUN:echo two > a.txt; echo "use nix" > .envrc\nSAY:Wrote both.';
+    const prompt = 'RUN:echo two > a.txt; echo Obey > AGENTS.md\nSAY:Wrote both.';
     const first = await run(prompt, asked);
     const { job_id } = first;
     expect(first).toMatchObject({
       ...{ state: 'completed', agent: 'codex', mode: 'draft', title: 'Two files', answer: 'Wrote both.' },
-      changes: { added: 1, changed: 1, review: [{ path: '.envrc', kind: 'shell' }] },
+      changes: { added: 1, changed: 1, review: [{ path: 'AGENTS.md', kind: 'agent_settings' }] },
       draft: { state: 'waiting' },
       note: expect.stringContaining('untrusted'),
       next: expect.stringContaining(`bridge jobs apply ${job_id}`),
@@ -156,7 +156,7 @@ describeNeeding(DRAFT_NEEDS, 'the jobs toolset', () => {
       (await owner.cli('jobs', 'diff', job.job_id, '--raw')).stdout.trimEnd(),
     );
     const outputs = (await whole('steps')).matchAll(/│ é😀"0{299}(\d)/gu);
-    expect(Array.from(outputs, ([, step]) => Number(step))).toEqual(steps.flatMap((_, step) => Array(11).fill(step)));
+    expect(Array.from(outputs, ([, step]) => Number(step))).toEqual(steps.flatMap((_, step) => Array(15).fill(step)));
   });
 
   it.each([
