@@ -101,7 +101,10 @@ function catchUp(bridge: Bridge, context: Context): Context {
   const contextId = context.context_id;
   const [run] = newestJobs(bridge, { contextId, agent: 'hermes', hasNativeId: true }, 1);
   const [turn] = newestJobs(bridge, { contextId, agent: 'hermes', hasNativeId: true, hasSession: true }, 1);
-  const [codex] = newestJobs<Job<{ askedWorkspace?: string }>>(bridge, { contextId, agent: 'codex' }, 1);
+  // Only the Codex tools put a draft in a context.
+  const [codex] = ['codex', 'draft']
+    .flatMap((agent) => newestJobs<Job<{ askedWorkspace?: string }>>(bridge, { contextId, agent }, 1))
+    .sort((a, b) => b.created - a.created);
   const links = {
     ...(run && { hermes_run_id: run.nativeId }),
     ...(turn && { hermes_session_id: turn.sessionId }),

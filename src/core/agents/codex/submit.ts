@@ -22,7 +22,7 @@ import {
 } from './policy.js';
 import { readCodexJob } from './result.js';
 
-type CodexSubmission = Submission &
+export type CodexSubmission = Submission &
   Omit<CodexRequest, 'workspace'> & {
     workspace: string | null;
     resumeJobId: string | null;
@@ -136,7 +136,7 @@ function resumable(bridge: Bridge, id: string): CodexJob {
 }
 
 /** A context stays with the workspace of its first Codex job. */
-function chooseWorkspace(bridge: Bridge, { workspace, contextId }: CodexSubmission): string | null {
+export function chooseWorkspace(bridge: Bridge, { workspace, contextId }: CodexSubmission): string | null {
   const bound = contextId === null ? null : readOpenContext(bridge, contextId).codex_workspace;
   if (bound === null || workspace === null || workspace === bound) return bound ?? workspace;
   const action = 'Leave workspace out, or use a new context.';
