@@ -10,7 +10,7 @@ import { ROOT } from './support/cli.js';
  */
 const FOLDERS = `
   .
-  commands commands/auth commands/config commands/gateway commands/gateway/devices commands/jobs commands/release
+  commands commands/agents commands/auth commands/config commands/gateway commands/gateway/devices commands/jobs commands/release
   commands/release/trust commands/tunnel commands/worker commands/workspace
   cli
   reference
@@ -91,7 +91,7 @@ it('names OpenCode only in its folder and in these files', () => {
       // A released JSON field and column of `workspace list`.
       ...['owner/setup/workspaces.ts', 'cli/workspace-command.ts'],
       // Sentences that tell the owner what has no sandbox.
-      ...['owner/setup/install/install.ts', 'toolsets/toolsets.ts'],
+      ...['owner/setup/install/install.ts', 'owner/doctor/worst.ts', 'toolsets/toolsets.ts'],
       // Names of settings files that a review points out, whether or not the bridge runs that agent.
       'core/workspace/drafts/notes.ts',
     ].sort(),

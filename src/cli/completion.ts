@@ -58,7 +58,8 @@ function offers({ args, flags }: Described, words: string[], partial: string): r
     return ['--help', ...shown.map(({ name }) => `--${name}`), ...negated.map(({ name }) => `--no-${name}`)];
   }
   const given = words.filter((word, index) => !word.startsWith('-') && !optionAt(index - 1));
-  return Object.values(args)[given.length]?.options ?? [];
+  const declared = Object.values(args);
+  return (declared[given.length] ?? declared.find(({ multiple }) => multiple))?.options ?? [];
 }
 
 function startsWith(words: string[], start: string[]): boolean {

@@ -1,19 +1,27 @@
 // Turns the flags of `install`, and the owner's answers on a terminal, into its choices.
 import { log, note } from '@clack/prompts';
 import type { Bridge } from '../core/base/bridge/bridge.js';
+import type { ToolsetName } from '../core/base/config/schema.js';
 import { BridgeError } from '../core/base/errors.js';
 import { escapeControls } from '../core/base/text/terminal.js';
+import { writtenConfig } from '../core/os/edit-config.js';
+import { DRAFT_AGENT_NAMES, isJobsAlone } from '../owner/setup/agents.js';
 import type { ClientName, Target } from '../owner/setup/client.js';
 import { CLIENTS, locateClient } from '../owner/setup/clients/connect.js';
 import { type Choices, HONEST_LIMITS } from '../owner/setup/install/install.js';
 import type { FoundAgent, Survey } from '../owner/setup/install/survey.js';
+import { readInstalled } from '../owner/setup/installed.js';
 import { breadthWarning, checkWorkspace, defaultWorkspaces, type WorkspaceRequest } from '../owner/setup/workspaces.js';
+import { agentTitle } from '../toolsets/agents.js';
+import { parseToolsets } from '../toolsets/toolsets.js';
 import { formatTable } from './format.js';
 import { printNotice } from './output.js';
-import { askText, askYesNo, ON_STDERR } from './prompts.js';
+import { askChoice, askText, askYesNo, ON_STDERR } from './prompts.js';
 
 export type InstallFlags = {
   yes: boolean;
+  toolsets?: string;
+  agent?: string[];
   workspace?: string[];
   write?: boolean;
   'hermes-api'?: boolean;
@@ -28,10 +36,11 @@ type Decide = (question: string) => Promise<boolean>;
 
 /** `--yes` accepts every optional step. Without `--yes` or a terminal, all of them are skipped. */
 export async function choose(bridge: Bridge, found: Survey, flags: InstallFlags, guided: boolean): Promise<Choices> {
+  const flagged = flags.toolsets === undefined ? undefined : parseToolsets(flags.toolsets);
   const agents = formatTable(found.agents.map(describeAgent));
   if (guided) {
     note(escapeControls(agents), 'Agents', ON_STDERR);
-    note(HONEST_LIMITS, 'What the bridge does not protect', ON_STDERR);
+    note(HONEST_LIMITS, 'What a client can do', ON_STDERR);
   } else printNotice(`${agents}\n\n${HONEST_LIMITS}\n`);
 
   const decide: Decide = async (question) => {
@@ -41,9 +50,17 @@ export async function choose(bridge: Bridge, found: Survey, flags: InstallFlags,
   };
   const offer = async (needed: boolean | undefined, question: string): Promise<boolean> =>
     Boolean(needed) && decide(question);
-  const { hermes } = found;
+  const toolsets = flagged ?? (guided ? await askToolsets(bridge) : undefined);
+  const inForce = toolsets ?? bridge.config.toolsets;
+  // `--yes` alone chooses no agent, so that it does what it did before there were drafts.
+  const offersAgents = inForce.includes('jobs') && (guided || flagged);
+  // A draft runs a Hermes of its own, which needs neither the API server nor approvals.
+  const hermes = isJobsAlone(inForce) ? null : found.hermes;
   const named = flags.workspace?.map((folder) => ({ folder, write: flags.write }));
   return {
+    toolsets,
+    agents:
+      flags.agent?.filter((name) => name !== 'none') ?? (offersAgents ? await chooseAgents(bridge, found, decide) : []),
     hermesPort: flags['hermes-port'],
     hermesApi:
       flags['hermes-api'] ??
@@ -51,7 +68,7 @@ export async function choose(bridge: Bridge, found: Survey, flags: InstallFlags,
     manualApprovals:
       flags['manual-approvals'] ??
       (await offer(hermes?.needsApprovals, 'Have Hermes ask you before a dangerous command, and wait 15 minutes?')),
-    workspaces: named ?? (guided && defaultWorkspaces(bridge).length === 0 ? await askWorkspaces(bridge) : []),
+    workspaces: named ?? (guided && defaultWorkspaces(bridge).length === 0 ? await askWorkspaces(bridge, inForce) : []),
     clients: await chooseClients(found.clients, flags.connect, decide),
     link: flags.link ?? (await offer(found.needsLink, 'Add the `bridge` command to ~/.local/bin?')),
   };
@@ -62,7 +79,33 @@ function describeAgent({ name, binary, version, problem }: FoundAgent): string[]
   return [name, version ?? `${binary} does not run. ${problem}`];
 }
 
-async function askWorkspaces(bridge: Bridge): Promise<WorkspaceRequest[]> {
+/** Asks only if the config names none. A home that is in use starts on its own choice, so Enter takes no tool away. */
+async function askToolsets(bridge: Bridge): Promise<ToolsetName[] | undefined> {
+  if (writtenConfig(bridge.home).toolsets) return undefined;
+  const { connections, tunnel } = readInstalled(bridge.home);
+  const inUse = connections.length > 0 || tunnel || defaultWorkspaces(bridge).length > 0;
+  const titles: [string, string][] = [
+    ['jobs', 'jobs alone: every agent works in a sandboxed copy (recommended)'],
+    ['core,jobs', 'jobs and core'],
+    ['core', 'core alone: agents work in place, with the tools of hermes-mcp-bridge'],
+  ];
+  return parseToolsets(await askChoice('Which tools should clients get?', titles, inUse ? 'core' : 'jobs'));
+}
+
+async function chooseAgents({ config }: Bridge, found: Survey, decide: Decide): Promise<string[]> {
+  const chosen: string[] = [];
+  for (const name of DRAFT_AGENT_NAMES.filter((known) => !config.jobs.agents.includes(known))) {
+    const title = agentTitle(name);
+    const runs = found.agents.some((agent) => agent.name === title && agent.version);
+    if (runs && (await decide(`Let ${title} work in drafts?`))) chosen.push(name);
+  }
+  return chosen;
+}
+
+async function askWorkspaces(bridge: Bridge, toolsets: ToolsetName[]): Promise<WorkspaceRequest[]> {
+  const mayWrite = isJobsAlone(toolsets)
+    ? 'May agents draft changes there, for you to apply?'
+    : 'May Codex change files there, each time that you approve a job? That also allows drafts.';
   const requests: WorkspaceRequest[] = [];
   for (;;) {
     const question =
@@ -73,7 +116,7 @@ async function askWorkspaces(bridge: Bridge): Promise<WorkspaceRequest[]> {
     if (!folder) return requests;
     const warning = breadthWarning(checkWorkspace(bridge, { folder }));
     if (warning && !(await askYesNo(`${warning} Use it all the same?`, false))) continue;
-    const write = await askYesNo('May Codex change files there, each time that you approve a job?', false);
+    const write = await askYesNo(mayWrite, isJobsAlone(toolsets));
     requests.push({ folder, write: write && isWritable(bridge, folder) });
   }
 }

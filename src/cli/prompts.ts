@@ -27,9 +27,13 @@ export function askText(message: string, check: (answer: string) => void): Promi
   return answered(text({ message, validate, ...ON_STDERR })).then((answer) => answer.trim());
 }
 
-export function askChoice<Value extends string>(message: string, titles: [Value, string][]): Promise<Value> {
+export function askChoice<Value extends string>(
+  message: string,
+  titles: [Value, string][],
+  initialValue?: Value,
+): Promise<Value> {
   const options = titles.map(([value, label]) => ({ value, label }));
-  return answered(select<string>({ message, options, ...ON_STDERR })) as Promise<Value>;
+  return answered(select<string>({ message, options, initialValue, ...ON_STDERR })) as Promise<Value>;
 }
 
 export function askSecret(message: string): Promise<string> {

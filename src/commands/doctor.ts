@@ -9,7 +9,8 @@ import { applyRepairs, type DoctorReport, runDoctor } from '../owner/doctor/doct
 
 export default class Doctor extends BridgeCommand {
   static override summary = 'Check the whole set-up, and say how to mend what is wrong.';
-  static override description = 'Exits 1 if a check fails. No model is called.';
+  static override description =
+    'It ends with the worst that a client can do with this config. Exits 1 if a check fails. No model is called.';
   static override examples = ['bridge doctor', 'bridge doctor --fix'];
 
   static override flags = {
@@ -25,6 +26,7 @@ export default class Doctor extends BridgeCommand {
     if (!flags.fix && report.checks.some(({ repair }) => repair)) {
       this.show(`Some of this can be mended for you: ${ownerCommand(bridge.home, 'doctor', '--fix')}`);
     }
+    if (report.worst_case) this.show(report.worst_case);
     if (!report.ok) process.exitCode = 1;
     return report;
   }

@@ -5,6 +5,7 @@ import { port, repeatable } from '../cli/flags.js';
 import { choose } from '../cli/install-guide.js';
 import { printNotice } from '../cli/output.js';
 import { canAsk } from '../cli/prompts.js';
+import { DRAFT_AGENT_NAMES } from '../owner/setup/agents.js';
 import { CLIENT_NAMES } from '../owner/setup/client.js';
 import { type Closing, closeInstall } from '../owner/setup/install/closing.js';
 import { install } from '../owner/setup/install/install.js';
@@ -20,14 +21,25 @@ export default class Install extends BridgeCommand {
 
   static override examples = [
     'bridge install',
+    'bridge install --yes --toolsets jobs --workspace ~/code/shop --write',
     'bridge install --yes --workspace ~/code/shop --write',
     'bridge install --yes --connect none --no-manual-approvals',
   ];
 
   static override flags = {
     yes: Flags.boolean({ char: 'y', summary: 'Ask nothing, and take every offer that no flag declines.' }),
-    workspace: Flags.string({ ...repeatable, helpValue: 'DIR', summary: 'A folder for Codex and Hands.' }),
-    write: Flags.boolean({ dependsOn: ['workspace'], summary: 'Let Codex change those folders, once you approve.' }),
+    toolsets: Flags.string({
+      helpValue: 'LIST',
+      summary: 'The toolsets that clients get, with commas. Recommended: jobs. Default: as they are, at first core.',
+    }),
+    agent: Flags.option({ ...repeatable, options: [...DRAFT_AGENT_NAMES, 'none'] })({
+      summary: 'Let this agent work in drafts, in place of those that are found.',
+    }),
+    workspace: Flags.string({ ...repeatable, helpValue: 'DIR', summary: 'A folder that clients may use.' }),
+    write: Flags.boolean({
+      dependsOn: ['workspace'],
+      summary: 'Allow changes to those folders, which you apply or approve.',
+    }),
     connect: Flags.option({ ...repeatable, options: [...CLIENT_NAMES, 'none'] as const })({
       summary: 'Connect this client, in place of those that are found.',
     }),
@@ -58,6 +70,7 @@ export default class Install extends BridgeCommand {
 
     const { doctor, next } = await closeInstall(bridge, choices);
     if (!this.jsonEnabled()) printChecks(doctor.checks);
+    if (doctor.worst_case) this.show(doctor.worst_case);
     if (next.length > 0) this.show(['', 'Next:', ...next.map((step, index) => `  ${index + 1}. ${step}`)].join('\n'));
     if (!doctor.ok) process.exitCode = 1;
     return { ok: doctor.ok, config: bridge.home.configFile, agents: found.agents, changes, doctor, next };

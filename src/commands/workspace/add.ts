@@ -5,7 +5,7 @@ import { WorkspaceCommand, type WorkspaceList } from '../../cli/workspace-comman
 import { addWorkspace, breadthWarning } from '../../owner/setup/workspaces.js';
 
 export default class WorkspaceAdd extends WorkspaceCommand {
-  static override summary = 'Let Codex work in a folder, and let clients read it through Hands.';
+  static override summary = 'Let agents work in a folder, and let clients read it through Hands.';
   static override examples = [
     'bridge workspace add ~/code/shop',
     'bridge workspace add . --write',
@@ -14,12 +14,18 @@ export default class WorkspaceAdd extends WorkspaceCommand {
   static override args = { folder: requiredArg('The folder.') };
 
   static override flags = {
-    write: Flags.boolean({ allowNo: true, summary: 'Let Codex change files there, each time that you approve a job.' }),
-    network: Flags.boolean({ allowNo: true, summary: 'Let the commands of approved write jobs use the network.' }),
+    write: Flags.boolean({
+      allowNo: true,
+      summary: 'Allow drafts, which you apply, and Codex jobs in place, which you approve first.',
+    }),
+    network: Flags.boolean({
+      allowNo: true,
+      summary: "Let Codex's approved in-place jobs use the network. For drafts, see `workspace allow`.",
+    }),
     env: Flags.string({
       ...repeatable,
       helpValue: 'NAME=VALUE',
-      summary: "A variable for the commands of Codex's jobs.",
+      summary: "A variable for Codex's in-place jobs. For drafts, see `workspace share`.",
     }),
     name: Flags.string({ helpValue: 'NAME', summary: "What Hands calls it. Default: the folder's own name." }),
     only: Flags.option({ options: ['codex', 'hands'] as const })({ summary: 'Add it for just one of the two.' }),

@@ -4,7 +4,7 @@ import { WorkspaceCommand, type WorkspaceList } from '../../cli/workspace-comman
 import { removeWorkspace } from '../../owner/setup/workspaces.js';
 
 export default class WorkspaceRemove extends WorkspaceCommand {
-  static override summary = 'Take a folder out of every list of folders in the config. Its files stay.';
+  static override summary = 'Take a folder out of every list in the config, with its hosts and shares. Its files stay.';
   static override examples = ['bridge workspace remove ~/code/shop'];
 
   static override args = { folder: requiredArg('The folder, or its Hands name.') };

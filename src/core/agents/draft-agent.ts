@@ -32,6 +32,8 @@ export type DraftPlan = {
 
 /** The half for submission. Each method throws a `BridgeError` that says why the agent is not ready. */
 export type DraftPlanner<Plan extends DraftPlan = DraftPlan> = {
+  /** The config key that names the program. */
+  programKey: string[];
   locate(bridge: Bridge): string;
   /** The models that the owner's login can be relayed for. A provider may know others. */
   models(program: string): Promise<string[]>;

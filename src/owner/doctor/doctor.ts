@@ -2,7 +2,9 @@ import type { HermesHealth } from '../../core/agents/hermes/health.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { type Check, check, noneFailed } from '../../core/base/check.js';
 import { AGENTS, agentTitle } from '../../toolsets/agents.js';
+import { isJobsAlone } from '../setup/agents.js';
 import { clientChecks } from './clients.js';
+import { draftChecks } from './drafts.js';
 import { hermesChecks } from './hermes.js';
 import { configCheck, databaseCheck, privacyCheck } from './home.js';
 import { jobChecks } from './jobs.js';
@@ -12,14 +14,21 @@ import { serviceChecks } from './services.js';
 import { sizeCheck } from './size.js';
 import { tunnelChecks } from './tunnel.js';
 import { workspaceChecks } from './workspaces.js';
+import { worstCase } from './worst.js';
 
 /** When Hermes is healthy, the report also has the fields of `hermes_health`, as hermes-mcp-bridge's doctor did. */
-export type DoctorReport = Partial<Omit<HermesHealth, 'ok'>> & { ok: boolean; checks: Check[] };
+export type DoctorReport = Partial<Omit<HermesHealth, 'ok'>> & {
+  ok: boolean;
+  checks: Check[];
+  /** The worst that a client can do with this config. Missing if the config cannot be read. */
+  worst_case?: string;
+};
 
 type Examination = (bridge: Bridge) => Promise<Check[]>;
 
 /** The checks of each feature. A feature that is switched off returns none. */
 const FEATURES: Record<string, Examination> = {
+  Drafts: draftChecks,
   Workspaces: workspaceChecks,
   PATH: searchPathChecks,
   Clients: clientChecks,
@@ -42,13 +51,17 @@ export async function runDoctor(bridge: Bridge): Promise<DoctorReport> {
 
   // Check jobs before clients: a client check starts `serve`, which would replace lost supervisors unreported.
   if (database.status !== 'FAIL') checks.push(...(await examine('Jobs', jobChecks, bridge)));
+  // With `jobs` alone, no tool reaches Hermes's server or runs an agent in place.
+  const inPlace = !isJobsAlone(bridge.config.toolsets);
   const [hermes, ...others] = await Promise.all([
-    hermesChecks(bridge),
-    ...Object.entries(AGENTS).map(([name, { checks }]) => (checks ? examine(agentTitle(name), checks, bridge) : [])),
+    inPlace ? hermesChecks(bridge) : { checks: [], health: undefined },
+    ...Object.entries(inPlace ? AGENTS : {}).map(([name, { checks }]) =>
+      checks ? examine(agentTitle(name), checks, bridge) : [],
+    ),
     ...Object.entries(FEATURES).map(([name, examination]) => examine(name, examination, bridge)),
   ]);
   checks.push(...hermes.checks, ...others.flat());
-  return { ...hermes.health, ok: noneFailed(checks), checks };
+  return { ...hermes.health, ok: noneFailed(checks), checks, worst_case: worstCase(bridge) };
 }
 
 /** Applies every repair, even after one has failed, and returns the failures. */

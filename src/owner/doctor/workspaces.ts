@@ -24,13 +24,13 @@ export async function workspaceChecks(bridge: Bridge): Promise<Check[]> {
   );
   const problems = (await Promise.all(findings)).filter(({ status }) => status !== 'PASS');
   if (problems.length > 0) return problems;
-  if (workspaces.length > 0 || !config.codex.enabled) {
+  if (workspaces.length > 0 || (!config.codex.enabled && config.jobs.agents.length === 0)) {
     const detail = `${workspaces.length} in all; Hands is ${config.hands.enabled ? 'on' : 'off'}`;
     return [{ name: 'Workspaces', status: 'PASS', detail }];
   }
   const fix = ownerCommand(home, 'workspace', 'add', 'DIR');
   return [
-    { name: 'Workspaces', status: 'WARN', detail: 'There is none, so Codex and Hands have nowhere to work.', fix },
+    { name: 'Workspaces', status: 'WARN', detail: 'There is none, so agents and Hands have nowhere to work.', fix },
   ];
 }
 

@@ -21,6 +21,7 @@ import {
 import { protectionOf } from '../../core/workspace/owner-protection.js';
 import { compileProtection } from '../../core/workspace/protection.js';
 import { resolveWorkspace } from '../../core/workspace/workspace.js';
+import { removalOfExtras } from './extras.js';
 
 /** `codex` holds Codex's modes there, `hands` the name under which Hands reads it, and `grants` each key that lists it. */
 export type Workspace = {
@@ -103,7 +104,7 @@ export function removeWorkspace(bridge: Bridge, folderOrName: string): { path: s
   const asked = realPath(resolve(expandTilde(folderOrName)));
   const path = (listGrants(bridge).find((grant) => grant.path === asked) ?? grantNamed(bridge, folderOrName))?.path;
   if (!path) throw new BridgeError('not_found', `"${folderOrName}" is no workspace.`, 'See `bridge workspace list`.');
-  editConfig(bridge.home, () => removalOf(bridge, path));
+  editConfig(bridge.home, () => [...removalOf(bridge, path), ...removalOfExtras(bridge, path)]);
   const remaining = listGrants(bridge).filter((grant) => grant.enabled && !grant.noSubfolders);
   return { path, remaining: remaining.filter((grant) => isWithin(grant.path, path)) };
 }

@@ -135,6 +135,7 @@ describe('bridge install', () => {
     const terminal = owner.terminal(['install']);
     await terminal.waitFor('It is no sandbox');
     for (const [question, answer] of [
+      ['Which tools should clients get', '\x1b[A\r'],
       ["Switch on Hermes's API server", 'y'],
       ['Have Hermes ask you', 'n'],
       ['A folder that clients may use', 'ap\r'],
@@ -173,6 +174,8 @@ describe('bridge install', () => {
     const owner = newOwner({ files: await hermesAtRest() });
     const before = snapshot(owner.user);
     const terminal = owner.terminal(['install']);
+    await terminal.waitFor('Which tools should clients get');
+    terminal.type('\x1b[A\r');
     await terminal.waitFor("Switch on Hermes's API server");
     terminal.type('y');
     await terminal.waitFor('Have Hermes ask you');

@@ -18,10 +18,11 @@ export async function closeInstall(bridge: Bridge, { clients }: Choices): Promis
   const command = (...words: string[]): string => workingCommand(bridge.home, ...words);
   const { connections, tunnel } = readInstalled(bridge.home);
   const titles = clients.map(({ client }) => CLIENTS[client].title);
+  const firstTool = bridge.config.toolsets.includes('jobs') ? 'job_options' : 'bridge_status';
   const next = [
     ...checks.filter((check) => check.awaits_start).map(({ name, fix }) => `Start ${name}: ${fix}`),
     !doctor.ok && `Mend what failed above, then check again: ${command('doctor')}`,
-    titles.length > 0 && `Restart ${new Intl.ListFormat('en').format(titles)}, and ask there for bridge_status.`,
+    titles.length > 0 && `Restart ${new Intl.ListFormat('en').format(titles)}, and ask there for ${firstTool}.`,
     connections.length === 0 && !tunnel && `Connect a client, such as ChatGPT: ${command('connect')}`,
   ];
   return { doctor, next: next.filter((step) => step !== false) };

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
+import type { ToolsetName } from '../../../core/base/config/schema.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { editConfig } from '../../../core/os/edit-config.js';
+import { addAgents } from '../agents.js';
 import type { Target } from '../client.js';
 import { CLIENTS, connectClient } from '../clients/connect.js';
 import { commandLink, linkCommand } from '../command-link.js';
@@ -10,15 +12,25 @@ import { switchOnApiServer, switchToManualApprovals } from './hermes-edits.js';
 import type { Survey } from './survey.js';
 
 export const HONEST_LIMITS = [
-  'The bridge limits what a remote client may ask for. It is no sandbox,',
-  'and no defence against a program that already runs as you.',
-  'Hermes with its terminal, and OpenCode, are such programs: they could',
-  'even type an approval. Read-only Codex can read every file that you can.',
+  'The jobs toolset runs each agent in a sandbox, on a copy of a folder.',
+  'A client can read that folder, and only you can apply its changes.',
+  '',
+  'The core toolset limits what a client may ask for. It is no sandbox:',
+  '- Through Hermes, or OpenCode if you switch it on, a client can run any',
+  '  command as you without asking, and could even type an approval.',
+  '- Through Codex, even read-only, it can read every file that you can,',
+  '  except in protected folders such as ~/.ssh.',
   'To switch an agent off: bridge config set hermes.enabled false',
+  '',
+  'Neither is a defence against a program that already runs as you.',
 ].join('\n');
 
 /** What the owner chose, by flags or by answers. */
 export type Choices = {
+  /** Left out to keep those of the config. */
+  toolsets?: ToolsetName[];
+  /** The agents to add for drafts. */
+  agents: string[];
   hermesApi: boolean;
   hermesPort?: number;
   manualApprovals: boolean;
@@ -42,7 +54,13 @@ export async function install(
   }
 
   const existed = existsSync(home.configFile);
-  if (editConfig(home, places)) report(`${existed ? 'Updated' : 'Wrote'} ${home.configFile}.`);
+  // First, since it refuses an agent that is not installed.
+  const added = choices.agents.length > 0 && (await addAgents(bridge, choices.agents));
+  if (editConfig(home, places) || added) report(`${existed ? 'Updated' : 'Wrote'} ${home.configFile}.`);
+  if (added) report(`Chose ${choices.agents.join(', ')} for drafts.`);
+  if (choices.toolsets && editConfig(home, [{ key: ['toolsets'], value: choices.toolsets }])) {
+    report(`Set the toolsets to ${choices.toolsets.join(', ')}.`);
+  }
   if (hermes && ((choices.hermesApi && hermes.needsApi) || choices.hermesPort)) {
     const done = `Switched on Hermes's API server in ${hermes.files.env}.`;
     if (switchOnApiServer(home, hermes.files, choices.hermesPort)) report(done);

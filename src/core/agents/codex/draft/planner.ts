@@ -23,6 +23,7 @@ const PROVIDER_TRAITS = /^(name|wire_api|.*_max_retries|stream_idle_timeout_ms)$
 const MAX_CATALOG_BYTES = 16 * MIB;
 
 export const planner: DraftPlanner<CodexPlan> = {
+  programKey: ['codex', 'binary'],
   locate: findCodex,
   plan: async (program, choice) => planCodex(program, choice),
   async models(program) {

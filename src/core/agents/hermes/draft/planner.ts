@@ -13,6 +13,7 @@ import type { HermesPlan } from './plan.js';
 import { resolveProvider } from './provider.js';
 
 export const planner: DraftPlanner<HermesPlan> = {
+  programKey: ['worker', 'hermes_binary'],
   locate({ home, config }) {
     const name = config.worker.hermes_binary;
     const program = findProgram(home, name);

@@ -18,6 +18,7 @@ import { fillIn, providerEntry, readOpenCodeConfig, readUpstream } from './provi
 const RELAYS_PART = /^(api|baseURL|headers|env)$/;
 
 export const planner: DraftPlanner<OpenCodePlan> = {
+  programKey: ['opencode', 'binary'],
   locate({ home, config }) {
     const name = config.opencode.binary ?? 'opencode';
     const program = findProgram(home, name);

@@ -1,0 +1,15 @@
+import { Args } from '@oclif/core';
+import { type AgentList, AgentsCommand, agentNames } from '../../cli/agents-command.js';
+
+export default class AgentsList extends AgentsCommand {
+  static override summary = 'Show the agents that work in drafts, and whether each is ready.';
+  static override description = 'No model is called, so a key that the provider would refuse counts as ready.';
+  static override examples = ['bridge agents list', 'bridge agents list hermes'];
+
+  static override args = { names: Args.string({ ...agentNames, description: 'Default: those that you have chosen.' }) };
+
+  async run(): Promise<AgentList> {
+    const { args, flags } = await this.parse(AgentsList);
+    return this.showAgents(this.open(flags), args.names?.length ? args.names : undefined);
+  }
+}
