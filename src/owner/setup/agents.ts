@@ -5,14 +5,15 @@ import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { valueAt } from '../../core/base/config/edit-json.js';
 import { ownerCommand } from '../../core/base/config/owner-command.js';
 import { dig, digString, parseJson } from '../../core/base/text/json.js';
+import { CREDENTIAL_NAME } from '../../core/jobs/relay/secrets.js';
 import { type Change, editConfig } from '../../core/os/edit-config.js';
+import { inheritedEnvironment } from '../../core/os/environment.js';
 import { findUsableProgram } from '../../core/os/find.js';
 import { launchLine } from '../../core/os/launch-line.js';
 import { runProgram } from '../../core/os/run.js';
 import { probeSandbox } from '../../core/os/sandbox/probe.js';
 import { allowsWriting } from '../../core/workspace/grants.js';
 import { AGENTS } from '../../toolsets/agents.js';
-import { clientEnvironment } from './handshake.js';
 
 export type AgentStatus = { name: string; chosen: boolean } & Readiness;
 
@@ -64,13 +65,19 @@ async function placeOf(bridge: Bridge, name: string): Promise<Change[]> {
   return [{ key: planner.programKey, value: usable ?? findUsableProgram(bridge.home, name) ?? planner.locate(bridge) }];
 }
 
-/** Why an agent is not ready with only the variables of our launch line, as when its key is exported in a shell. */
+/**
+ * Why an agent would not be ready without the keys that this shell exports, which a client may not pass on. The other
+ * variables stay, since they may be what keeps the agent from going online.
+ */
 export async function obstacleForClients({ home }: Bridge, name: string): Promise<string | undefined> {
+  const all = Object.entries(inheritedEnvironment());
+  const kept = all.filter(([variable]) => !CREDENTIAL_NAME.test(variable));
+  if (kept.length === all.length) return undefined;
   const { command, args, env } = launchLine(home, 'agents', 'list', name, '--json');
-  const options = { env: clientEnvironment(env), cwd: '/', timeoutMs: LIST_TIMEOUT_MS };
+  const options = { env: { ...Object.fromEntries(kept), ...env }, cwd: '/', timeoutMs: LIST_TIMEOUT_MS };
   const agents = dig(parseJson((await runProgram(command, args, options)).stdout.toString()), 'agents');
-  const reason = Array.isArray(agents) ? digString(agents[0], 'reason') : 'The bridge did not start that way.';
-  return reason && `It is not ready under a client that passes on none of your variables. ${reason}`;
+  const reason = Array.isArray(agents) ? digString(agents[0], 'reason') : undefined;
+  return reason && `It is not ready under a client that passes on none of your keys. ${reason}`;
 }
 
 export function switchOnJobs({ home, config }: Bridge): string {

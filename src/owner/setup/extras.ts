@@ -1,7 +1,7 @@
 // `bridge workspace allow|share`: what a workspace's sandboxed jobs get besides their copy.
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import { checkSharedPath } from '../../core/agents/drafts/view.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { configuredPath } from '../../core/base/config/load.js';
 import { ownerCommand } from '../../core/base/config/owner-command.js';
@@ -12,7 +12,6 @@ import { isWithin, realPath } from '../../core/base/paths.js';
 import { CREDENTIAL_NAME } from '../../core/jobs/relay/secrets.js';
 import { type Change, editConfig } from '../../core/os/edit-config.js';
 import { parseHostPattern } from '../../core/os/sandbox/hosts.js';
-import { checkShare } from '../../core/os/sandbox/shares.js';
 import { grantFor, listGrants } from '../../core/workspace/grants.js';
 import { protectionOf } from '../../core/workspace/owner-protection.js';
 import { compileProtection } from '../../core/workspace/protection.js';
@@ -158,11 +157,7 @@ function checkPath(bridge: Bridge, asked: string): string {
       'Check the path. A variable needs --env.',
     );
   }
-  checkShare(path, homedir());
-  if (protectionOf(bridge).paths.some((hidden) => isWithin(hidden, realPath(path)))) {
-    const message = `${path} is protected, and stays hidden from jobs.`;
-    throw new BridgeError('policy_denied', message, 'Copy what the job needs to another folder, and share that.');
-  }
+  checkSharedPath(path, protectionOf(bridge));
   return path;
 }
 

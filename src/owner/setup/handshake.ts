@@ -33,15 +33,10 @@ export async function tryLaunchLine(launch: LaunchLine, advice: Omit<Problem, 's
   return `Handshake done, ${answer} tools${other ? `, from the copy at ${other}` : ''}`;
 }
 
-/** All that a launch line with these variables can count on. */
-export function clientEnvironment(env: LaunchLine['env']): LaunchLine['env'] {
-  return { HOME: homedir(), PATH: BARE_PATH, ...env };
-}
-
 /** The number of tools, or what went wrong. */
 async function countTools({ command, args, env }: LaunchLine): Promise<number | string> {
   const { exitCode, stdout, stderr } = await runProgram(command, args, {
-    env: clientEnvironment(env),
+    env: { HOME: homedir(), PATH: BARE_PATH, ...env },
     cwd: '/',
     input: MESSAGES.map((message) => `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`).join(''),
     timeoutMs: TIMEOUT_MS,

@@ -13,6 +13,8 @@ import { freePort } from '../../support/loopback.js';
 import { describeUnless } from '../../support/needs.js';
 import { OPENCODE, writeOpenCodeConfig } from '../../support/opencode.js';
 import { scratch } from '../../support/scratch.js';
+import { startScriptedModel } from '../../support/scripted-model.js';
+import { closeLater, serve } from '../../support/setups.js';
 import { named, newOwner } from './owner.js';
 
 const saying = (words: string) => expect.stringContaining(words);
@@ -70,6 +72,25 @@ describe('bridge agents', () => {
   });
 });
 
+it('runs a draft after those commands alone, from a server whose PATH has neither the agent nor Node', async () => {
+  const model = await startScriptedModel();
+  closeLater(model.close);
+  const { CODEX_HOME } = writeCodexConfig(scratch(), model.url);
+  const owner = newOwner({ files: { 'app/a': '', 'data/a': 'shared-file\n' }, env: { CODEX_HOME } });
+  owner.link('codex', CODEX);
+  await owner.run(['agents', 'add', 'codex']);
+  await owner.run(['workspace', 'add', 'app', '--write']);
+  await owner.run(['workspace', 'share', 'app', 'data', '--env', 'MODE=shared-value']);
+  await owner.run(['config', 'set', 'toolsets', 'jobs']);
+
+  const { call } = await serve(owner.home, { env: { ...owner.env, PATH: '/usr/bin:/bin' } });
+  const prompt = 'RUN: echo changed >../data/a; cat ../data/a >a; echo $MODE >>a\nSAY: done';
+  const { job_id, state } = await call('job_start', { prompt, wait_seconds: 60 });
+  expect(state).toBe('completed');
+  expect(JSON.stringify(await call('job_get', { job_id, view: 'diff' }))).toContain('+shared-file\\n+shared-value');
+  expect([owner.read('app/a'), owner.read('data/a')]).toEqual(['', 'shared-file\n']);
+});
+
 describeUnless(hermesMissing, 'bridge agents, with real Hermes and OpenCode', () => {
   it('finds both ready, and switches on no route without a sandbox', async () => {
     const [folder, url] = [scratch(), await idleModel()];
@@ -77,9 +98,14 @@ describeUnless(hermesMissing, 'bridge agents, with real Hermes and OpenCode', ()
     const owner = newOwner({ env });
     owner.link('hermes', HERMES);
     owner.link('opencode', OPENCODE[1]);
-    await owner.run(['config', 'set', 'jobs.agents', 'opencode,hermes']);
-    const { agents } = (await owner.run(['agents', 'list', '--json'])).json();
+    const { agents } = (await owner.run(['agents', 'add', 'opencode', 'hermes', '--json'])).json();
     expect(agents).toMatchObject([{ ready: true }, { ready: true }]);
+    expect(owner.config()).toEqual({
+      schema_version: 1,
+      opencode: { binary: join(owner.bin, 'opencode') },
+      worker: { hermes_binary: join(owner.bin, 'hermes') },
+      jobs: { agents: ['opencode', 'hermes'] },
+    });
   });
 });
 
@@ -137,8 +163,8 @@ describe('bridge workspace allow and share', () => {
       [['share', 'app'], 'Name a path or a variable'],
       [['share', 'app', 'data', 'nowhere'], 'There is no file or folder'],
       [['share', 'app', '~'], 'your whole home'],
-      [['share', 'app', 'link/id'], 'is protected'],
-      [['share', 'app', '.hermes-bridge'], 'is protected'],
+      [['share', 'app', 'link/id'], 'a protected place'],
+      [['share', 'app', '.hermes-bridge'], 'a protected place'],
       [['share', 'app', '--env', '1=x'], 'takes NAME or NAME=VALUE'],
     ]) {
       const { exitCode, stderr } = await run(...args);
