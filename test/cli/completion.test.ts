@@ -11,7 +11,7 @@ const commands = Object.values(JSON.parse(readFileSync(join(ROOT, 'oclif.manifes
 describe('completion', () => {
   it.each([
     ['bridge works', ['workspace']],
-    ['bridge workspace ', ['add', 'list', 'remove', 'trust']],
+    ['bridge workspace ', ['add', 'allow', 'list', 'remove', 'share', 'trust']],
     ['bridge connect --home x cl', ['claude-code', 'claude-desktop']],
     ['bridge connect codex ', []],
     ['bridge tunnel service st', ['start', 'status', 'stop']],

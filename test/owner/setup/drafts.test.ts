@@ -239,7 +239,7 @@ describe('bridge doctor', () => {
     const { exitCode, stdout } = await owner.run(['doctor']);
     expect([exitCode, stdout]).toEqual([0, expect.not.stringContaining('Hermes')]);
     expect(stdout).toMatch(/PASS +Sandbox .*\nPASS +Cap on disk .*\nUNSUPPORTED +Cap on memory +Memory is not capped/);
-    expect(stdout).toMatch(/\nAt worst, a client can read your workspaces .* only you can apply\.\n$/);
+    expect(stdout).toMatch(/\nAt worst, a client can read your workspaces .* only you can apply\.$/);
   });
 
   it('fails without bubblewrap, or with a chosen agent that is not ready', async () => {

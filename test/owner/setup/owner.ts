@@ -10,7 +10,7 @@ import { fakeSystemd } from '../../support/fake-systemd.js';
 import { runOnTerminal } from '../../support/pty.js';
 import { scratch, writeFiles } from '../../support/scratch.js';
 
-const TOOLS = ['true', 'script', 'stty', 'sh', 'bash', 'env'];
+const TOOLS = ['true', 'script', 'stty', 'sh', 'bash', 'env', 'rm', 'chmod'];
 
 const OUTSIDE_SETTINGS = /^(BRIDGE_|HERMES_|CODEX_|CLAUDE_|XDG_|WSL_|API_SERVER_|OPENAI_|CONTROL_PLANE_|TUNNEL_)/;
 
