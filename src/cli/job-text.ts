@@ -21,15 +21,18 @@ import { formatFields, formatQuote, formatTable } from './format.js';
 
 export function formatJobList(jobs: JobRow[]): string {
   if (jobs.length === 0) return 'No jobs.';
+  // Other jobs have their agent in their id, and no title but their prompt.
+  const sandboxed = jobs.some((job) => job.sandboxed);
   const rows = jobs.map((job) => [
     shortId(job.id),
     standingOf(job),
-    job.agent,
+    ...(sandboxed ? [job.agent] : []),
     formatDuration(now() - job.created),
     clip(job.caller, 16),
     job.pruned ? '(pruned)' : clip(job.title, 56),
   ]);
-  return formatTable([['ID', 'STATE', 'AGENT', 'AGE', 'ASKED BY', 'TITLE'], ...rows]);
+  const headings = sandboxed ? ['AGENT', 'AGE', 'ASKED BY', 'TITLE'] : ['AGE', 'ASKED BY', 'PROMPT'];
+  return formatTable([['ID', 'STATE', ...headings], ...rows]);
 }
 
 export function formatJob(home: Home, job: JobDetails): string {

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BridgeError } from '../../base/errors.js';
 import { basicEnvironment } from '../../os/environment.js';
+import { gitLaunch } from '../../os/git.js';
 import { runProgram } from '../../os/run.js';
 import { sameState } from '../changes/entry.js';
 import { MAX_FILE_BYTES } from '../changes/limits.js';
@@ -50,8 +51,9 @@ async function mergeText(base: Buffer, owner: Buffer, draft: Buffer, scratch: st
     writeFileSync(join(scratch, name), bytes);
   // With no repository and no settings, no merge driver can be named.
   const env = { PATH: basicEnvironment().PATH ?? '', GIT_DIR: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
-  const options = { cwd: scratch, env, timeoutMs: 120_000, maxBytes: 4 * MAX_FILE_BYTES };
-  const { exitCode, stdout } = await runProgram('git', ['merge-file', '--stdout', 'owner', 'base', 'draft'], options);
+  const git = gitLaunch(['merge-file', '--stdout', 'owner', 'base', 'draft'], {}, env);
+  const options = { cwd: scratch, env: git.env, timeoutMs: 120_000, maxBytes: 4 * MAX_FILE_BYTES };
+  const { exitCode, stdout } = await runProgram(git.file, git.args, options);
   // Up to 127, the exit code counts the conflicts.
   if (exitCode !== null && exitCode <= 127) return exitCode === 0 ? stdout : undefined;
   throw new BridgeError('unavailable', 'git merge-file failed.', 'Check that the disk has room and git is up to date.');

@@ -1,7 +1,8 @@
 import { BridgeError } from '../../base/errors.js';
 import { MIB } from '../../base/text/sizes.js';
 import { oneLine } from '../../base/text/terminal.js';
-import { basicEnvironment, type Environment } from '../../os/environment.js';
+import { basicEnvironment } from '../../os/environment.js';
+import { type GitSettings, gitLaunch } from '../../os/git.js';
 import { type RunResult, runProgram } from '../../os/run.js';
 import { type RawPath, toBytes, toText } from '../changes/names.js';
 
@@ -18,13 +19,16 @@ type Options = { input?: string; index?: string };
 export class OwnerGit {
   /** From every scope, in order, so the last value of a key is the one that counts. */
   readonly settings: [key: string, value: string][] = [];
-  private overrides: Environment = {};
+  private overrides: GitSettings = {};
 
   private constructor(readonly top: RawPath) {}
 
   static async open(top: RawPath): Promise<OwnerGit> {
     const git = new OwnerGit(top);
-    for (const line of await git.list(['config', '--list', '-z'])) {
+    const listed = await git.run(['config', '--list', '--show-scope', '-z']);
+    for (const [, scope, line = ''] of listed.matchAll(/([^\0]*)\0([^\0]*)\0/g)) {
+      // These are our own overrides, which would hide the owner's hooks folder.
+      if (scope === 'command') continue;
       const [key = '', ...value] = line.split('\n');
       git.settings.push([key, value.length > 0 ? value.join('\n') : 'true']);
     }
@@ -60,26 +64,14 @@ export class OwnerGit {
   }
 
   private start(args: string[], { input = '', index }: Options): Promise<RunResult> {
-    const env = {
-      ...basicEnvironment(IDENTITY),
-      ...this.overrides,
-      ...(index && { GIT_INDEX_FILE: index }),
-      GIT_ALLOW_PROTOCOL: '',
-      GIT_NO_LAZY_FETCH: '1',
-    };
-    return runProgram('git', ['-C', toText(this.top), ...args], { ...LIMITS, env, input: toBytes(input) });
+    const base = { ...basicEnvironment(IDENTITY), ...(index && { GIT_INDEX_FILE: index }) };
+    const git = gitLaunch(['-C', toText(this.top), ...args], this.overrides, base);
+    return runProgram(git.file, git.args, { ...LIMITS, env: git.env, input: toBytes(input) });
   }
 }
 
-/** Even writing the index can run a filter. These go in variables, since `-c` cannot spell every filter's name. */
-function overridesFor(settings: OwnerGit['settings']): Environment {
+/** Even writing the index can run a filter. */
+function overridesFor(settings: OwnerGit['settings']): GitSettings {
   const filters = settings.filter(([key]) => key.startsWith('filter.')).map(([key]) => [toText(key), '']);
-  const pairs = [['core.hooksPath', '/dev/null'], ['core.fsmonitor', ''], ['core.splitIndex', 'false'], ...filters];
-  return Object.fromEntries([
-    ['GIT_CONFIG_COUNT', String(pairs.length)],
-    ...pairs.flatMap(([key, value], number) => [
-      [`GIT_CONFIG_KEY_${number}`, key],
-      [`GIT_CONFIG_VALUE_${number}`, value],
-    ]),
-  ]);
+  return { 'core.splitIndex': 'false', ...Object.fromEntries(filters) };
 }
