@@ -4,7 +4,7 @@ import { isDraftJob } from '../../core/agents/drafts/job.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { BridgeError, toBridgeError } from '../../core/base/errors.js';
 import { auditJob } from '../../core/jobs/audit.js';
-import type { Job } from '../../core/jobs/job.js';
+import { isLive, type Job } from '../../core/jobs/job.js';
 import { type JobChanges, overlapsOf, requireChanges, undoStateOf } from '../../core/jobs/job-changes.js';
 import { amendOutcome } from '../../core/jobs/writes.js';
 import { applyUndo, planUndo } from '../../core/workspace/changes/undo.js';
@@ -16,6 +16,9 @@ import { shortId } from './ids.js';
 import { checkNoWriter } from './writers.js';
 
 export function requireRecord(bridge: Bridge, job: Job): JobChanges {
+  if (isDraftJob(job) && job.spec.mode === 'draft' && isLive(job)) {
+    throw new BridgeError('busy', 'The job has not ended, so it has no diff yet.', 'Wait for it, or cancel it.');
+  }
   if (!job.outcome?.pruned) return requireChanges(bridge, job);
   const action = 'To keep jobs longer, raise retention.days, or --older-than when you prune.';
   throw new BridgeError('not_found', 'The job was pruned, so its diff and its undo are gone.', action);

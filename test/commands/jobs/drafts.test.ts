@@ -251,7 +251,8 @@ describeNeeding(DRAFT_NEEDS, 'the owner of a draft', () => {
     const { draft, start, end, cli, fate, copies, client, db, home } = await setUp();
     const big = await start('RUN:head -c 3000000 /dev/urandom > big; mkdir -p shut/in; chmod 0 shut\nHOLD:big');
     await model.reached('big');
-    expect((await cli('jobs', 'discard', big)).stderr).toContain('has not ended');
+    for (const verb of ['discard', 'apply', 'diff'])
+      expect((await cli('jobs', verb, big)).stderr).toContain('has not ended');
     model.release('big');
     await end(big);
     const large = () =>
