@@ -83,9 +83,16 @@ export function toFate(runtime: Runtime, row: DraftRow): Fate {
   };
 }
 
-function stateWhileOpen(runtime: Runtime, { taken }: DraftRow, jobs: Job[], latest: string | null): Fate['state'] {
+function stateWhileOpen(
+  runtime: Runtime,
+  { taken, takenJob }: DraftRow,
+  jobs: Job[],
+  latest: string | null,
+): Fate['state'] {
   if (taken === 'unfinished') return 'apply_unfinished';
   if (jobs.some(isLive)) return 'working';
+  // The follow-up that kept it open has ended without a diff.
+  if (taken === 'whole' && takenJob === latest) return 'applied';
   if (taken === 'whole' || taken === 'part') return 'partly_applied';
   return offersChanges(runtime, latest) ? 'waiting' : 'no_changes';
 }

@@ -4,9 +4,12 @@ import { join } from 'node:path';
 import { attemptTraced } from '../base/attempt.js';
 import type { Runtime } from '../base/bridge/runtime.js';
 import { expandTilde } from '../base/home.js';
+import { digString } from '../base/text/json.js';
 import { redactSecrets } from '../base/text/redact.js';
 import { basicEnvironment } from '../os/environment.js';
 import { startLimited } from '../os/start.js';
+import { draftIdOf } from './draft-rows.js';
+import { fateOf } from './fate.js';
 import type { Job, JobState } from './job.js';
 
 /** Facts only: a prompt, a command or an agent's words could end up on a lock screen or a push service. */
@@ -20,7 +23,7 @@ const DESKTOP_VARIABLES = ['DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'DBUS_SES
 /** Never waits and never throws. */
 export function notifyOwner(runtime: Runtime, job: Job, notice: Notice): void {
   // Deferred until the caller's transaction has committed, so that the command can read the new state.
-  queueMicrotask(() => attemptTraced(() => startCommand(runtime, formatNotice(job, notice))));
+  queueMicrotask(() => attemptTraced(() => startCommand(runtime, formatNotice(runtime, job, notice))));
 }
 
 function startCommand({ home, settings }: Runtime, input: string): void {
@@ -36,8 +39,12 @@ function startCommand({ home, settings }: Runtime, input: string): void {
   }
 }
 
-function formatNotice({ id, agent, workspace }: Job, notice: Notice): string {
+function formatNotice(runtime: Runtime, job: Job, notice: Notice): string {
+  const { id, workspace } = job;
+  const agent = (draftIdOf(job) && digString(job.spec, 'agent')) || job.agent;
+  const fate = fateOf(runtime, job);
   const what = notice.event === 'job_ended' ? `has ended: ${notice.state}` : 'needs your approval';
-  const facts = { ...notice, job_id: id, agent, workspace, message: `The ${agent} job ${id} ${what}.` };
+  const message = `The ${agent} job ${id} ${what}.${fate?.waits ? ' Its draft waits for your review.' : ''}`;
+  const facts = { ...notice, job_id: id, agent, workspace, draft: fate?.state, message };
   return `${JSON.stringify(facts, (_key, value) => (typeof value === 'string' ? redactSecrets(value) : value))}\n`;
 }

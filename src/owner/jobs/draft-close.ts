@@ -62,7 +62,8 @@ export function expireIf(bridge: Bridge, draft: string, isDue: (fate: Fate) => b
   const closed = bridge.db.transaction(() => {
     const fate = toFate(bridge, readDraft(bridge, draft));
     if (!mayExpire(fate) || !isDue(fate) || findUnsettled(bridge, draft)) return undefined;
-    const closed = fate.waits ? 'expired' : 'unused';
+    const idle = fate.state === 'applied' ? 'applied' : 'unused';
+    const closed = fate.waits ? 'expired' : idle;
     // The time stays, so that expiry does not put off pruning.
     updateDraft(bridge, draft, ({ updated }) => ({ closed, updated }));
     return closed;

@@ -1,8 +1,7 @@
 // What the owner should know of a draft beside its diff. This is also the shape that `--json` prints.
 import type { DraftJob } from '../../core/agents/drafts/job.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
-import { ownerCommand } from '../../core/base/config/owner-command.js';
-import { formatCount, formatTime } from '../../core/base/text/units.js';
+import { formatTime } from '../../core/base/text/units.js';
 import { type Fate, fateOf, waitingDrafts } from '../../core/jobs/fate.js';
 import type { Job, Warning } from '../../core/jobs/job.js';
 import { changesOf, changeWarnings } from '../../core/jobs/job-changes.js';
@@ -61,16 +60,11 @@ export function nextForDraft({ state, waits, branch }: DraftReview): ('apply' | 
 
 export function draftWarnings(bridge: Bridge, job: DraftJob): Warning[] {
   const [later] = job.spec.mode === 'draft' ? laterJobs(bridge, job) : [];
-  const hosts = job.report.refusedHosts ?? [];
-  const allow = ownerCommand(bridge.home, 'workspace', 'allow', job.workspace, ...hosts);
   const cutOff = job.spec.mode === 'draft' && job.state !== 'completed' && changesOf(bridge, job);
   const warnings = {
     unfinished_work:
       cutOff && `The job did not complete (${job.state.replace('_', ' ')}), so its work may be half done.`,
     followed_up: later && `The follow-up ${shortId(later.id)} came after this job, and its work is not in this diff.`,
-    hosts_refused:
-      hosts.length > 0 &&
-      `It was refused ${formatCount(hosts.length, 'host')}. If you trust what it asked for: ${allow}`,
     patch_truncated:
       changesOf(bridge, job)?.patch_truncated && 'The diff is cut short. An apply also writes what it does not show.',
   };

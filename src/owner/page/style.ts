@@ -45,7 +45,7 @@ summary { color: var(--muted); cursor: pointer; }
 .paths .muted { min-width: 3.5rem; text-align: right; overflow-wrap: normal; }
 .what { color: var(--muted); font-size: .85rem; }
 .what.added, .what.create { color: var(--good); }
-.what.changed, .what.restore { color: var(--warn); }
+.what.changed, .what.restore, .what.check { color: var(--warn); }
 .what.deleted, .what.delete, .what.conflict { color: var(--bad); }
 
 .patch { margin-top: 1rem; overflow: hidden; border: 1px solid var(--line); border-radius: .5rem; font: .8125rem/1.6 ui-monospace, monospace; }

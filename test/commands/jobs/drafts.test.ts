@@ -181,7 +181,7 @@ describeNeeding(DRAFT_NEEDS, 'the owner of a draft', () => {
       config: { notify: { command: ['sh', '-c', `cat >> ${notices}`] } },
     });
     const script = [
-      `RUN:echo '{"scripts":{"<b>postinstall":"x"}}' > package.json; mkdir dist; echo x > dist/out; echo KEY=1 > .env`,
+      `RUN:echo '{"scripts":{"<b>postinstall":"x"}}' > package.json; mkdir dist; echo x > dist/out; echo KEY=$((6 * 7)) > .env`,
       'RUN:curl -sS http://packages.invalid/',
     ];
     const id = await draft(script.join('\n'), { title: 'Add a script' });
@@ -195,8 +195,8 @@ describeNeeding(DRAFT_NEEDS, 'the owner of a draft', () => {
       const said = stdout + stderr;
       expect(said).toMatch(/check +package.json +can run when packages are installed.*: scripts.<b>postinstall/);
       expect(said).toMatch(/omit +\.env +it is protected\n +omit +dist\/? +git ignores it/);
-      expect(said).toContain(`bridge workspace allow ${workspace} packages.invalid`);
-      expect(said).not.toContain('KEY=1');
+      expect(said.split(`bridge workspace allow ${workspace} packages.invalid`)).toHaveLength(2);
+      expect(said).not.toContain('KEY=42');
     }
     await expect
       .poll(() => JSON.parse(fs.readFileSync(notices, 'utf8')))
