@@ -29,7 +29,7 @@ export default class Run extends BridgeCommand {
     'Without a terminal, or with --json, it asks nothing and leaves the draft waiting. Ctrl-C cancels the job, which keeps what it wrote. Exits 1 unless the job completes, and 130 after Ctrl-C.';
   static override examples = [
     'bridge run "Fix the failing test"',
-    'bridge run --agent opencode --read "How does sign-in work?"',
+    'bridge run --agent hermes --read "How does sign-in work?"',
     'bridge run --follow-up 4f2a "Also update the README"',
   ];
   static override args = { prompt: requiredArg('The whole task, in quotes.') };

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
+import { ownerOf } from '../../commands/jobs/support.js';
 import { oauthHome } from '../../mcp/oauth/support.js';
 import { toolCalls, writeHome } from '../../support/bridge.js';
 import { ROOT } from '../../support/cli.js';
@@ -12,6 +13,13 @@ import { Visitor } from '../../support/oauth.js';
 import { scratch } from '../../support/scratch.js';
 import { closeLater, serve } from '../../support/setups.js';
 import { withDrafts } from './support.js';
+
+/** A command that asks the sandbox's proxy for hosts that are not allowed, and so are never looked up. */
+function askProxyFor(hosts) {
+  const get = "require('http').get({ host, port, path: 'http://' + name }, (reply) => reply.resume())";
+  const script = `const { hostname: host, port } = new URL(process.env.HTTP_PROXY); for (const name of process.argv.slice(1)) ${get}`;
+  return `node -e "${script}" ${hosts.join(' ')}`;
+}
 
 it('lists five tools, those of its manifest, in under 4,500 bytes', async () => {
   const { client } = await serve(writeHome(scratch(), { toolsets: ['jobs'] }));
@@ -122,8 +130,7 @@ describeNeeding(DRAFT_NEEDS, 'the jobs toolset', () => {
   });
 
   it('throws the changes of a read job away, and names a refused host with the command that allows it', async () => {
-    const ask = `node -e "const { hostname: host, port } = new URL(process.env.HTTP_PROXY); require('http').get({ host, port, path: 'http://packages.invalid/' }, (reply) => reply.resume())"`;
-    const job = await run(`RUN:touch read.txt; ${ask}\nSAY:Read it.`, { mode: 'read' });
+    const job = await run(`RUN:touch read.txt; ${askProxyFor(['packages.invalid'])}\nSAY:Read it.`, { mode: 'read' });
     expect(job).toMatchObject({
       answer: 'Read it.',
       refused_hosts: ['packages.invalid'],
@@ -157,6 +164,23 @@ describeNeeding(DRAFT_NEEDS, 'the jobs toolset', () => {
     );
     const outputs = (await whole('steps')).matchAll(/│ é😀"0{299}(\d)/gu);
     expect(Array.from(outputs, ([, step]) => Number(step))).toEqual(steps.flatMap((_, step) => Array(15).fill(step)));
+  });
+
+  it('keeps a reply small when every list in it is long', async () => {
+    const folder = `$i${'é'.repeat(100)}`;
+    const files = `for i in $(seq 60); do mkdir ${folder}; touch ${folder}/AGENTS.md ${folder}/.env; done`;
+    const hosts = Array.from({ length: 25 }, (_, index) => `${`${'h'.repeat(55)}.`.repeat(4)}host${index}.invalid`);
+    const job = await run(`RUN:${files}; ${askProxyFor(hosts)}\nBIG:50000`);
+    const { files: changed, review, not_applied, files_truncated } = job.changes;
+    expect([job.refused_hosts.length, files_truncated]).toEqual([20, true]);
+    for (const { length } of [changed, review, not_applied]) expect(length > 0 && length <= 50).toBe(true);
+    expect(JSON.stringify(job, null, 2).length).toBeLessThan(40_000);
+
+    const { db } = ownerOf(owner.home).owner;
+    const kept = 'agent, state, caller, fingerprint, workspace, spec, max_runtime_seconds, created, finished, outcome';
+    const copy = `INSERT INTO jobs (id, session_id, ${kept}) SELECT @id, @id, ${kept} FROM jobs WHERE id = @from`;
+    for (let index = 10; index < 40; index++) db.run(copy, { id: `job_${index}`.padEnd(36, '0'), from: job.job_id });
+    expect(await client.call('job_list')).toMatchObject({ jobs: { length: 30 }, truncated: true });
   });
 
   it.each([
