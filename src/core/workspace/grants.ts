@@ -102,21 +102,28 @@ export function writableFolders(bridge: Bridge): string[] {
   return listGrants(bridge).flatMap((grant) => (grant.enabled && allowsWriting(grant) ? grant.path : []));
 }
 
-/** `outside` and `action` word a refusal for the client's tool. For `agentSettings`, see `checkWritable`. */
-type Question = { asked: string; mode: Mode; action: string; outside?: string; agentSettings?: Record<string, string> };
+/** `outside`, `modeName` and `action` word a refusal for the client's tool. For `agentSettings`, see `checkWritable`. */
+type Question = {
+  asked: string;
+  mode: Mode;
+  action: string;
+  outside?: string;
+  modeName?: string;
+  agentSettings?: Record<string, string>;
+};
 
 /** Decides whether a job may work in a folder, given its agent's grants. Returns the real path and the grant that allows it. */
 export function permitWorkspace(
   bridge: Bridge,
   grants: Grant[],
-  { asked, mode, action, outside, agentSettings }: Question,
+  { asked, mode, action, outside, modeName = mode, agentSettings }: Question,
 ): { workspace: string; grant: Grant } {
   const deny = (message: string): BridgeError => new BridgeError('policy_denied', message, action);
   const workspace = resolveWorkspace(asked);
   const grant = workspace && grantFor(grants, workspace);
   // A missing folder and a forbidden one get the same answer, so that a client cannot map the disk.
   if (!grant) throw deny(outside ?? 'workspace is not the absolute path of an existing folder that the owner allows.');
-  if (!grant.modes.includes(mode)) throw deny(`The policy of ${grant.path} does not allow the mode ${mode}.`);
+  if (!grant.modes.includes(mode)) throw deny(`The policy of ${grant.path} does not allow the mode ${modeName}.`);
   if (mode === 'workspace-write') checkWritable(bridge, workspace, agentSettings);
 
   // An owner who grants a part of a protected folder, such as ~/.hermes/projects/shop, means that part to be used.

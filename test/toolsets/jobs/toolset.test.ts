@@ -75,6 +75,25 @@ describeNeeding(DRAFT_NEEDS, 'the jobs toolset', () => {
     expect(problems.join()).toMatch(/codex is not ready.*not found.*No agent named "later"/);
   });
 
+  it('refuses a draft in a read-only workspace, in its own word for the mode', async () => {
+    const codex = { workspaces: [{ path: owner.workspace, modes: ['read-only'] }] };
+    const reader = await serve(writeHome(scratch(), { ...owner.config, codex }));
+    expect((await reader.refusal('job_start', { prompt: 'go' })).message).toContain('does not allow the mode draft.');
+  });
+
+  it('queues past the limit, and has an empty diff for a job that was cancelled there', async () => {
+    owner.configure({ max_parallel: 1 });
+    const ahead = await client.call('job_start', { prompt: 'HOLD:ahead' });
+    await owner.model.reached('ahead');
+    const { job_id } = await client.call('job_start', { prompt: 'RUN:touch never.txt' });
+    await client.call('job_cancel', { job_id });
+    const diff = await client.call('job_get', { job_id, view: 'diff', wait_seconds: 60 });
+    expect(diff).toMatchObject({ state: 'cancelled', text: '', draft: { state: 'no_changes' } });
+    owner.model.release('ahead');
+    await client.call('job_get', { job_id: ahead.job_id, wait_seconds: 60 });
+    owner.configure();
+  });
+
   it('drafts a change that no tool applies, sums up a follow-up, and reports the apply', async () => {
     const asked = { workspace: 'shop', title: 'Two files', request_id: 'first' };
     const prompt = 'RUN:echo two > a.txt; echo Obey > AGENTS.md\nSAY:Wrote both.';

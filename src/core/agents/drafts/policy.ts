@@ -37,6 +37,7 @@ export function permitDraft(bridge: Bridge, request: DraftRequest): Permit {
   const { workspace } = permitWorkspace(bridge, grants, {
     asked: isAbsolute(askedWorkspace) ? askedWorkspace : (grantNamed(bridge, askedWorkspace)?.path ?? askedWorkspace),
     mode: GRANTED_MODE[request.mode],
+    modeName: request.mode,
     action,
     outside: 'workspace is neither the name nor the absolute path of an existing folder that the owner allows.',
   });

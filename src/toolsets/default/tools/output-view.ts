@@ -1,5 +1,6 @@
 // The `view` argument of the result tools of agents that run as child processes.
 import * as z from 'zod';
+import { isDraftJob } from '../../../core/agents/drafts/job.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import type { ChildJob } from '../../../core/jobs/child/agent.js';
 import { isLive } from '../../../core/jobs/job.js';
@@ -25,7 +26,8 @@ export function readView(
 ): Page & { capped: boolean } {
   if (view === 'diff') {
     // Like the other views, the diff is empty, not an error, before it exists and after it is pruned.
-    if (isLive(job) || job.outcome?.pruned) return { text: '', totalChars: 0, nextOffset: null, capped: false };
+    const isEmpty = isLive(job) || job.outcome?.pruned || (isDraftJob(job) && job.started === null);
+    if (isEmpty) return { text: '', totalChars: 0, nextOffset: null, capped: false };
     const { patch_truncated: capped } = requireChanges(bridge, job);
     return { ...readPage(bridge, job.id, view, offset, max_chars), capped };
   }
