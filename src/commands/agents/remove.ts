@@ -3,7 +3,8 @@ import { type AgentList, AgentsCommand, agentNames } from '../../cli/agents-comm
 import { removeAgents } from '../../owner/setup/agents.js';
 
 export default class AgentsRemove extends AgentsCommand {
-  static override summary = 'Give an agent no more drafts. Its running jobs and waiting drafts stay.';
+  static override summary = 'Take an agent off the list. Its running jobs and waiting drafts stay.';
+  static override description = "Codex's own tools in the core toolset go by codex.enabled, and not by this list.";
   static override examples = ['bridge agents remove hermes'];
 
   static override args = { names: Args.string({ ...agentNames, required: true, description: 'The agents.' }) };
