@@ -18,7 +18,7 @@ export type DraftAnswer = 'applied' | 'discarded' | 'skipped' | 'quit' | 'refuse
 const LOOK_AGAIN_MS = 500;
 
 /** The diff comes first, so that a long one cannot push the notes off the screen. All of it goes to stderr. */
-export async function showDraft(bridge: Bridge, job: Job): Promise<void> {
+async function showDraft(bridge: Bridge, job: Job): Promise<void> {
   process.stderr.write(`\n${formatPatch(await patchOf(bridge, job))}\n`);
   printNotice(`${formatDraft(bridge, job)}\n`);
 }
