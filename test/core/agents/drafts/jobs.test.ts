@@ -8,7 +8,7 @@ import { startChatGpt } from '../../../support/chatgpt.js';
 import { writeCodexConfig } from '../../../support/codex.js';
 import { DRAFT_NEEDS } from '../../../support/drafts.js';
 import { describeNeeding } from '../../../support/needs.js';
-import { killSupervisor, query } from '../../../support/processes.js';
+import { killSupervisor } from '../../../support/processes.js';
 import { scratch, writeFiles } from '../../../support/scratch.js';
 import { newOwner, pathsOf } from './support.js';
 
@@ -103,7 +103,7 @@ describeNeeding(DRAFT_NEEDS, 'a sandboxed job', () => {
     });
     expect(owner.model.requests[0].body.reasoning.effort).toBe('high');
     expect((await owner.cli('jobs', 'show', job_id)).stdout).toMatch(/Tidy.*scripted/s);
-    expect((await owner.cli('jobs', 'logs', job_id)).stdout).toMatch(/\$ .*echo printed/);
+    expect((await owner.cli('jobs', 'logs', job_id)).stdout).toMatch(/^command .*echo printed/m);
     const events = auditEvents(owner.home).filter(({ component }) => component === 'draft');
     expect(events.map(({ action, details }) => [action, details.agent])).toEqual([
       ['submit', 'codex'],
@@ -136,7 +136,7 @@ describeNeeding(DRAFT_NEEDS, 'a sandboxed job', () => {
     expect(await refusal()).toMatch(/cannot be shared/);
     owner.configure({ agents: [] });
     expect(await refusal()).toMatch(/^not_configured/);
-    expect(query(owner.home, 'SELECT id FROM jobs')).toEqual([]);
+    expect(await client.call('job_list')).toEqual({ jobs: [] });
   });
 
   it('never runs without its sandbox', async () => {
@@ -153,11 +153,14 @@ describeNeeding(DRAFT_NEEDS, 'a sandboxed job', () => {
     expect(await client.refusal('job_start', { prompt: 'Refused.' })).toMatchObject({
       code: 'unavailable',
       message: expect.stringContaining('No permissions'),
-      suggested_action: expect.stringContaining('The owner can mend it'),
     });
     owner.model.release('first');
     expect(await client.ended(queued)).toMatchObject({ state: 'failed', cause: expect.stringContaining('bwrap') });
     expect(owner.model.requestsWith('Queued.')).toEqual([]);
+
+    const without = await owner.serve({ env: { PATH: scratch() } });
+    const { content } = await without.reply('job_start', { prompt: 'Refused.' });
+    expect(content[0].text).toMatch(/bubblewrap is not installed.*The owner can mend it: .*bubblewrap/s);
   });
 
   it('keeps a subscription logged in through three jobs across an expiry, and shows them no token', async () => {

@@ -70,4 +70,4 @@ export async function newOwner(options = {}) {
   };
 }
 
-export const pathsOf = ({ changes }) => changes?.files.map(({ path }) => path) ?? [];
+export const pathsOf = ({ changes }) => changes?.files.map(({ path }) => path).sort() ?? [];

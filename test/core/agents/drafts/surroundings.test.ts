@@ -98,7 +98,7 @@ describeNeeding({ ...DRAFT_NEEDS, npm: 'npm' }, "a job's surroundings", () => {
     const owner = await newOwner();
     owner.configure({ workspaces: [{ path: owner.workspace, allowed_hosts: [host] }] });
     const client = await owner.serve();
-    const ask = `RUN:node -e "fetch('http://${host}').then((r) => r.status, () => 'cut').then((r) => console.log('got', r))"`;
+    const ask = `RUN:node -e "http.get('http://${host}', (r) => console.log('got', r.resume().statusCode)).on('error', () => console.log('got', 'cut'))"`;
     const id = await client.start([ask, 'HOLD:asked', ask, 'SAY:done'].join('\n'));
     await owner.model.reached('asked');
     owner.configure();
