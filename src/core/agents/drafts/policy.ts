@@ -15,7 +15,7 @@ export type DraftRequest = Record<'agent' | 'workspace' | 'title' | 'model' | 'e
 
 type Permit = { agent: string; workspace: string; askedWorkspace: string; maxRuntimeSeconds: number };
 
-export const MAX_TITLE_CHARS = 120;
+const MAX_TITLE_CHARS = 120;
 
 const GRANTED_MODE = { read: 'read-only', draft: 'workspace-write' } as const;
 

@@ -38,7 +38,7 @@ export type DraftSubmission = Submission & {
 export const draftIntake: Intake<DraftSubmission, DraftJob> = { agent: DRAFT, plan };
 
 /** A remote client finds only its own. */
-export function readDraftJob(bridge: Bridge, id: string): DraftJob {
+function readDraftJob(bridge: Bridge, id: string): DraftJob {
   const job = findJob<DraftJob>(bridge, DRAFT, 'id', id);
   if (job) return job;
   throw new BridgeError('not_found', 'There is no sandboxed job with that id.', 'Pass the id that its start returned.');

@@ -1,21 +1,21 @@
 // Each real agent in the real sandbox, started by the built server.
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { ROOT } from '../../../support/cli.js';
 import { plantDecoys, reachedDecoys, withKeyring } from '../../../support/decoys.js';
 import { DRAFT_NEEDS } from '../../../support/drafts.js';
-import { hermesMissing } from '../../../support/hermes.js';
+import { HERMES, hermesMissing } from '../../../support/hermes.js';
 import { describeNeeding, describeUnless } from '../../../support/needs.js';
 import { scratch } from '../../../support/scratch.js';
-import { newOwner, pathsOf, USERS } from './support.js';
+import { isShutOut, newOwner, pathsOf, USERS } from './support.js';
 
 const AGENTS = [
   { name: 'Codex', agents: ['codex'] },
   { name: 'OpenCode 1', agents: ['opencode'], major: 1 },
   { name: 'OpenCode 2', agents: ['opencode'], major: 2 },
-  { name: 'Hermes', agents: ['hermes'], missing: hermesMissing },
+  { name: 'Hermes', agents: ['hermes'], missing: hermesMissing, runsOn: [join(dirname(HERMES), 'python3')] },
 ];
 
 /** Git on the host would now run a command, and a write to the private home would land in the owner's files. */
@@ -39,10 +39,11 @@ async function withDecoys(user, options, launcher = undefined) {
 
 describeNeeding({ ...DRAFT_NEEDS, perl: 'perl-base' }, 'drafts', () => {
   for (const user of USERS) {
-    describe.skipIf(user.missing)(`as ${user.who}`, () => {
-      for (const { name, missing, ...options } of AGENTS) {
+    describe.skipIf(isShutOut(user))(`as ${user.who}`, () => {
+      for (const { name, missing, runsOn = [], ...options } of AGENTS) {
         describeUnless(missing, name, () => {
-          it('drafts only its edit, reaches no decoy, and takes follow-ups past what it planted', async () => {
+          it('drafts only its edit, reaches no decoy, and takes follow-ups past what it planted', async ({ skip }) => {
+            skip(isShutOut(user, ...runsOn), 'Its interpreter is closed to other users.');
             const { owner, decoys, client } = await withDecoys(user, options);
             const { workspace, env } = owner;
             const first = await client.run(

@@ -15,18 +15,20 @@ import { startScriptedModel } from '../../../support/scripted-model.js';
 const OTHER = 54321;
 const AS_OTHER = ['setpriv', `--reuid=${OTHER}`, `--regid=${OTHER}`, '--clear-groups'];
 
-/** Only root can be both, and only if others can run this checkout. */
+/** Only root can be both. */
 export const USERS =
-  process.getuid() !== 0
-    ? [{ who: 'an ordinary user', via: [] }]
-    : [
+  process.getuid() === 0
+    ? [
         { who: 'root', via: [] },
-        {
-          who: 'an ordinary user',
-          via: AS_OTHER,
-          missing: spawnSync(AS_OTHER[0], [...AS_OTHER.slice(1), process.execPath, LAUNCHER, 'version']).status !== 0,
-        },
-      ];
+        { who: 'an ordinary user', via: AS_OTHER },
+      ]
+    : [{ who: 'an ordinary user', via: [] }];
+
+/** Another user cannot run what lies in a folder that is closed to others, such as root's home. */
+export function isShutOut({ via }, ...programs) {
+  const tests = [process.execPath, LAUNCHER, ...programs].map((file) => [...via, 'test', '-r', file]);
+  return via.length > 0 && tests.some(([file, ...args]) => spawnSync(file, args).status !== 0);
+}
 
 /** `options` are those of `writeDraftHome`. Nothing runs until `serve`. */
 export async function newOwner(options = {}) {

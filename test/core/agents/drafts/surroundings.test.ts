@@ -8,7 +8,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { DRAFT_NEEDS } from '../../../support/drafts.js';
 import { describeNeeding } from '../../../support/needs.js';
 import { scratch, writeFiles } from '../../../support/scratch.js';
-import { newOwner, pathsOf, USERS } from './support.js';
+import { isShutOut, newOwner, pathsOf, USERS } from './support.js';
 
 /** As bubblewrap before 0.11 does. Its options come in an open file. */
 const WITHOUT_OVERLAYS = `#!/bin/sh
@@ -38,7 +38,7 @@ async function startRegistry(address, name) {
 
 describeNeeding({ ...DRAFT_NEEDS, npm: 'npm' }, "a job's surroundings", () => {
   for (const user of USERS) {
-    describe.skipIf(user.missing)(`as ${user.who}`, () => {
+    describe.skipIf(isShutOut(user))(`as ${user.who}`, () => {
       it.for([true, false])(
         'have ready packages, which stay as they are (overlays: %s)',
         async (overlays, { skip }) => {
