@@ -1,5 +1,5 @@
 // The life of a sandboxed job, with real Codex behind the built server.
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { isSandboxRunning } from '../../../../src/core/os/sandbox/processes.js';
@@ -92,6 +92,48 @@ describeNeeding(DRAFT_NEEDS, 'a sandboxed job', () => {
     );
     expect(job).toMatchObject({ state: 'failed', cause: expect.stringContaining('jobs.max_disk_mib') });
     expect(pathsOf(job)).toEqual(['kept.txt']);
+  });
+
+  it('is stopped when it has used up its requests to the model', async () => {
+    const owner = await newOwner();
+    const client = await owner.serve();
+    const spend =
+      "(async () => { for (let n = 0; n < 2001; n++) await fetch('http://127.0.0.1:13129/models').then((r) => r.text()) })()";
+    const job = await client.run(`RUN:node -e "${spend}"; sleep 600`);
+    expect(job).toMatchObject({ state: 'failed', cause: expect.stringContaining('budget of 2000 requests') });
+    expect(owner.stored(job.job_id).outcome.reason).toBe('budget_exceeded');
+  });
+
+  it('does not start if its workspace became a link while it was queued, and leaves nothing', async () => {
+    const owner = await newOwner({ jobs: { max_parallel: 1 }, files: { 'a.txt': '', 'sub/b.txt': '' } });
+    const client = await owner.serve();
+    const sub = join(owner.workspace, 'sub');
+    const first = await client.start('HOLD:first');
+    const queued = await client.start('Queued.', { workspace: sub });
+    await owner.model.reached('first');
+    rmSync(sub, { recursive: true });
+    symlinkSync(scratch({ 'private.txt': '' }), sub);
+    owner.model.release('first');
+    expect(await client.ended(queued)).toMatchObject({ state: 'failed', cause: expect.stringContaining('a link') });
+    expect([owner.inState('drafts'), owner.inState('sandboxes')]).toEqual([[first], [first]]);
+  });
+
+  it('has a working git in a subfolder and in a linked worktree', async () => {
+    const owner = await newOwner({ files: { 'beside.txt': '', 'sub/b.txt': '' } });
+    const linked = join(owner.env.HOME, 'linked');
+    owner.git('worktree', 'add', '-q', linked);
+    owner.config.codex.workspaces.push({ path: linked });
+    owner.configure();
+    const client = await owner.serve();
+    for (const workspace of [join(owner.workspace, 'sub'), linked]) {
+      const job = await client.run(
+        'RUN:echo x > c.txt; git add -A; git commit -qm New; git show --format=%s --name-only | xargs; git log --format=%s | xargs',
+        { workspace },
+      );
+      expect(pathsOf(job)).toEqual(['c.txt']);
+      expect(owner.heard()).toMatch(/^New (sub\/)?c\.txt\nNew Begin$/m);
+    }
+    expect(owner.git('log', '--all', '--format=%s')).toBe('Begin\n');
   });
 
   it('shows the owner its agent and steps, and logs no prompt', async () => {
