@@ -42,8 +42,7 @@ export default class Run extends BridgeCommand {
   };
 
   async run(): Promise<object> {
-    const { args, flags } = await this.parse(Run);
-    const bridge = this.open(flags);
+    const { bridge, args, flags } = await this.open(Run);
     const { agent = null, model = null, effort = null, read } = flags;
     const followUp = flags['follow-up'] === undefined ? null : findByPrefix(bridge, flags['follow-up']).id;
     const workspace = followUp === null ? currentWorkspace(bridge, process.cwd(), { writes: !read }) : null;

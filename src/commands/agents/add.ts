@@ -12,8 +12,7 @@ export default class AgentsAdd extends AgentsCommand {
   static override args = { names: Args.string({ ...agentNames, required: true, description: 'The agents.' }) };
 
   async run(): Promise<AgentList> {
-    const { args, flags } = await this.parse(AgentsAdd);
-    const bridge = this.open(flags);
+    const { bridge, args } = await this.open(AgentsAdd);
     await addAgents(bridge, args.names);
     const list = await this.showAgents(bridge);
     for (const { name } of list.agents.filter(({ name, ready }) => ready && args.names.includes(name))) {

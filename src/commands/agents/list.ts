@@ -9,7 +9,7 @@ export default class AgentsList extends AgentsCommand {
   static override args = { names: Args.string({ ...agentNames, description: 'Default: those that you have chosen.' }) };
 
   async run(): Promise<AgentList> {
-    const { args, flags } = await this.parse(AgentsList);
-    return this.showAgents(this.open(flags), args.names?.length ? args.names : undefined);
+    const { bridge, args } = await this.open(AgentsList);
+    return this.showAgents(bridge, args.names?.length ? args.names : undefined);
   }
 }

@@ -10,8 +10,7 @@ export default class AgentsRemove extends AgentsCommand {
   static override args = { names: Args.string({ ...agentNames, required: true, description: 'The agents.' }) };
 
   async run(): Promise<AgentList> {
-    const { args, flags } = await this.parse(AgentsRemove);
-    const bridge = this.open(flags);
+    const { bridge, args } = await this.open(AgentsRemove);
     const removed = removeAgents(bridge, args.names);
     this.show(removed ? `Removed ${args.names.join(', ')}.\n` : 'Nothing changed: that agent was not chosen.\n');
     return this.showAgents(bridge);

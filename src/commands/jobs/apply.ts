@@ -40,8 +40,7 @@ export default class JobsApply extends BridgeCommand {
   };
 
   async run(): Promise<object> {
-    const { args, argv, flags } = await this.parse(JobsApply);
-    const bridge = this.open(flags);
+    const { bridge, args, argv, flags } = await this.open(JobsApply);
     const job = findByPrefix(bridge, args.id);
     const { commit, branch, message } = flags;
     const choice = { paths: argv.slice(1).map(String), commit, branch, message };

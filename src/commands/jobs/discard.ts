@@ -15,8 +15,7 @@ export default class JobsDiscard extends BridgeCommand {
   };
 
   async run(): Promise<object> {
-    const { args, flags } = await this.parse(JobsDiscard);
-    const bridge = this.open(flags);
+    const { bridge, args, flags } = await this.open(JobsDiscard);
     const job = findByPrefix(bridge, args.id);
     const { state } = await discardJob(bridge, job, { reason: flags.reason });
     this.show(state === 'partly_applied' ? 'Discarded the rest. What you applied stays.' : 'Discarded.');

@@ -26,8 +26,7 @@ export default class WorkspaceAllow extends WorkspaceCommand {
   static override flags = { remove: Flags.boolean({ summary: 'Take these hosts off the list.' }) };
 
   async run(): Promise<WorkspaceList> {
-    const { args, flags } = await this.parse(WorkspaceAllow);
-    const bridge = this.open(flags);
+    const { bridge, args, flags } = await this.open(WorkspaceAllow);
     (flags.remove ? disallowHosts : allowHosts)(bridge, args.folder, args.hosts);
     return this.showWorkspaces(bridge);
   }

@@ -29,7 +29,7 @@ export default class WorkspaceShare extends WorkspaceCommand {
   };
 
   async run(): Promise<WorkspaceList> {
-    const { args, flags } = await this.parse(WorkspaceShare);
+    const { bridge, args, flags } = await this.open(WorkspaceShare);
     const [paths, variables] = [args.paths ?? [], flags.env ?? []];
     if (paths.length + variables.length === 0) {
       throw new BridgeError(
@@ -38,7 +38,6 @@ export default class WorkspaceShare extends WorkspaceCommand {
         'See `bridge workspace share --help`.',
       );
     }
-    const bridge = this.open(flags);
     if (flags.remove) unshare(bridge, args.folder, paths, variables);
     else {
       for (const secret of share(bridge, args.folder, paths, variables)) {

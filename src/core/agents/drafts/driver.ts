@@ -19,7 +19,7 @@ type Run = Supervision<DraftJob>;
 
 export const driver: Driver<DraftJob> = {
   async drive(run) {
-    const cancelled = await awaitTurn(run, run.job.spec.maxParallel);
+    const cancelled = await awaitTurn(run, { limit: run.job.spec.maxParallel });
     if (cancelled) return cancelled;
     let ending: Ending;
     try {

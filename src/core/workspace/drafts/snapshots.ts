@@ -2,13 +2,13 @@
 import { Git } from '../changes/git.js';
 import type { Snapshot } from '../changes/manifest.js';
 import { writeSnapshot } from '../changes/snapshot.js';
-import { type Survey, type SurveyRequest, surveyWorkspace } from '../changes/survey.js';
+import { type Survey, Surveyor, type SurveyRequest } from '../changes/survey.js';
 import { FolderChecker } from '../changes/uncovered.js';
 import { walkWorkspace } from '../changes/walk.js';
 
 /** The state of the owner's repositories is dropped, since it is not the job's doing. */
 export async function surveyFor(scratch: string, request: Omit<SurveyRequest, 'nested'>): Promise<Survey> {
-  const survey = await Git.using(scratch, (git) => surveyWorkspace(git, { ...request, nested: true }));
+  const survey = await Git.using(scratch, (git) => new Surveyor(git, { ...request, nested: true }).run());
   return { ...survey, repositories: new Map([...survey.repositories.keys()].map((path) => [path, {}])) };
 }
 
