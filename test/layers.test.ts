@@ -61,10 +61,7 @@ it('imports nothing from a folder above', () => {
   const placeOf = (file) => FOLDERS.indexOf(dirname(file));
   const own = imports.filter(({ name }) => name.startsWith('.'));
   expect(own.length).toBeGreaterThan(500);
-  // An agent's registration names its draft half, which builds on the rest of the agent's folder.
-  const registers = ({ file, name }) => file.endsWith('/agent.ts') && name.startsWith('./draft/');
-  const upwards = own.filter(({ file, name }) => placeOf(join(dirname(file), name)) < placeOf(file));
-  expect(upwards.filter((found) => !registers(found))).toEqual([]);
+  expect(own.filter(({ file, name }) => placeOf(join(dirname(file), name)) < placeOf(file))).toEqual([]);
 });
 
 it('keeps oclif and MCP out of the core', () => {

@@ -1,9 +1,12 @@
 // The one registration of agents: every kind of job, by the name in its `agent` column.
 import type { Agent, AgentProgram } from '../core/agents/agent.js';
 import { codex } from '../core/agents/codex/agent.js';
+import { codexDraft } from '../core/agents/codex/draft/agent.js';
 import { draft } from '../core/agents/drafts/agent.js';
 import { hermes } from '../core/agents/hermes/agent.js';
+import { hermesDraft } from '../core/agents/hermes/draft/agent.js';
 import { opencode } from '../core/agents/opencode/agent.js';
+import { opencodeDraft } from '../core/agents/opencode/draft/agent.js';
 import type { OwnerSide } from '../core/agents/owner-side.js';
 import type { Config } from '../core/base/config/schema.js';
 import { BridgeError } from '../core/base/errors.js';
@@ -11,9 +14,9 @@ import type { Job } from '../core/jobs/job.js';
 import type { Driver } from '../core/jobs/supervision.js';
 
 export const AGENTS: Record<string, Agent> = {
-  hermes,
-  codex,
-  opencode,
+  hermes: { ...hermes, draft: hermesDraft },
+  codex: { ...codex, draft: codexDraft },
+  opencode: { ...opencode, draft: opencodeDraft },
   draft,
   ask: { supervisor: () => import('./ask/driver.js'), owner: () => import('./ask/owner.js') },
   worker: { supervisor: () => import('./worker/batch/driver.js'), owner: () => import('./worker/batch/owner.js') },

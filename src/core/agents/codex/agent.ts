@@ -8,7 +8,6 @@ export const codex: Agent = {
   title: 'Codex',
   supervisor: () => import('./driver.js'),
   owner: () => import('./owner.js'),
-  draft: { planner: () => import('./draft/planner.js'), runner: () => import('./draft/runner.js') },
   checks: async (bridge) => (await import('./checks.js')).codexChecks(bridge),
   program: ({ codex }) => ({
     name: codex.binary,

@@ -4,7 +4,6 @@ export const hermes: Agent = {
   title: 'Hermes',
   supervisor: () => import('./driver.js'),
   owner: () => import('./owner.js'),
-  draft: { planner: () => import('./draft/planner.js'), runner: () => import('./draft/runner.js') },
   // As in hermes-mcp-bridge's log, a run is filed under Hermes's own id, and `submit` means that Hermes accepted it.
   // The steps before that are filed under the job's id, which `job_id` gives.
   auditWords(step, { id, nativeId }) {

@@ -8,7 +8,6 @@ export const opencode: Agent = {
   title: 'OpenCode',
   supervisor: () => import('./driver.js'),
   owner: () => import('./owner.js'),
-  draft: { planner: () => import('./draft/planner.js'), runner: () => import('./draft/runner.js') },
   checks: async (bridge) => (await import('./checks.js')).opencodeChecks(bridge),
   program: ({ opencode: { binary } }) => ({
     name: binary ?? 'opencode',
