@@ -50,13 +50,26 @@ export function permit(bridge: Bridge, request: CodexRequest): Permit {
   const policy = policyOf(bridge, grant);
 
   checkPrompt(request.prompt, policy.max_prompt_chars);
-  const prompt = foldCase(request.prompt);
-  if (policy.deny_prompt_patterns.some((pattern) => prompt.includes(foldCase(pattern)))) {
-    throw new BridgeError('policy_denied', 'The prompt holds a text that the owner denies here.', 'Ask the owner.');
-  }
+  checkNotDenied(policy, request.prompt);
   checkOverride('model', request.model, policy.allowed_models);
   checkOverride('reasoning_effort', request.effort, policy.allowed_reasoning_efforts);
   return { policy, workspace, mode };
+}
+
+/**
+ * Holds a sandboxed job to the limits that the owner wrote for its workspace. Denied texts bind every agent. The lists
+ * of models and efforts bind only Codex, and only if they name any: such a job may choose its model by default.
+ */
+export function checkWrittenLimits(
+  bridge: Bridge,
+  grant: Grant,
+  { agent, prompt, model, effort }: Pick<CodexRequest, 'prompt' | 'model' | 'effort'> & { agent: string },
+): void {
+  const policy = policyOf(bridge, grant);
+  checkNotDenied(policy, prompt);
+  if (agent !== 'codex') return;
+  if (policy.allowed_models.length > 0) checkOverride('model', model, policy.allowed_models);
+  if (policy.allowed_reasoning_efforts.length > 0) checkOverride('effort', effort, policy.allowed_reasoning_efforts);
 }
 
 /** What Codex's sandbox must hide. `also` adds the paths that the server found, whose CODEX_HOME may differ from ours. */
@@ -81,6 +94,13 @@ export function checkCodexMayWrite(bridge: Bridge, workspace: string): void {
 
 function codexSettings(): Record<string, string> {
   return { "Codex's own settings": locateCodexHome() };
+}
+
+function checkNotDenied(policy: CodexPolicy, text: string): void {
+  const prompt = foldCase(text);
+  if (policy.deny_prompt_patterns.some((pattern) => prompt.includes(foldCase(pattern)))) {
+    throw new BridgeError('policy_denied', 'The prompt holds a text that the owner denies here.', 'Ask the owner.');
+  }
 }
 
 function checkOverride(name: string, value: string | null, allowed: string[]): void {

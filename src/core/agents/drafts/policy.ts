@@ -5,7 +5,7 @@ import { BridgeError } from '../../base/errors.js';
 import { countChars } from '../../base/text/code-points.js';
 import { checkPrompt } from '../../jobs/input.js';
 import { type Grant, grantNamed, listGrants, permitWorkspace } from '../../workspace/grants.js';
-import { permit } from '../codex/policy.js';
+import { checkWrittenLimits, permit } from '../codex/policy.js';
 import type { DraftMode } from './job.js';
 
 export type DraftRequest = Record<'agent' | 'workspace' | 'title' | 'model' | 'effort', string | null> & {
@@ -34,7 +34,7 @@ export function permitDraft(bridge: Bridge, request: DraftRequest): Permit {
   const grants = draftGrants(bridge);
   const askedWorkspace = request.workspace ?? onlyWorkspace(grants);
   const action = 'job_options lists the workspaces. The owner adds one with `bridge workspace add DIR --write`.';
-  const { workspace } = permitWorkspace(bridge, grants, {
+  const { workspace, grant } = permitWorkspace(bridge, grants, {
     asked: isAbsolute(askedWorkspace) ? askedWorkspace : (grantNamed(bridge, askedWorkspace)?.path ?? askedWorkspace),
     mode: GRANTED_MODE[request.mode],
     modeName: request.mode,
@@ -43,6 +43,7 @@ export function permitDraft(bridge: Bridge, request: DraftRequest): Permit {
   });
   checkPrompt(request.prompt, jobs.max_prompt_chars);
   checkWords(request);
+  checkWrittenLimits(bridge, grant, { ...request, agent });
   return { agent, workspace, askedWorkspace, maxRuntimeSeconds: jobs.max_runtime_seconds };
 }
 

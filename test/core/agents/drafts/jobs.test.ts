@@ -174,6 +174,10 @@ describeNeeding(DRAFT_NEEDS, 'a sandboxed job', () => {
     expect(await refusal({ effort: 'high"\n' })).toMatch(/^invalid_argument: effort/);
     expect(await refusal({ title: 'x'.repeat(121) })).toMatch(/^invalid_argument: title/);
     expect(await refusal({ prompt: 'x'.repeat(32_001) })).toMatch(/^limit_exceeded/);
+    Object.assign(owner.config.codex.workspaces[0], { deny_prompt_patterns: ['deploy'], allowed_models: ['small'] });
+    owner.configure();
+    expect(await refusal({ prompt: 'DEPLOY it.' })).toMatch(/text that the owner denies/);
+    expect(await refusal({ model: 'large' })).toMatch(/does not allow that model/);
     owner.configure({ workspaces: [{ path: owner.workspace, shared_paths: [join(owner.home, 'state')] }] });
     expect(await refusal()).toMatch(/cannot be shared/);
     owner.configure({ agents: [] });
