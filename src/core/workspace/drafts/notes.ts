@@ -13,6 +13,7 @@ export const NOTE_KINDS = {
   shell: 'can run when a shell enters the folder',
   link: 'is a new or changed symlink',
   executable: 'is newly executable',
+  not_shown: 'is binary or too large, so the diff does not show what it holds',
 } as const;
 
 /** `detail` is a link's target, or the entries of a package.json that changed. It is the job's text. */
@@ -41,18 +42,33 @@ const NAMES: [Note['kind'], RegExp][] = [
   ['shell', named('.envrc .direnv mise.toml .mise* .tool-versions flake.nix shell.nix .autoenv*')],
 ];
 
-/** The fields of a package.json that hold commands, or say which program runs them. */
-const COMMAND_FIELDS = ['scripts', 'bin', 'packageManager', 'husky', 'simple-git-hooks', 'lint-staged'];
+/** The fields of a package.json that hold commands, say which program runs them, or bring in packages with their own. */
+const COMMAND_FIELDS = [
+  ...['scripts', 'bin', 'packageManager', 'husky', 'simple-git-hooks', 'lint-staged'],
+  ...[
+    'dependencies',
+    'devDependencies',
+    'optionalDependencies',
+    'peerDependencies',
+    'overrides',
+    'resolutions',
+    'pnpm',
+  ],
+];
 
 /** `folder` holds the content of the changes, and `hooks` is the folder of the repository's own hooks. */
 export function findNotes(changes: Change[], folder: string, hooks: string | undefined): Note[] {
   return changes.flatMap((change) => {
-    if (change.protected || !change.after?.content) return [];
+    if (change.protected || !(change.before?.content || change.after?.content)) return [];
     const path = toText(change.path);
     const [before, after] = [stored(folder, change.before), stored(folder, change.after)];
     const notes: Note[] = [];
     const kind = hooks && path.startsWith(`${hooks}/`) ? 'hook' : NAMES.find(([, names]) => names.test(path))?.[0];
+    // An agent's settings may have held its limits, so their loss counts too.
+    if (!after?.content) return kind === 'agent_settings' ? [{ path, kind }] : [];
     if (kind) notes.push({ path, kind });
+    // One NUL in a comment makes a script binary to git, and it still runs.
+    if (!change.lines) notes.push({ path, kind: 'not_shown' });
     const commands = basename(path) === 'package.json' ? changedCommands(before, after) : [];
     if (commands.length > 0) notes.push({ path, kind: 'package_script', detail: commands.join(', ') });
     if (after?.type === 'symlink') notes.push({ path, kind: 'link', detail: after.read().toString() });
