@@ -1,12 +1,15 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { toBridgeError } from '../../base/errors.js';
 import { type Home, stateFolder } from '../../base/home.js';
+import { isWithin, realPath } from '../../base/paths.js';
 import { removeSandboxFolder } from '../../os/sandbox/folder.js';
 import { poolFolder } from '../changes/layout.js';
+import { toRaw } from '../changes/names.js';
 import { freeUnusedPacks } from '../changes/packs.js';
 import { resolveWorkspace } from '../changes/record.js';
 import { type CopyRequest, Filler } from './fill.js';
 import { type Copy, locateDraft, readCopy } from './layout.js';
+import { secretFinder, toCovers } from './secrets.js';
 import { snapshotCopy, surveyFor } from './snapshots.js';
 
 /**
@@ -15,12 +18,26 @@ import { snapshotCopy, surveyFor } from './snapshots.js';
  */
 export async function openCopy(home: Home, draft: string, request: CopyRequest): Promise<Copy> {
   try {
-    const copy = readCopy(home, draft) ?? (await makeCopy(home, draft, request));
-    // The owner may have removed an overlaid folder since the last job.
-    return { ...copy, mounts: copy.mounts.filter(({ source }) => existsSync(source)) };
+    const earlier = readCopy(home, draft);
+    return earlier ? recheckOverlays(earlier, request) : await makeCopy(home, draft, request);
   } catch (error) {
     throw toBridgeError(error);
   }
+}
+
+/** An overlay shows the owner's folder as it is now. Since the last job it may have gone, moved or gained a secret. */
+function recheckOverlays(copy: Copy, { protection }: CopyRequest): Copy {
+  const findSecrets = secretFinder(protection);
+  const hidden: string[] = [];
+  const mounts = copy.mounts.filter(({ kind, source }) => {
+    if (kind === 'copy') return true;
+    if (!existsSync(source) || realPath(source) !== source) return false;
+    const isGits = !isWithin(copy.workspace, source) || source.includes('/.git/');
+    const covers = isGits ? [] : toCovers(findSecrets(copy.workspace, toRaw(source)));
+    hidden.push(...(covers ?? []));
+    return covers !== undefined;
+  });
+  return { ...copy, mounts, hidden };
 }
 
 async function makeCopy(home: Home, draft: string, request: CopyRequest): Promise<Copy> {

@@ -1,10 +1,9 @@
 // Decides what goes into a copy, what is overlaid and what is left out.
-import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { isWithin, realPath } from '../../base/paths.js';
-import { unlessOutOfReach } from '../changes/entry.js';
-import { ancestorsOf, listFolder, type RawPath, toBytes, toRaw, toText } from '../changes/names.js';
+import { ancestorsOf, type RawPath, toBytes, toRaw, toText } from '../changes/names.js';
 import { openRepository, type Repository } from '../changes/repository.js';
 import { findRepository } from '../changes/survey.js';
 import { compileProtection, type Protection, type ProtectionTest } from '../protection.js';
@@ -12,6 +11,7 @@ import { Copier, suitsOverlay, type Verdict } from './copier.js';
 import { alternatesOf, copyGitFolder, excuseMissing } from './copy-git.js';
 import type { Copy, CopyMount } from './layout.js';
 import { OwnerGit } from './owner-git.js';
+import { holdsPackages, type SecretFinder, secretFinder, toCovers, tokenFilesOf } from './secrets.js';
 
 export type CopyRequest = {
   workspace: string;
@@ -22,9 +22,6 @@ export type CopyRequest = {
   shared?: string[];
 };
 
-/** Each hidden path costs the sandbox a mount, so a folder with more is copied without them. */
-const MAX_HIDDEN_IN_FOLDER = 50;
-
 /** Paths here are absolute, but for those in `ignored`. */
 export class Filler {
   private readonly copy: Copy;
@@ -33,6 +30,7 @@ export class Filler {
   private readonly files: RawPath;
   private readonly byName: ProtectionTest;
   private readonly byPlace: ProtectionTest;
+  private readonly findSecrets: SecretFinder;
   private readonly packageFolders: RawPath[] = [];
   private readonly leftOut = new Set<RawPath>();
   private readonly repositories: Repository[] = [];
@@ -49,6 +47,7 @@ export class Filler {
     this.files = toRaw(places.files);
     this.byName = compileProtection(protection);
     this.byPlace = compileProtection({ ...protection, exemptNames: ['*'] });
+    this.findSecrets = secretFinder(protection);
   }
 
   async run(): Promise<Copy> {
@@ -81,7 +80,7 @@ export class Filler {
     if (path === this.root) return 'copy';
     if (path.endsWith('/.git')) {
       const repository = openRepository(dirname(path));
-      if (repository) this.repositories.push(repository);
+      if (repository && this.mayShow(repository)) this.repositories.push(repository);
       return 'skip';
     }
     if (this.isProtected(path, isFolder)) {
@@ -91,28 +90,31 @@ export class Filler {
     if (!isFolder || !this.ignored.has(this.inside(path))) return 'copy';
     if (holdsPackages(path)) this.packageFolders.push(path);
     if (!this.isOverlaid(path)) return 'copy';
-    const hidden = this.findProtected(path);
-    if (hidden.length > MAX_HIDDEN_IN_FOLDER || hidden.some((each) => toRaw(toText(each)) !== each)) return 'copy';
-    this.copy.hidden.push(...hidden.map(toText));
+    const hidden = toCovers(this.findSecrets(this.copy.workspace, path));
+    if (!hidden) return 'copy';
+    this.copy.hidden.push(...hidden);
     this.mount('overlay', path, path);
     return 'hollow';
   }
 
-  /** Installed packages are not judged by name, since they need files such as certifi's `cacert.pem`. */
   private isProtected(path: RawPath, isFolder: boolean): boolean {
-    const test = this.packageFolders.some((folder) => isWithin(folder, path)) ? this.byPlace : this.byName;
-    return test(this.copy.workspace, toText(this.inside(path)), isFolder);
+    const packages = this.packageFolders.find((folder) => isWithin(folder, path));
+    if (packages && tokenFilesOf(packages).includes(path)) return true;
+    return (packages ? this.byPlace : this.byName)(this.copy.workspace, toText(this.inside(path)), isFolder);
   }
 
-  private findProtected(folder: RawPath): RawPath[] {
-    if (this.packageFolders.includes(folder)) {
-      return this.request.protection.paths.map(toRaw).filter((path) => isWithin(folder, path));
-    }
-    return unlessOutOfReach(() => listFolder(toBytes(folder)), []).flatMap(({ name, isFolder }) => {
-      const path = `${folder}/${name}`;
-      if (this.isProtected(path, isFolder)) return path;
-      return isFolder ? this.findProtected(path) : [];
-    });
+  /** A job that worked in place may have planted a `.git` whose parts are links to the owner's secrets. */
+  private mayShow({ own, common }: Repository): boolean {
+    return this.isStore(join(common, 'objects')) && !this.liesInProtectedPlace(realRaw(join(own, 'HEAD')));
+  }
+
+  private isStore(objects: RawPath): boolean {
+    const real = realRaw(objects);
+    return basename(real) === 'objects' && !this.liesInProtectedPlace(real);
+  }
+
+  private liesInProtectedPlace(real: RawPath): boolean {
+    return this.request.protection.paths.some((place) => isWithin(toRaw(place), real));
   }
 
   /** The job sees the repository's top folder with only its `.git`, its ignore rules and the workspace in it. */
@@ -120,6 +122,7 @@ export class Filler {
     const repository = findRepository(this.root);
     // One that spans the whole home, or tracks nothing here, is not this project's, and its history stays private.
     if (!repository || repository.top === this.root || isWithin(toText(repository.top), realPath(homedir()))) return;
+    if (!this.mayShow(repository)) return;
     const { top } = repository;
     const inner = relative(top, this.root);
     const git = await OwnerGit.open(top);
@@ -156,7 +159,7 @@ export class Filler {
 
   /** Puts a store of objects at `to`, which the job sees as `target`. Returns whether it was copied there. */
   private addObjects(store: RawPath, to: RawPath, target: RawPath): boolean {
-    const source = realpathSync.native(toBytes(store), 'latin1');
+    const source = realRaw(store);
     mkdirSync(toBytes(to), { recursive: true });
     const overlaid = this.isOverlaid(source);
     if (overlaid) this.mount('overlay', source, target);
@@ -167,7 +170,7 @@ export class Filler {
   /** The stores that `store` borrows from appear at their own paths, which is where git looks for them. */
   private addBorrowedObjects(store: RawPath): void {
     const { mounts } = this.copy;
-    for (const other of alternatesOf(store)) {
+    for (const other of alternatesOf(store).filter((each) => this.isStore(each))) {
       if (isWithin(this.root, other) || mounts.some(({ target }) => target === toText(other))) continue;
       const to = join(toRaw(this.places.folder), `borrowed-${mounts.length}`);
       if (this.addObjects(other, to, other)) this.mount('copy', to, other);
@@ -188,9 +191,6 @@ export class Filler {
   }
 }
 
-function holdsPackages(folder: RawPath): boolean {
-  return (
-    basename(folder) === 'node_modules' ||
-    ['pyvenv.cfg', 'conda-meta'].some((name) => existsSync(toBytes(join(folder, name))))
-  );
+function realRaw(path: RawPath): RawPath {
+  return realpathSync.native(toBytes(path), 'latin1');
 }

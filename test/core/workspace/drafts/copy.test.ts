@@ -48,6 +48,50 @@ describe('the copy', () => {
     expect([job.read('.venv/1000.js'), job.read('.venv/certifi/cacert.pem')]).toEqual(['1000', 'public']);
   });
 
+  it.each([true, false])("lacks the login in a venv's pip.conf (overlays: %s)", async (overlays) => {
+    const root = repository({ '.gitignore': '.venv\n' });
+    writeFiles(root, { ...bulk('.venv'), '.venv/pyvenv.cfg': '', '.venv/pip.conf': 'SECRET' });
+    const { copy, job } = await startDraft(root, { overlays });
+    expect(copy.hidden).toEqual(overlays ? [join(root, '.venv/pip.conf')] : []);
+    expect(fs.existsSync(job.at('.venv/pip.conf'))).toBe(false);
+  });
+
+  it('hides from a follow-up what an overlay has gained, and drops one that now lies behind a link', async () => {
+    const root = repository({ '.gitignore': 'data\n' });
+    writeFiles(root, { ...bulk('data'), ...bulk('inner/data') });
+    const { copy, open } = await startDraft(root);
+    expect([copy.mounts.length, copy.hidden]).toEqual([3, []]);
+    writeFiles(root, { 'data/deep/.env': 'SECRET' });
+    fs.symlinkSync('0.js', join(root, 'data/ca.crt'));
+    fs.rmSync(join(root, 'inner'), { recursive: true });
+    fs.symlinkSync(scratch({ 'data/decoy': 'SECRET' }), join(root, 'inner'));
+    const { mounts, hidden } = await open();
+    expect(mounts.map(({ target }) => target)).toEqual([root, join(root, 'data')]);
+    expect(hidden).toEqual([join(root, 'data/deep/.env')]);
+  });
+
+  it.each([
+    ['objects', 'open'],
+    ['objects', 'closed/objects'],
+    ['HEAD', 'closed/token'],
+  ])('does not follow a planted .git/%s to %s', async (part, target) => {
+    const secret = `${'a'.repeat(40)}SECRET`;
+    const decoys = scratch({ 'open/key': secret, 'closed/objects/key': secret, 'closed/token': secret });
+    const root = repository({ a: 'a' });
+    git(root, 'init', 'inner');
+    fs.rmSync(join(root, 'inner/.git', part), { recursive: true });
+    fs.symlinkSync(join(decoys, target), join(root, 'inner/.git', part));
+    const { job } = await startDraft(root, { protection: { ...PROTECTION, paths: [join(decoys, 'closed')] } });
+    expect(fs.readdirSync(job.at('inner'))).toEqual([]);
+  });
+
+  it('borrows no objects from a protected place', async () => {
+    const [closed, root] = [repository({ a: 'a' }), repository({ b: 'b' })];
+    writeFiles(root, { '.git/objects/info/alternates': `${closed}/.git/objects\n` });
+    const { copy } = await startDraft(root, { protection: { ...PROTECTION, paths: [closed] } });
+    expect(copy.mounts).toHaveLength(1);
+  });
+
   it('refuses a workspace past the limit, and leaves nothing behind', async () => {
     const root = scratch({ huge: '' });
     fs.truncateSync(join(root, 'huge'), 5 * 2 ** 30);
@@ -176,6 +220,19 @@ describe('the record', () => {
       'package.json package_script scripts.postinstall',
       'run executable',
       'tools/git/pre-push hook',
+    ]);
+  });
+
+  it('points out a script that the diff cannot show, a new dependency, and lost limits of an agent', async () => {
+    const files = { 'a.js': 'a\n', 'package.json': '{}', '.claude/settings.json': '{}', 'setup.py': '' };
+    const { job, record, home } = await startDraft(repository(files));
+    job.write({ 'a.js': '// \0\nrun()\n', 'package.json': '{"dependencies":{"left":"1"}}' });
+    for (const name of ['.claude/settings.json', 'setup.py']) fs.rmSync(job.at(name));
+    await record();
+    expect(readReview(home, 'job').notes.map((note) => Object.values(note).join(' '))).toEqual([
+      '.claude/settings.json agent_settings',
+      'a.js not_shown',
+      'package.json package_script dependencies.left',
     ]);
   });
 
