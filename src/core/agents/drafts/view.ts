@@ -19,6 +19,7 @@ import type { DraftRunner } from '../draft-agent.js';
 import { prepareTurn } from '../draft-home.js';
 import type { DraftJob } from './job.js';
 import { portsOf, RELAY } from './services.js';
+import { secretsInAgentShares, secretsOnPath } from './strays.js';
 
 /** Refuses what no sandbox may show. It runs at submission, and again at the start, since links can change. */
 export function checkView(workspace: string, sharedPaths: string[], protection: Protection): void {
@@ -62,6 +63,11 @@ export async function prepareLaunch(home: Home, job: DraftJob, runner: DraftRunn
     relay: `http://127.0.0.1:${RELAY.port}`,
   });
   const atOwnPath = [...plan.installation, ...spec.sharedPaths].filter((path) => isMissingFrom(copy, path));
+  const secrets = [
+    ...copy.hidden,
+    ...secretsOnPath(toolchains, protection),
+    ...secretsInAgentShares(shares, protection),
+  ];
   const inside: Sandbox = {
     ...{ ...place, cwd: workspace, caps, support, ports: portsOf(job) },
     mounts: [
@@ -70,7 +76,7 @@ export async function prepareLaunch(home: Home, job: DraftJob, runner: DraftRunn
       ...atOwnPath.map((path) => share(path, path)),
       ...shares.map(({ source, inHome }) => share(source, join(place.home, inHome))),
     ],
-    hidden: [...toolchains.hidden, ...copy.hidden.filter((path) => !shared.includes(path))],
+    hidden: [...toolchains.hidden, ...secrets.filter((path) => !shared.includes(path))],
     variables: { ...(await carrySettings(place)), ...own },
   };
   return { workFolder: workspace, access: { sandbox: 'bridge', inside }, command: () => launch };

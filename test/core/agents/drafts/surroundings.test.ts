@@ -1,7 +1,7 @@
 // What a job is given besides its files: packages, hosts and shares.
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
@@ -106,6 +106,24 @@ describeNeeding({ ...DRAFT_NEEDS, npm: 'npm' }, "a job's surroundings", () => {
     await client.ended(id);
     expect(owner.heard()).toMatch(/got 200.*got cut/s);
     expect(requests).toHaveLength(1);
+  });
+
+  it('hold skills and the programs on PATH, without the secrets that lie among them', async () => {
+    const owner = await newOwner();
+    const { HOME, CODEX_HOME } = owner.env;
+    writeFiles(join(CODEX_HOME, 'skills'), {
+      'tidy/SKILL.md': 'shared skill\n',
+      'tidy/scripts/.env': 'hush-hush\n',
+      'tidy/.git/config': 'hush-hush\n',
+      'credentials.json': 'hush-hush\n',
+    });
+    writeFiles(HOME, { '.ssh/work': 'hush-hush\n', 'bin/.env.local': 'hush-hush\n', 'bin/app/key.pem': 'hush-hush\n' });
+    symlinkSync(join(HOME, '.ssh/work'), join(CODEX_HOME, 'skills/linked'));
+    writeFileSync(join(HOME, 'bin/detect-secrets'), '#!/bin/sh\necho program ran\n', { mode: 0o755 });
+    const client = await owner.serve({ env: { PATH: `${HOME}/bin:${process.env.PATH}` } });
+    await client.run('RUN:grep -rhE "hush-|shared sk" ~/.codex/skills ~/bin; detect-secrets');
+    expect(owner.heard()).toMatch(/shared skill.*program ran/s);
+    expect(owner.heard()).not.toContain('hush-hush');
   });
 
   it('hold what the owner shares, read-only and outside the diff', async () => {
