@@ -21,6 +21,8 @@ export const FATES = {
   expired: 'The draft expired before the owner applied it.',
 } as const;
 
+const UNRECORDED = "What the draft's last job changed is not on record, so it cannot be applied.";
+
 const CLOSINGS = { applied: 'was applied', discarded: 'was discarded', expired: 'has expired', unused: 'has expired' };
 
 export type Fate = {
@@ -72,7 +74,7 @@ export function toFate(runtime: Runtime, row: DraftRow): Fate {
   return {
     draft: row.id,
     state,
-    message: [FATES[state], remarkOn(row, state)].filter(Boolean).join(' '),
+    message: describe(row, state, jobs, latest),
     open,
     waits: open && ['waiting', 'partly_applied', 'apply_unfinished'].includes(state),
     latest,
@@ -104,6 +106,15 @@ function stateOnceClosed({ closed, taken }: DraftRow): Fate['state'] {
   if (closed === 'applied') return 'undone';
   if (closed === 'discarded') return 'discarded';
   return closed === 'unused' ? 'no_changes' : 'expired';
+}
+
+function describe(row: DraftRow, state: Fate['state'], jobs: Job[], latest: string | null): string {
+  const last = jobs.find(({ started }) => started !== null);
+  const unrecorded = last !== undefined && !onlyReads(last) && !last.outcome?.pruned && last.id !== latest;
+  if (unrecorded && state === 'no_changes') return UNRECORDED;
+  return [FATES[state], remarkOn(row, state), unrecorded && state === 'waiting' && UNRECORDED]
+    .filter(Boolean)
+    .join(' ');
 }
 
 function remarkOn({ closed, branch }: DraftRow, state: Fate['state']): string | undefined {

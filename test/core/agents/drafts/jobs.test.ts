@@ -54,6 +54,18 @@ describeNeeding(DRAFT_NEEDS, 'a sandboxed job', () => {
     expect(back.code).toBe('conflict');
   });
 
+  it('is not said to have changed nothing when its changes could not be recorded', async () => {
+    const owner = await newOwner();
+    const client = await owner.serve();
+    const id = await client.start('RUN:echo two > a.txt\nHOLD:written\nSAY:done');
+    await owner.model.reached('written');
+    rmSync(join(owner.home, 'state/drafts', id, 'base'), { recursive: true });
+    owner.model.release('written');
+    expect((await client.ended(id)).next).toBe(
+      "What the draft's last job changed is not on record, so it cannot be applied.",
+    );
+  });
+
   it('keeps what it wrote when it fails or is cancelled, and leaves no process', async () => {
     const owner = await newOwner();
     const client = await owner.serve();
