@@ -68,7 +68,7 @@ function drafts(bridge: Bridge, offers: Offers): string[] {
   const hosts = [...new Set(extras.flatMap((entry) => entry.allowed_hosts))];
   const shares = extras.some((entry) => entry.shared_paths.length + entry.shared_variables.length > 0);
   return present([
-    `read your workspaces with their git history${shares ? ' and what you share with them' : ''}`,
+    `read your workspaces with the whole history of their repositories${shares ? ' and what you share with them' : ''}`,
     "spend your models' quota",
     hosts.length > 0 &&
       `send data to ${hosts.some((host) => /^\*(:|$)/.test(host)) ? 'any public host' : 'the hosts that you allow'}`,
