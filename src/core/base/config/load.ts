@@ -39,6 +39,10 @@ export function parseConfig(text: string, file: string): LoadedConfig {
   }
   const warnings = unknownKeys(written, result.data, []).map((key) => `Unknown key ${clip(key, 120)} is ignored.`);
   if (dig(written, 'schema_version') === undefined) warnings.push('schema_version is missing; 1 is assumed.');
+  const { workspaces, allowed_workspaces: shortForm } = result.data.codex;
+  if (workspaces && shortForm.some((folder) => !workspaces.some(({ path }) => path === folder))) {
+    warnings.push('codex.allowed_workspaces is ignored, since codex.workspaces is present. Move its folders there.');
+  }
   return { config: result.data, warnings: warnings.slice(0, 20) };
 }
 

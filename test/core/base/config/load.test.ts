@@ -55,7 +55,8 @@ describe('the config', () => {
         },
       },
     };
-    expect(parse(written)).toMatchObject({ config: written, warnings: [] });
+    const warnings = [expect.stringContaining('codex.allowed_workspaces is ignored')];
+    expect(parse(written)).toMatchObject({ config: written, warnings });
   });
 
   it.each([
@@ -67,13 +68,20 @@ describe('the config', () => {
       'codex.workspaces[0].modes[0] must be one of',
     ],
     [{ hands: { enabled: true } }, 'hands.workspaces must'],
-    [{ toolsets: ['all'] }, 'toolsets[0] must be one of core, ask'],
+    [{ toolsets: ['all'] }, 'toolsets[0] must be one of core, jobs, ask'],
   ])('names the file, the key and what is allowed for %j', (written, words) => {
     expect(() => parse(written)).toThrow(`In the.json, ${words}`);
   });
 
   it('warns of an unknown key without its value', () => {
     expect(parse({ codex: { api_key: 'secret' } }).warnings).toEqual(['Unknown key codex.api_key is ignored.']);
+  });
+
+  it('warns of a folder in allowed_workspaces that workspaces overrides', () => {
+    const warnings = (...paths) =>
+      parse({ codex: { allowed_workspaces: ['/a'], workspaces: paths.map((path) => ({ path })) } }).warnings;
+    expect(warnings('/b')).toEqual([expect.stringContaining('codex.allowed_workspaces is ignored')]);
+    expect(warnings('/a', '/b')).toEqual([]);
   });
 
   it('applies an edit from the next call, and survives a broken one', async () => {
