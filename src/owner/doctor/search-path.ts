@@ -8,6 +8,7 @@ export async function searchPathChecks(): Promise<Check[]> {
     name: 'PATH',
     status: 'WARN',
     detail: `${entry || 'An empty entry'} is ignored when the bridge looks for its own programs, because it ${reason}.`,
-    fix: `Your own shell still searches it. If the bridge needs a program from there: ${action}`,
+    // Clients read the same advice in errors, where it speaks of the owner.
+    fix: `This matters only if the bridge needs a program from there, since your own shell still searches it. ${action.replace(/^The owner can/, 'You can')}`,
   }));
 }
