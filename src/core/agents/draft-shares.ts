@@ -2,11 +2,12 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { packagesAround } from '../os/sandbox/installations.js';
 import type { Share } from './draft-agent.js';
 
 /** A program from npm loads the packages beside its own. Any other is taken to be one file. */
 export function installationOf(realProgram: string): string {
-  return /^.*?\/node_modules(?=\/)/.exec(realProgram)?.[0] ?? realProgram;
+  return packagesAround(realProgram) ?? realProgram;
 }
 
 /** Those of `names` in `folder` that exist. A link would lead nowhere in the sandbox, so its target is shared. */

@@ -1,28 +1,15 @@
 // The host's dealings with a sandbox's folder. A job may have left anything there: links, folders that nobody can
 // enter, names that are not UTF-8, and paths too long for the kernel. The system's own tools cope with the last two.
 import { once } from 'node:events';
-import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import type { Server } from 'node:net';
-import { dirname, join, relative, resolve } from 'node:path';
+import { join } from 'node:path';
 import { BridgeError } from '../../base/errors.js';
-import { isWithin } from '../../base/paths.js';
 import { MIB } from '../../base/text/sizes.js';
 import { type RunResult, runProgram } from '../run.js';
-import { refuseLinks } from './links.js';
-import { homeFolder, runFolder, type Sandbox } from './sandbox.js';
+import { runFolder, type Sandbox } from './sandbox.js';
 
 const LONG_RUN = { timeoutMs: 600_000, maxBytes: 64 * MIB };
-
-/** Writes a file of the job's home, never through a link. Call it only while nothing runs in the sandbox. */
-export function writeHomeFile(sandbox: Pick<Sandbox, 'folder'>, name: string, content: string | Uint8Array): void {
-  const home = homeFolder(sandbox);
-  const path = resolve(home, name);
-  if (!isWithin(home, dirname(path))) throw new RangeError(`${name} is not in the job's home.`);
-  refuseLinks(home, relative(home, dirname(path)), `~/${name}`);
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  rmSync(path, { force: true, recursive: true });
-  writeFileSync(path, content, { flag: 'wx', mode: 0o600 });
-}
 
 /** Makes `server` answer the sandbox's port of that name, in the place of any that did before. */
 export async function listenForSandbox(sandbox: Pick<Sandbox, 'folder'>, name: string, server: Server): Promise<void> {

@@ -30,9 +30,8 @@ export const TOKEN_FILES: string[] = [
 
 /** The paths that the programs in `folder` need. Some may not exist. */
 export function installationAround(folder: string): string[] {
-  // Packages find each other anywhere in the outermost node_modules.
-  const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder);
-  if (packages) return [packages[0]];
+  const packages = packagesAround(folder);
+  if (packages) return [packages];
   if (!/^(bin|condabin|shims|libexec)$/.test(basename(folder))) return [];
   const root = dirname(folder);
   // ~/.local is no installation, whatever was installed into it.
@@ -40,6 +39,11 @@ export function installationAround(folder: string): string[] {
   const kinds = Object.values(KINDS).filter(({ signs }) => signs.some((sign) => existsSync(join(root, sign))));
   const parts = kinds.flatMap((kind) => kind.parts.flatMap((part) => (whole(part) ? PREFIX : part)));
   return [...parts.map((part) => join(root, part)), ...(existsSync(join(folder, 'rustup')) ? rustupParts() : [])];
+}
+
+/** The outermost node_modules, since packages find each other anywhere in it. */
+export function packagesAround(path: string): string | undefined {
+  return /^.*?\/node_modules(?=\/|$)/.exec(path)?.[0];
 }
 
 function rustupParts(): string[] {

@@ -7,8 +7,8 @@ import { sha256 } from '../../base/text/sha256.js';
 import { type Environment, inheritedEnvironment } from '../environment.js';
 import { gitLaunch } from '../git.js';
 import { runProgram } from '../run.js';
-import { writeHomeFile } from './folder.js';
 import { loadFormat } from './formats.js';
+import { writeHomeFile } from './home.js';
 import {
   CERTIFICATE_KEYS,
   CERTIFICATE_VARIABLES,
@@ -16,14 +16,14 @@ import {
   type Registry,
   registries,
 } from './registries.js';
-import type { Sandbox } from './sandbox.js';
+import { homeFolder, type Sandbox } from './sandbox.js';
 
 type Place = Pick<Sandbox, 'folder' | 'home'>;
 
 /** Writes the files, and returns the variables that belong with them. */
 export async function carrySettings(sandbox: Place): Promise<Environment> {
   for (const registry of registries()) await carryFile(sandbox, registry);
-  writeHomeFile(sandbox, '.gitconfig', await gitIdentity());
+  writeHomeFile(homeFolder(sandbox), '.gitconfig', await gitIdentity());
   const variables: Environment = {};
   for (const [name, value] of Object.entries(inheritedEnvironment())) {
     const carried = CERTIFICATE_VARIABLES.test(name)
@@ -52,7 +52,7 @@ async function carryFile(sandbox: Place, { sources, target, format, keys }: Regi
     }
   });
   const settings = chosen.filter(isObject).reduce(merge, {});
-  if (Object.keys(settings).length > 0) writeHomeFile(sandbox, target, stringify(settings));
+  if (Object.keys(settings).length > 0) writeHomeFile(homeFolder(sandbox), target, stringify(settings));
 }
 
 /** Keeps what `choose` returns for each plain value, and drops the tables and lists that this leaves empty. */
@@ -89,7 +89,7 @@ function carryCertificates(sandbox: Place, file: string): string | undefined {
   );
   if (!certificates) return undefined;
   const name = `.config/certificates/${sha256(file).slice(0, 16)}.pem`;
-  writeHomeFile(sandbox, name, `${certificates.join('\n')}\n`);
+  writeHomeFile(homeFolder(sandbox), name, `${certificates.join('\n')}\n`);
   return join(sandbox.home, name);
 }
 

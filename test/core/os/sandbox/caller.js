@@ -1,12 +1,8 @@
 // `caller.js NAME ARGUMENTS` calls one function of the sandbox and prints the outcome, so that any user can be the owner.
 import { createServer } from 'node:http';
 import { describeCaps } from '../../../../src/core/os/sandbox/caps.js';
-import {
-  listenForSandbox,
-  measureSandbox,
-  removeSandboxFolder,
-  writeHomeFile,
-} from '../../../../src/core/os/sandbox/folder.js';
+import { listenForSandbox, measureSandbox, removeSandboxFolder } from '../../../../src/core/os/sandbox/folder.js';
+import { writeHomeFile } from '../../../../src/core/os/sandbox/home.js';
 import { sandboxLaunch } from '../../../../src/core/os/sandbox/launch.js';
 import { probeSandbox } from '../../../../src/core/os/sandbox/probe.js';
 import { endSandbox } from '../../../../src/core/os/sandbox/processes.js';

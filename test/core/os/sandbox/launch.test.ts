@@ -102,7 +102,7 @@ describeNeeding({ ...NEEDS, curl: 'curl', prlimit: 'util-linux' }, 'a sandbox', 
         const followUp = { ...sandbox, mounts: [...sandbox.mounts, mount] };
         await expect(owner.launch(followUp, '')).rejects.toThrow('leads through a link');
       }
-      await expect(owner.call('writeHomeFile', sandbox, 'tools/new', 'x')).rejects.toThrow('leads through a link');
+      await owner.call('writeHomeFile', join(sandbox.folder, 'home'), 'tools/new', 'x');
       await owner.call('carrySettings', sandbox);
       expect(readdirSync(victim)).toEqual(['keep']);
       expect(readFileSync(join(victim, 'keep'), 'utf8')).toBe('');
