@@ -23,6 +23,9 @@ const ISOLATION = [
 /** bubblewrap takes its filter as an open file. With this fixed line, a launch needs no more than the three streams. */
 const OPEN_FILES = 'exec 3<"$0/filter" 4<"$0/arguments" && exec "$@"';
 
+/** Even `npm test` looks for a newer npm. The owner would be told to allow a host that the work never needed. */
+const NO_UPDATE_CHECKS = { npm_config_update_notifier: 'false', PIP_DISABLE_PIP_VERSION_CHECK: '1' };
+
 const LANGUAGE = /^(TERM|TZ|LANG|LANGUAGE|LC_[A-Z]+)$/;
 
 /**
@@ -75,5 +78,6 @@ function defaultVariables({ home, cwd }: Sandbox): Environment {
     ...{ HTTP_PROXY: proxy, HTTPS_PROXY: proxy, NO_PROXY: direct },
     ...{ http_proxy: proxy, https_proxy: proxy, no_proxy: direct },
     ...{ YARN_HTTP_PROXY: proxy, YARN_HTTPS_PROXY: proxy },
+    ...NO_UPDATE_CHECKS,
   };
 }

@@ -72,7 +72,7 @@ describeNeeding({ ...DRAFT_NEEDS, npm: 'npm' }, "a job's surroundings", () => {
         writeFiles(owner.env.HOME, { '.npmrc': `registry=http://${mine.host}/\n//${mine.host}/:_authToken=hush\n` });
         const client = await owner.serve({ via: user.via });
         const install = (name, more = '') =>
-          `RUN:npm install --no-audit --no-update-notifier --fetch-retries=0 ${name} ${more} && node -r ${name} -e 0`;
+          `RUN:npm install --no-audit --fetch-retries=0 ${name} ${more} && node -r ${name} -e 0`;
         const right = install('right', `--registry=http://${other.host}/`);
         const id = await client.start([install('left'), right, 'HOLD:refused', right, 'SAY:installed'].join('\n'));
 
@@ -92,6 +92,17 @@ describeNeeding({ ...DRAFT_NEEDS, npm: 'npm' }, "a job's surroundings", () => {
       });
     });
   }
+
+  it('ask for no host just because npm runs a script', async () => {
+    const { host } = await startRegistry('127.0.0.2', 'npm');
+    // npm drops its check if the script ends first.
+    const scripts = { test: 'sleep 2; echo tests $((1 + 1))' };
+    const owner = await newOwner({ files: { 'package.json': JSON.stringify({ scripts }) } });
+    writeFiles(owner.env.HOME, { '.npmrc': `registry=http://${host}/\n` });
+    const job = await (await owner.serve()).run('RUN:npm test');
+    expect(owner.heard()).toContain('tests 2');
+    expect(owner.stored(job.job_id).report.refusedHosts ?? []).toEqual([]);
+  });
 
   it("lose a port of the owner's as soon as it is no longer allowed", async () => {
     const { host, requests } = await startRegistry('127.0.0.1', 'left');
