@@ -14,6 +14,7 @@ import { outlineOf } from '../changes/snapshot.js';
 import { type ChangeSummary, listOf } from '../changes/summary.js';
 import { FolderChecker } from '../changes/uncovered.js';
 import type { Protection } from '../protection.js';
+import { foldCaches } from './caches.js';
 import { compileOffLimits } from './choice.js';
 import { type Copy, type CopyMount, locateDraft, REVIEW_FILE, type Review, readCopy } from './layout.js';
 import { findNotes } from './notes.js';
@@ -109,6 +110,6 @@ function listNotApplied(changes: Change[], gaps: Gap[]): Review['notApplied'] {
     ...changes
       .filter((change) => change.protected)
       .map(({ path }) => ({ path: toText(path), reason: 'protected' as const })),
-    ...touched.map(({ path, reason, written }) => ({ path, reason, written })),
+    ...foldCaches(touched.map(({ path, reason, written }) => ({ path, reason, written }))),
   ];
 }

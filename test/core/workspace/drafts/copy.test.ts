@@ -191,6 +191,16 @@ describe('the record', () => {
     expect([await draft.owner.patch(), tripped()]).toEqual([expect.not.stringContaining('DECOY'), []]);
   });
 
+  it("names Python's caches last, and each kind once", async () => {
+    const rules = '__pycache__\n*.log\n';
+    const { job, record, home } = await startDraft(repository({ '.gitignore': rules, 'a/a.py': '', 'b/b.py': '' }));
+    job.write({ 'a/__pycache__/a.pyc': '', 'b/__pycache__/b.pyc': '', 'z.log': '', 'not__pycache__/x.log': '' });
+    job.write({ '.pytest_cache/.gitignore': '*\n', '.pytest_cache/README.md': '', '.pytest_cache/v/last': '' });
+    expect((await record()).files).toEqual([]);
+    const paths = readReview(home, 'job').notApplied.map(({ path }) => path);
+    expect(paths).toEqual(['not__pycache__/x.log', 'z.log', '.pytest_cache', '**/__pycache__']);
+  });
+
   it('says what is not applied, and what would run by itself', async () => {
     const manifest = (scripts) => `\ufeff${JSON.stringify({ scripts })}`;
     const root = repository({
