@@ -88,7 +88,7 @@ async function start(bridge: Bridge, submission: DraftSubmission): Promise<Draft
 async function review(bridge: Bridge, job: DraftJob, interrupted: boolean): Promise<void> {
   const fate = fateOf(bridge, job);
   if (!fate?.waits || !changesOf(bridge, job)) {
-    for (const line of [...(fate ? [fate.message] : []), ...formatCautions(bridge, job)]) printNotice(line);
+    for (const line of [...(fate ? [fate.message] : []), ...formatCautions(bridge, job)]) printNotice(`\n${line}`);
   } else if (interrupted) {
     printNotice(`What it wrote so far waits as a draft.\n${formatDraftCommands(bridge, job)}`);
   } else if (!canAsk()) {

@@ -43,7 +43,7 @@ describeNeeding(DRAFT_NEEDS, 'bridge run', () => {
     const inner = join(owner.workspace, 'src');
     mkdirSync(inner);
     const terminal = onTerminal('RUN:echo two > a.txt; touch AGENTS.md\nHOLD:shown\nSAY:All done.', inner);
-    await terminal.waitFor(/command .*echo two/);
+    await terminal.waitFor(/command {2}echo two/);
     owner.model.release('shown');
     await terminal.waitFor(/│ All done\..*\+two.*AGENTS\.md +can change.*to skip: /s);
     expect(owner.read('a.txt')).toBe('one\n');

@@ -4,6 +4,7 @@ import { requiringAnswer } from '../../draft-verdict.js';
 import { judgeCodex, observeCodex } from '../events.js';
 import type { CodexJob } from '../job.js';
 import { transcribeCodex } from '../transcript.js';
+import { unwrapCommand } from './command.js';
 import { codexFiles } from './home.js';
 import type { CodexPlan } from './plan.js';
 import { codexRoute } from './route.js';
@@ -25,7 +26,10 @@ export const runner: DraftRunner<CodexPlan> = {
     cwd: workspace,
   }),
   stopSignal: 'SIGTERM',
-  transcribe: transcribeCodex,
+  transcribe: (event) =>
+    transcribeCodex(event).map((entry) =>
+      entry.kind === 'command' ? { ...entry, text: unwrapCommand(entry.text) } : entry,
+    ),
   ...requiringAnswer('Codex', {
     observe(job, event) {
       const codexJob = asCodexJob(job);
