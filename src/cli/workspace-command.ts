@@ -29,7 +29,8 @@ export abstract class WorkspaceCommand extends BridgeCommand {
       // The same modes hold for every agent's sandboxed jobs.
       jobs.agents.length > 0 ? 'JOBS' : heading('CODEX', codex.enabled),
       heading('HANDS', hands.enabled),
-      heading('OPENCODE', opencode.execution.enabled),
+      // Without the words, a bare OFF would seem to deny that OpenCode makes drafts.
+      heading(jobs.agents.includes('opencode') ? 'OPENCODE IN PLACE' : 'OPENCODE', opencode.execution.enabled),
       'ALSO IN',
     ];
     const none = `There is no workspace. Add one with: ${ownerCommand(bridge.home, 'workspace', 'add', 'DIR')}`;

@@ -12,7 +12,8 @@ const MORE: PathLine = { what: '', path: '…', remark: 'and more' };
 
 export const OWN_EDITS = "Edits that you made yourself while the job ran count as the job's, and are taken back too.";
 
-export const DRAFT_UNDO = 'This takes back the files of its latest apply. A commit that the apply made stays.';
+export const DRAFT_UNDO =
+  'This takes back the files of its latest apply. If that made a commit, the commit stays, and git shows the undo as uncommitted changes.';
 
 export function formatTotals(summary: ChangeSummary): string {
   const { added, changed, deleted, lines_added, lines_removed, not_covered: uncovered } = summary;

@@ -151,6 +151,8 @@ describeNeeding(DRAFT_NEEDS, 'the owner of a draft', () => {
     await apply('--commit', '--yes');
     expect([git('log', '--format=%s'), git('show', 'HEAD:a.txt')]).toEqual(['Tidy up\nBegin\n', lines({ 2: 'draft' })]);
     expect(read('a.txt')).toBe(lines({ 2: 'draft', 18: 'owner' }));
+    expect((await cli('jobs', 'undo', id, '--yes')).stdout).toContain('git shows the undo as uncommitted changes');
+    expect(git('status', '--short')).toContain(' D b\n');
   });
 
   it('finishes an apply that was killed, which nothing discards or prunes meanwhile', async () => {

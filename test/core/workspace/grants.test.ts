@@ -75,6 +75,11 @@ describe('bridge workspace', () => {
     expect(stdout).toMatch(/\/trusted .* worker\.trusted_full\.working_roots \(off\)/);
   });
 
+  it('does not call OpenCode off while it makes drafts', async () => {
+    const owner = newOwner({ config: { codex: { allowed_workspaces: ['~/app'] }, jobs: { agents: ['opencode'] } } });
+    expect((await owner.run(['workspace', 'list'])).stdout).toContain('OPENCODE IN PLACE (OFF)');
+  });
+
   it('removes a folder from every key', async () => {
     const owner = newOwner({ config: everyList(() => ['~/app']) });
     expect((await owner.run(['workspace', 'remove', 'work', '--json'])).json()).toEqual({ workspaces: [] });
