@@ -30,6 +30,8 @@ export class FolderChecker {
         const stats = lstatSync(onDisk(this.workspace, child));
         digest.update(`${child}\0${modeOf(stats)} ${stampOf(stats)}\0`);
         if (stats.isDirectory()) pending.push(child);
+        // An overlay marks a deleted path with a device, which is no file that was written.
+        else if (stats.isCharacterDevice()) continue;
         else if (stats.ctimeMs > this.sinceMs && written.length < NAMED_FILES) written.push(child);
       }
       return true;

@@ -157,7 +157,7 @@ describe.skipIf(!hasOverlays)('under real mounts', () => {
     const root = repository({ '.gitignore': 'node_modules\n' });
     writeFiles(root, bulk('node_modules'));
     const draft = await startDraft(root);
-    expect(draft.inside('cat node_modules/7.js; echo x > node_modules/7.js')).toBe('7');
+    expect(draft.inside('cat node_modules/7.js; echo x > node_modules/7.js; rm node_modules/6.js')).toBe('7');
     expect((await draft.record()).files).toEqual([]);
     expect(readReview(draft.home, 'job').notApplied).toEqual([
       { path: 'node_modules', reason: 'ignored', written: ['node_modules/7.js'] },
