@@ -77,7 +77,7 @@ export async function prepareLaunch(home: Home, job: DraftJob, runner: DraftRunn
       ...shares.map(({ source, inHome }) => share(source, join(place.home, inHome))),
     ],
     hidden: [...toolchains.hidden, ...secrets.filter((path) => !shared.includes(path))],
-    variables: { ...(await carrySettings(place)), ...own },
+    variables: { ...(await carrySettings(place, workspace)), ...own },
   };
   return { workFolder: workspace, access: { sandbox: 'bridge', inside }, command: () => launch };
 }

@@ -14,7 +14,11 @@ export type Registry = {
   keys: RegExp;
 };
 
-const NPM_KEYS = /^((@[^:]+:)?registry|strict-ssl|cafile|replace-registry-host|legacy-peer-deps|ignore-scripts)$/;
+const NPM_KEYS = anyOf([
+  '(@[^:]+:)?registry|strict-ssl|cafile|replace-registry-host|ignore-scripts',
+  // Without these an install would write other files than the owner's does.
+  'legacy-peer-deps|package-lock|save-exact|save-prefix|node-linker|shamefully-hoist|auto-install-peers',
+]);
 
 export const REGISTRY_VARIABLES: RegExp = anyOf([
   '(npm|pnpm)_config_(@.+:)?registry',
@@ -32,7 +36,8 @@ export const CERTIFICATE_VARIABLES: RegExp = anyOf([
 ]);
 export const CERTIFICATE_KEYS: RegExp = /(^|\.)(cafile|cert|cainfo|httpsCaFilePath)$/;
 
-export function registries(): Registry[] {
+/** A copy lacks the `.npmrc` of the `workspace`, which is protected, so its settings go with the owner's. */
+export function registries(workspace?: string): Registry[] {
   const { env } = process;
   const inHome = (name: string): string => join(homedir(), name);
   const cargo = env.CARGO_HOME || inHome('.cargo');
@@ -41,6 +46,7 @@ export function registries(): Registry[] {
       sources: [
         ...['/etc/npmrc', env.NPM_CONFIG_GLOBALCONFIG || join(process.execPath, '../../etc/npmrc')],
         env.NPM_CONFIG_USERCONFIG || env.npm_config_userconfig || inHome('.npmrc'),
+        ...(workspace ? [join(workspace, '.npmrc')] : []),
       ],
       target: '.npmrc',
       format: 'ini',

@@ -1,5 +1,5 @@
 // Carries the owner's registries, certificates and git identity into a job's home, and leaves the tokens behind.
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expandTilde } from '../../base/home.js';
 import { isObject, type JsonObject } from '../../base/text/json.js';
@@ -21,8 +21,8 @@ import { homeFolder, type Sandbox } from './sandbox.js';
 type Place = Pick<Sandbox, 'folder' | 'home'>;
 
 /** Writes the files, and returns the variables that belong with them. */
-export async function carrySettings(sandbox: Place): Promise<Environment> {
-  for (const registry of registries()) await carryFile(sandbox, registry);
+export async function carrySettings(sandbox: Place, workspace?: string): Promise<Environment> {
+  for (const registry of registries(workspace)) await carryFile(sandbox, registry);
   writeHomeFile(homeFolder(sandbox), '.gitconfig', await gitIdentity());
   const variables: Environment = {};
   for (const [name, value] of Object.entries(inheritedEnvironment())) {
@@ -106,7 +106,8 @@ async function gitIdentity(): Promise<string> {
 
 function readText(file: string): string {
   try {
-    return readFileSync(file, 'utf8').replace(/^\uFEFF/, '');
+    // A workspace's settings may be a pipe or name a device, and reading one would never end.
+    return statSync(file).isFile() ? readFileSync(file, 'utf8').replace(/^\uFEFF/, '') : '';
   } catch {
     return '';
   }

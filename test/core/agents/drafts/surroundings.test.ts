@@ -119,6 +119,16 @@ describeNeeding({ ...DRAFT_NEEDS, npm: 'npm' }, "a job's surroundings", () => {
     expect(requests).toHaveLength(1);
   });
 
+  it("hold the settings in the workspace's .npmrc, without its token", async () => {
+    const settings = '@shop:registry=https://shop.test/\npackage-lock=false\n';
+    const owner = await newOwner({
+      files: { '.npmrc': `${settings}//shop.test/:_authToken=hush-hush\ncafile=/dev/zero\n` },
+    });
+    await (await owner.serve()).run('RUN:cat .npmrc ~/.npmrc');
+    expect(owner.heard()).toContain(settings);
+    expect(owner.heard()).not.toContain('hush-hush');
+  });
+
   it('hold skills and the programs on PATH, without the secrets that lie among them', async () => {
     const owner = await newOwner();
     const { HOME, CODEX_HOME } = owner.env;
