@@ -19,6 +19,7 @@ import { fateOf } from '../core/jobs/fate.js';
 import { changesOf } from '../core/jobs/job-changes.js';
 import { submitJob } from '../core/jobs/submit.js';
 import { currentWorkspace } from '../owner/jobs/current-workspace.js';
+import { expireDrafts } from '../owner/jobs/draft-close.js';
 import { findByPrefix, shortId } from '../owner/jobs/ids.js';
 import { describeJob } from '../owner/jobs/jobs.js';
 import { patchOf } from '../owner/jobs/patch.js';
@@ -47,6 +48,8 @@ export default class Run extends BridgeCommand {
     const followUp = flags['follow-up'] === undefined ? null : findByPrefix(bridge, flags['follow-up']).id;
     const workspace = followUp === null ? currentWorkspace(bridge, process.cwd(), { writes: !read }) : null;
     checkChosen(bridge, agent);
+    // An owner who uses only this command has no server that would free old copies.
+    await expireDrafts(bridge);
     const asked = { prompt: args.prompt, agent, model, effort, workspace, followUp, title: null };
     const { job, interrupted } = await startAndFollow(bridge, () =>
       start(bridge, { ...asked, mode: read ? 'read' : 'draft', caller: 'owner', requestId: null }),

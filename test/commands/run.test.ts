@@ -1,5 +1,5 @@
 // `bridge run` in the built product, with the real Codex in the real sandbox.
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { writeHome } from '../support/bridge.js';
@@ -10,6 +10,7 @@ import { runOnTerminal } from '../support/pty.js';
 import { scratch } from '../support/scratch.js';
 import { closeLater } from '../support/setups.js';
 import { withDrafts } from '../toolsets/jobs/support.js';
+import { ownerOf } from './jobs/support.js';
 
 const folder = scratch({ 'open/a': '', 'closed/a': '', 'other/.git/HEAD': '', 'other/src/a': '' });
 const workspaces = [{ path: join(folder, 'open') }, { path: join(folder, 'closed'), modes: ['read-only'] }];
@@ -74,6 +75,15 @@ describeNeeding(DRAFT_NEEDS, 'bridge run', () => {
       patch: expect.stringContaining('+first\n+second'),
     });
     expect(owner.git('status', '--porcelain')).not.toContain('b.txt');
+  });
+
+  it('frees the copies of expired drafts', async () => {
+    const { id } = (await owner.cli('run', '--json', 'SAY:Nothing to change.')).json();
+    const copy = join(owner.home, 'state/drafts', id);
+    expect(existsSync(copy)).toBe(true);
+    ownerOf(owner.home).owner.db.run('UPDATE jobs SET finished = finished - 15 * 86400 WHERE id = ?', id);
+    await owner.cli('run', '--read', 'SAY:Again.');
+    expect(existsSync(copy)).toBe(false);
   });
 
   it('prints only the answer with --read, and exits 1 if the job fails', async () => {
