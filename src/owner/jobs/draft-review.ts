@@ -1,12 +1,15 @@
 // What the owner should know of a draft beside its diff. This is also the shape that `--json` prints.
 import type { DraftJob } from '../../core/agents/drafts/job.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
-import { formatTime } from '../../core/base/text/units.js';
+import { formatCount, formatTime } from '../../core/base/text/units.js';
 import { type Fate, fateOf, waitingDrafts } from '../../core/jobs/fate.js';
 import type { Job, Warning } from '../../core/jobs/job.js';
 import { changesOf, changeWarnings } from '../../core/jobs/job-changes.js';
 import { readJob } from '../../core/jobs/queries.js';
 import { sweep } from '../../core/jobs/supervisors.js';
+import { toText } from '../../core/workspace/changes/names.js';
+import { readComparison } from '../../core/workspace/changes/report.js';
+import { listApplies } from '../../core/workspace/drafts/applied.js';
 import { type Review, readReview } from '../../core/workspace/drafts/layout.js';
 import { NOTE_KINDS } from '../../core/workspace/drafts/notes.js';
 import { laterJobs } from './draft-apply.js';
@@ -61,10 +64,14 @@ export function nextForDraft({ state, waits, branch }: DraftReview): ('apply' | 
 export function draftWarnings(bridge: Bridge, job: DraftJob): Warning[] {
   const [later] = job.spec.mode === 'draft' ? laterJobs(bridge, job) : [];
   const cutOff = job.spec.mode === 'draft' && job.state !== 'completed' && changesOf(bridge, job);
+  const dropped = listDropped(bridge, job);
   const warnings = {
     unfinished_work:
       cutOff && `The job did not complete (${job.state.replace('_', ' ')}), so its work may be half done.`,
     followed_up: later && `The follow-up ${shortId(later.id)} came after this job, and its work is not in this diff.`,
+    takes_back:
+      dropped.length > 0 &&
+      `The draft no longer changes ${formatCount(dropped.length, 'path')} that you applied earlier, such as ${dropped[0]}. The diff does not show it, but a whole apply takes that back.`,
     patch_truncated:
       changesOf(bridge, job)?.patch_truncated && 'The diff is cut short. An apply also writes what it does not show.',
   };
@@ -73,6 +80,16 @@ export function draftWarnings(bridge: Bridge, job: DraftJob): Warning[] {
     // The others speak of what undo cannot restore, and no such path of a draft reaches the workspace.
     ...changeWarnings(bridge, job).filter(({ code }) => code === 'changes_not_recorded'),
   ];
+}
+
+/** The paths that an earlier apply wrote, and that this job has returned to the draft's base. */
+function listDropped(bridge: Bridge, job: DraftJob): string[] {
+  const fate = fateOf(bridge, job);
+  if (!fate?.waits || fate.latest !== job.id) return [];
+  const pathsIn = (record: string): string[] => readComparison(bridge.home, record).changes.map(({ path }) => path);
+  const applied = new Set(listApplies(bridge.home, fate.draft).flatMap(pathsIn));
+  if (applied.size > 0) for (const path of pathsIn(job.id)) applied.delete(path);
+  return [...applied].map(toText);
 }
 
 /** The lists that go with a draft's diff, by heading. */

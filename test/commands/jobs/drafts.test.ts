@@ -105,6 +105,7 @@ describeNeeding(DRAFT_NEEDS, 'the owner of a draft', () => {
     expect([read('a.txt'), read('scrap')]).toEqual([lines({ 2: 'shown' }), 'x\n']);
     expect((await cli('jobs', 'diff', first)).stderr).toContain('its work is not in this diff');
 
+    expect((await cli('jobs', 'diff', second)).stderr).toContain('1 path that you applied earlier, such as scrap');
     expect((await cli('jobs', 'apply', second, '--yes')).exitCode).toBe(0);
     expect([read('a.txt'), git('status', '--short')]).toEqual([lines({ 2: 'unseen' }), ' M a.txt\n']);
     expect((await cli('jobs', 'apply', first, '--yes')).stderr).toContain('was applied after this job');
