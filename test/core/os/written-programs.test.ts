@@ -69,7 +69,7 @@ describe('a workspace whose .venv/bin is on PATH', () => {
       {
         status: 'WARN',
         detail: expect.stringContaining(`${m.bin} is ignored`),
-        fix: expect.stringContaining(' trust '),
+        fix: expect.stringMatching(/\. You can check that folder.* trust /),
       },
     ]);
     expect(m.ran()).toEqual([]);
