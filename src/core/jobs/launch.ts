@@ -4,7 +4,7 @@ import { closeSync, openSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Writable } from 'node:stream';
 import { BridgeError, systemCode } from '../base/errors.js';
-import type { Environment } from '../os/environment.js';
+import { type Environment, proxyVariables } from '../os/environment.js';
 import { identify, type ProcessId } from '../os/identity.js';
 import type { Sandbox } from '../os/sandbox/sandbox.js';
 import { guardLaunch, type Launch, startProgram } from '../os/start.js';
@@ -112,7 +112,10 @@ function onHost(
     ...access.variables,
     ...settings,
     // An agent with a sandbox runs partly outside it. That part must not use a TMPDIR which its commands can write.
-    ...(access.sandbox === 'none' && { TMPDIR: tempFolder, ...proxyVariables(access.proxy) }),
+    ...(access.sandbox === 'none' && {
+      TMPDIR: tempFolder,
+      ...(access.proxy && proxyVariables(access.proxy, '127.0.0.1,localhost')),
+    }),
     // Some agents trust this variable over their real working directory.
     PWD: workFolder,
   };
@@ -125,13 +128,4 @@ async function inSandbox(sandbox: Sandbox, command: Command): Promise<Launch> {
   for (const file of [bwrap, systemdRun]) if (file) guardLaunch({ file, args: [], env: {} });
   const { sandboxLaunch } = await import('../os/sandbox/launch.js');
   return sandboxLaunch(sandbox, command);
-}
-
-function proxyVariables(proxy: string | undefined): Environment {
-  if (!proxy) return {};
-  const direct = '127.0.0.1,localhost';
-  return {
-    ...{ http_proxy: proxy, https_proxy: proxy, no_proxy: direct },
-    ...{ HTTP_PROXY: proxy, HTTPS_PROXY: proxy, NO_PROXY: direct },
-  };
 }

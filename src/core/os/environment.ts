@@ -16,6 +16,14 @@ export function inheritedEnvironment(): Environment {
   return select((name) => !PRIVATE.test(name));
 }
 
+/** Programs disagree on the case of these names. `direct` lists the hosts that skip the proxy. */
+export function proxyVariables(proxy: string, direct: string): Environment {
+  return {
+    ...{ http_proxy: proxy, https_proxy: proxy, no_proxy: direct },
+    ...{ HTTP_PROXY: proxy, HTTPS_PROXY: proxy, NO_PROXY: direct },
+  };
+}
+
 function select(keep: (name: string) => boolean): Environment {
   const entries = Object.entries(process.env);
   return Object.fromEntries(
