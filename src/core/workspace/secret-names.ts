@@ -38,6 +38,9 @@ const TEMPLATE = /(^|[._-])(example|sample|template)\.[a-z]+$/;
 /** Source code is kept in folders of these names too, so only the data files in them count as secret. */
 const SECRET_FOLDER = /(^|\/)(secrets|credentials|\.config\/(gh|gcloud))\/|(^|\/)\.docker\/config\.json$/;
 
+/** An example of each kind of path that `SECRET_FOLDER` makes secret, as seen from inside its first folder. */
+export const SECRET_BY_FOLDER: string[] = ['data.json', 'gh/data.json', 'config.json'];
+
 export function isSecretSetting(name: string): boolean {
   const words = wordsOf(name);
   const isAmount = words.some((word) => AMOUNT_WORD.test(word));

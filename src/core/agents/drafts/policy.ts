@@ -1,10 +1,13 @@
 // What a sandboxed job may ask for.
-import { isAbsolute } from 'node:path';
+import { isAbsolute, join, relative } from 'node:path';
 import type { Bridge } from '../../base/bridge/bridge.js';
 import { BridgeError } from '../../base/errors.js';
+import { isWithin } from '../../base/paths.js';
 import { countChars } from '../../base/text/code-points.js';
 import { checkPrompt } from '../../jobs/input.js';
-import { type Grant, grantNamed, listGrants, permitWorkspace } from '../../workspace/grants.js';
+import { type Grant, grantFor, grantNamed, listGrants, permitWorkspace } from '../../workspace/grants.js';
+import { compileProtection, type Protection } from '../../workspace/protection.js';
+import { SECRET_BY_FOLDER } from '../../workspace/secret-names.js';
 import { checkWrittenLimits, permit } from '../codex/policy.js';
 import type { DraftMode } from './job.js';
 
@@ -59,6 +62,23 @@ export function permitByCodexPolicy(bridge: Bridge, request: DraftRequest): Perm
   });
   checkWords(request);
   return { agent: 'codex', workspace, askedWorkspace, maxRuntimeSeconds: policy.max_runtime_seconds };
+}
+
+/** A copy's files are judged by their paths from its own top, so its top decides what the copy would hold. */
+export function checkProtectionFits(bridge: Bridge, workspace: string, protection: Protection): void {
+  const place = protection.paths.find((path) => isWithin(path, workspace));
+  if (place) {
+    const message = `${workspace} lies in the protected folder ${place}, so a copy of it would be empty.`;
+    throw new BridgeError('policy_denied', message, 'The owner can move the project out of that folder.');
+  }
+  const top = grantFor(draftGrants(bridge), workspace)?.path ?? workspace;
+  const isProtected = compileProtection(protection);
+  const isExposed = (file: string): boolean =>
+    isProtected(top, join(relative(top, workspace), file), false) && !isProtected(workspace, file, false);
+  if (SECRET_BY_FOLDER.some(isExposed)) {
+    const message = 'A copy cannot begin at that folder, since its name marks files in it as secret.';
+    throw new BridgeError('policy_denied', message, `Use ${top}.`);
+  }
 }
 
 function chooseAgent(chosen: string[], asked: string | null): string {

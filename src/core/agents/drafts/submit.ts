@@ -11,7 +11,7 @@ import { protectionOf } from '../../workspace/owner-protection.js';
 import { draftAgentNamed } from './agents.js';
 import { sandboxFolder } from './files.js';
 import { DRAFT, type DraftJob, type DraftMode } from './job.js';
-import { type DraftRequest, permitByCodexPolicy, permitDraft } from './policy.js';
+import { checkProtectionFits, type DraftRequest, permitByCodexPolicy, permitDraft } from './policy.js';
 import { capsOf, extrasOf } from './settings.js';
 import { checkView } from './view.js';
 
@@ -56,6 +56,7 @@ async function plan(bridge: Bridge, submission: DraftSubmission): Promise<Plan<D
   const { config } = bridge;
   const protection = protectionOf(bridge, last?.spec.protection);
   const extras = extrasOf(bridge, workspace);
+  checkProtectionFits(bridge, workspace, protection);
   checkView(workspace, extras.paths, protection);
 
   const { planner } = await draftAgentNamed(agent).planner();

@@ -197,6 +197,28 @@ describeNeeding(DRAFT_NEEDS, 'a sandboxed job', () => {
     expect(await client.call('job_list')).toEqual({ jobs: [] });
   });
 
+  it.each([
+    ['secrets', 'db.json'],
+    ['.config', 'gh/hosts.yml'],
+    ['.docker', 'config.json'],
+  ])('is refused in the subfolder %s, where %s would lose its protection', async (folder, file) => {
+    const owner = await newOwner({ config: { toolsets: ['core', 'jobs'] } });
+    const workspace = join(owner.workspace, folder);
+    writeFiles(workspace, { [file]: 'hush-hush\n' });
+    const client = await owner.serve();
+    for (const tool of ['job_start', 'codex_submit_task']) {
+      const refusal = await client.refusal(tool, { prompt: `RUN:cat ${file}`, workspace, mode: 'draft' });
+      expect(refusal.code).toBe('policy_denied');
+    }
+  });
+
+  it('is refused in a workspace inside a protected folder, of which it would get an empty copy', async () => {
+    const closed = scratch({ 'shop/a.txt': '' });
+    const config = { codex: { workspaces: [{ path: join(closed, 'shop') }] }, hands: { protected_paths: [closed] } };
+    const client = await (await newOwner({ config })).serve();
+    expect((await client.refusal('job_start', { prompt: 'Look.' })).message).toContain('would be empty');
+  });
+
   it('never runs without its sandbox', async () => {
     const owner = await newOwner({ jobs: { max_parallel: 1 } });
     const tools = scratch();
