@@ -31,6 +31,9 @@ const MAX_RESTART_PAUSE_SECONDS = 10;
 /** A small young generation, no compilers, no helper threads and collections on demand keep a supervisor near the size of an idle Node. */
 export const NODE_FLAGS = ['--max-semi-space-size=1', '--no-opt', '--no-sparkplug', '--single-threaded', '--expose-gc'];
 
+/** The supervisor of a sandboxed job goes through every file several times, which is worth the simplest compiler's memory. */
+const SANDBOXED_NODE_FLAGS = NODE_FLAGS.filter((flag) => flag !== '--no-sparkplug');
+
 const EXPIRED: Ending = {
   state: 'expired',
   actor: 'watchdog',
@@ -101,12 +104,13 @@ function needsSupervisor({ state, supervisor, supervisions }: Job): boolean {
   return Math.abs(secondsSinceStart(supervisor)) >= pauseSeconds;
 }
 
-function startSupervisor(runtime: Runtime, { id, supervisions }: Job): void {
+function startSupervisor(runtime: Runtime, { id, spec, supervisions }: Job): void {
+  const flags = 'sandboxFolder' in spec ? SANDBOXED_NODE_FLAGS : NODE_FLAGS;
   const env = recallEnvironment(runtime, id)?.env ?? inheritedEnvironment();
   const settings: SupervisorSettings = { ...runtime.settings(), writable: guardedFolders() };
   const launch = {
     file: process.execPath,
-    args: [...NODE_FLAGS, join(INSTALL_ROOT, 'dist/supervisor.cjs'), runtime.home.root, id],
+    args: [...flags, join(INSTALL_ROOT, 'dist/supervisor.cjs'), runtime.home.root, id],
     env: { ...env, [SETTINGS_VARIABLE]: JSON.stringify(settings) },
     cwd: '/',
   };
