@@ -25,14 +25,20 @@ export class Git {
   /** `folder` is an empty repository of our own, which also holds the output. */
   private constructor(readonly folder: string) {}
 
-  static async using<T>(parent: string, work: (git: Git) => Promise<T>): Promise<T> {
+  /** The caller removes its `folder`. */
+  static create(parent: string): Git {
     const folder = join(parent, 'git');
     for (const name of ['objects', 'refs', 'info']) mkdirSync(join(folder, name), { recursive: true, mode: 0o700 });
     writeFileSync(join(folder, 'HEAD'), 'ref: refs/heads/none\n');
+    return new Git(folder);
+  }
+
+  static async using<T>(parent: string, work: (git: Git) => Promise<T>): Promise<T> {
+    const git = Git.create(parent);
     try {
-      return await work(new Git(folder));
+      return await work(git);
     } finally {
-      rmSync(folder, { recursive: true, force: true });
+      rmSync(git.folder, { recursive: true, force: true });
     }
   }
 

@@ -16,11 +16,15 @@ export type PackUse = Record<string, number>;
 /** A file of this size gets a pack to itself. Smaller ones are bundled, since each pack costs a wait for the disk. */
 const OWN_PACK_BYTES = 256 * 1024;
 const MAX_BUNDLED_FILES = 512;
+/** Each pack that waits for the disk holds a file open. */
+const MAX_SEALING = 16;
 
 export class Packs {
   readonly use: PackUse = {};
   private bundle: { pack: NewPack; contents: Map<string, Content> } | undefined;
   private readonly inherited = new Map<string, boolean>();
+  /** Packs go to disk while the next files are read. */
+  private readonly sealing: Promise<void>[] = [];
 
   constructor(
     private readonly folder: string,
@@ -38,10 +42,30 @@ export class Packs {
     return this.inherited.get(content.pack) ? this.count(content) : undefined;
   }
 
-  close(): void {
+  /** Await it now and then between files, so that they are not added faster than the disk takes them. */
+  async catchUp(): Promise<void> {
+    while (this.sealing.length > MAX_SEALING) await this.sealing.shift();
+  }
+
+  /** Returns once every pack is on disk. */
+  async close(): Promise<void> {
+    this.endBundle();
+    // Even after a failure none may be at work any more, since the caller then removes the folder.
+    await Promise.allSettled(this.sealing);
+    await Promise.all(this.sealing);
+  }
+
+  private endBundle(): void {
     const { bundle } = this;
     this.bundle = undefined;
-    bundle?.pack.seal(`${hashOf([Buffer.from([...bundle.contents.keys()].join())])}.bundle`);
+    if (bundle) this.seal(bundle.pack, `${hashOf([Buffer.from([...bundle.contents.keys()].join())])}.bundle`);
+  }
+
+  private seal(pack: NewPack, poolName: string): void {
+    const sealed = pack.seal(poolName);
+    // A failure is thrown later, by `catchUp` or `close`.
+    sealed.catch(() => {});
+    this.sealing.push(sealed);
   }
 
   private addAlone(pieces: Iterable<Buffer>): Content {
@@ -53,7 +77,7 @@ export class Packs {
       pack.writer.close({ durable: false });
       throw error;
     }
-    pack.seal(`${hash}.file`);
+    this.seal(pack, `${hash}.file`);
     return { hash, pack: pack.name, offset: 0, size: pack.writer.size };
   }
 
@@ -67,7 +91,7 @@ export class Packs {
     contents.set(hash, content);
     // One hash in 64 starts with A. Ending a bundle there, and not at a fixed count, means that an added file changes only
     // its own bundle, so copies of a project can share the others.
-    if (hash.startsWith('A') || contents.size === MAX_BUNDLED_FILES) this.close();
+    if (hash.startsWith('A') || contents.size === MAX_BUNDLED_FILES) this.endBundle();
     return content;
   }
 
@@ -105,11 +129,11 @@ class NewPack {
   }
 
   /** Finishes the pack. An equal one in the pool replaces it; otherwise it is synced to disk and added to the pool. */
-  seal(poolName: string): void {
+  async seal(poolName: string): Promise<void> {
     const pooled = join(this.pool, poolName);
     this.writer.close({ durable: false });
     if (this.giveWayTo(pooled)) return;
-    syncFile(this.file);
+    await syncFile(this.file);
     // Another snapshot may have added an equal pack in the meantime.
     if (!tryLink(this.file, pooled)) this.giveWayTo(pooled);
   }

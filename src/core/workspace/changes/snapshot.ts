@@ -106,7 +106,13 @@ export function outlineOf(snapshot: Snapshot): Map<RawPath, Entry['type']> {
   return outline;
 }
 
-type Source = { workspace: string; survey: Survey; checker: FolderChecker };
+type Source = {
+  workspace: string;
+  survey: Survey;
+  checker: FolderChecker;
+  /** Any write from now on gives a file at least this ctime. */
+  settledMs?: number;
+};
 
 export async function writeSnapshot(
   { folder, pool }: Target,
@@ -114,8 +120,7 @@ export async function writeSnapshot(
   earlier: Snapshot | undefined,
   find: (cursor: Cursor) => Iterable<Found>,
 ): Promise<void> {
-  const { workspace, survey } = source;
-  const settledMs = Date.now() - TICK_MS;
+  const { workspace, survey, settledMs = Date.now() - TICK_MS } = source;
   const cursor = openCursor(earlier);
   const packs = new Packs(folder, pool, earlier);
   const entries = new Writer(join(folder, ENTRIES_FILE));
@@ -127,11 +132,11 @@ export async function writeSnapshot(
           ? toSkipped(found, source)
           : toEntry(found, cursor.seek(found.path), { workspace, packs, settledMs });
       if (entry) entries.write(`${JSON.stringify(entry)}\n`);
-      if (++count % ENTRIES_PER_TURN === 0) await setImmediate();
+      if (++count % ENTRIES_PER_TURN === 0) await Promise.all([setImmediate(), packs.catchUp()]);
     }
   } finally {
     cursor.close();
-    packs.close();
+    await packs.close();
     entries.close();
   }
   writeJsonLines(join(folder, REPOSITORIES_FILE), survey.repositories);
@@ -173,7 +178,7 @@ function toEntry(
     const read = (): Iterable<Buffer> => readLive(onDisk(workspace, path), type, stats.size);
     const known = unchangedContent(earlier, stats, read);
     entry.content = (known && packs.share(known)) ?? packs.add(read(), stats.size);
-    if (stats.ctimeMs > settledMs) entry.racy = true;
+    if (stats.ctimeMs >= settledMs) entry.racy = true;
     return entry;
   } catch (error) {
     if (isGone(error)) return undefined;

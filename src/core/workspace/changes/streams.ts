@@ -1,6 +1,7 @@
 // Files are read and written a piece at a time, so that memory does not grow with the workspace. The calls are
 // synchronous because, for many small files, that is several times faster.
-import { closeSync, constants, fsyncSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { closeSync, constants, fsync, fsyncSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { promisify } from 'node:util';
 
 const PIECE_BYTES = 32 * 1024;
 const piece = Buffer.allocUnsafe(PIECE_BYTES);
@@ -72,10 +73,10 @@ export class Writer {
   }
 }
 
-export function syncFile(file: string): void {
+export async function syncFile(file: string): Promise<void> {
   const fd = openSync(file, 'r+');
   try {
-    fsyncSync(fd);
+    await promisify(fsync)(fd);
   } finally {
     closeSync(fd);
   }

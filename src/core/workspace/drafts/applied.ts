@@ -86,20 +86,21 @@ export async function carryOut(
   const id = applyId(draft, listApplies(home, draft).length);
   const record = join(scratch, 'record');
   const changes = writes.map((write) => toChange(tree, write));
-  const saveSide = (side: 'before' | 'after', end: 'from' | 'to'): Snapshot => {
+  const saveSide = async (side: 'before' | 'after', end: 'from' | 'to'): Promise<Snapshot> => {
     const folder = join(record, side);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const packs = new Packs(folder, scratch);
     for (const [index, write] of writes.entries()) {
       const [entry, bytes] = [changes[index]?.[side], write[end]?.read()];
       if (entry?.content && bytes) entry.content = packs.add([bytes], bytes.length);
+      await packs.catchUp();
     }
-    packs.close();
+    await packs.close();
     const facts = { workspace: tree.workspace, endedMs: Date.now(), packs: packs.use };
     writeFileSync(join(folder, FACTS_FILE), JSON.stringify(facts), { flush: true });
     return { ...facts, folder };
   };
-  const snapshots = { before: saveSide('before', 'from'), after: saveSide('after', 'to') };
+  const snapshots = { before: await saveSide('before', 'from'), after: await saveSide('after', 'to') };
   mkdirSync(join(record, 'report'));
   await saveReport(join(record, 'report'), snapshots, { changes, gaps: [] });
   // The record appears whole and marked as unfinished, so a kill at any later moment is noticed.
