@@ -13,10 +13,13 @@ import { Packs } from '../changes/packs.js';
 import { readComparison, saveReport } from '../changes/report.js';
 import { applyUndo } from '../changes/undo.js';
 import type { Edit } from './commit-plan.js';
+import { mergeVersions } from './merge.js';
 import { stored, type Version } from './version.js';
 
 /** One path's way from what the owner has now to the result of the merge. */
 export type Write = { path: RawPath; from: Version | undefined; to: Version | undefined; merged: boolean };
+
+type Rewind = (path: RawPath, now: Version | undefined) => Promise<Version | undefined>;
 
 /** The records of a draft's applies, oldest first. Undo takes each back by this id, and pruning forgets it. */
 export function listApplies(home: Home, draft: string): string[] {
@@ -37,29 +40,44 @@ export function findUnfinished(home: Home, draft: string): string | undefined {
  * Returns a function that sees through the draft's earlier applies, to what the owner had before them. Otherwise a
  * repeat or a follow-up would be merged with the draft's own lines.
  */
-export function rewinder(home: Home, draft: string): (path: RawPath, now: Version | undefined) => Version | undefined {
+export function rewinder(home: Home, draft: string, scratch: string): Rewind {
   const applies = listApplies(home, draft).map((id) => ({
-    folder: join(recordFolder(home, id), 'before'),
+    record: recordFolder(home, id),
     changes: new Map(readComparison(home, id).changes.map((change) => [change.path, change])),
   }));
-  return (path, now) =>
-    applies.reduceRight((version, { folder, changes }) => {
+  return async (path, now) => {
+    let version = now;
+    for (const { record, changes } of applies.toReversed()) {
       const change = changes.get(path);
-      return change && sameState(version, change.after) ? stored(folder, change.before) : version;
-    }, now);
+      if (!change) continue;
+      const [before, after] = (['before', 'after'] as const).map((side) => stored(join(record, side), change[side]));
+      // Edits that the owner has made since stay. If they touch the apply's own lines, those are now the owner's.
+      const rewound = sameState(version, after)
+        ? before
+        : await mergeVersions({ base: after, owner: version, draft: before }, scratch);
+      if (rewound !== 'conflict') version = rewound;
+    }
+    return version;
+  };
 }
 
 /** The edits that take back what earlier applies wrote at paths which the draft has since returned to its base. */
-export function listReverts(home: Home, draft: string, current: Change[]): (Edit & { change: Change })[] {
-  const rewind = rewinder(home, draft);
+export async function listReverts(
+  home: Home,
+  draft: string,
+  current: Change[],
+  scratch: string,
+): Promise<(Edit & { change: Change })[]> {
+  const rewind = rewinder(home, draft, scratch);
+  const stillChanged = new Set(current.map(({ path }) => path));
   const reverts = new Map<RawPath, Edit & { change: Change }>();
   for (const id of listApplies(home, draft)) {
     for (const change of readComparison(home, id).changes) {
+      if (stillChanged.has(change.path)) continue;
       const base = stored(join(recordFolder(home, id), 'after'), change.after);
-      reverts.set(change.path, { path: change.path, base, draft: rewind(change.path, base), change });
+      reverts.set(change.path, { path: change.path, base, draft: await rewind(change.path, base), change });
     }
   }
-  for (const { path } of current) reverts.delete(path);
   return [...reverts.values()];
 }
 

@@ -106,7 +106,7 @@ async function prepare(home: Home, job: string, request: ApplyRequest, scratch: 
 
   const onBranch = request.commit?.branch !== undefined;
   const asDrafted = edits.map(({ path, base, draft }): Write => ({ path, from: base, to: draft, merged: false }));
-  const reverts = onBranch || request.paths?.length ? [] : listReverts(home, review.draft, changes);
+  const reverts = onBranch || request.paths?.length ? [] : await listReverts(home, review.draft, changes, scratch);
   edits.push(...reverts.filter(({ change }) => !isOffLimits(change)));
   edits.sort((a, b) => (precedes(a.path, b.path) ? -1 : 1));
   const { writes, conflicts: clashes } = onBranch
@@ -147,13 +147,13 @@ async function planWrites(
   scratch: string,
 ): Promise<{ writes: Write[]; conflicts: Conflict[] }> {
   const tree = new LiveTree(review.workspace);
-  const rewind = rewinder(home, review.draft);
+  const rewind = rewinder(home, review.draft, scratch);
   const writes: Write[] = [];
   const conflicts: Conflict[] = [];
   for (const { path, base, draft } of edits) {
     try {
       const from = live(tree, path);
-      const owner = rewind(path, from);
+      const owner = await rewind(path, from);
       const to = await mergeVersions({ base, owner, draft }, scratch);
       if (to === 'conflict') conflicts.push({ path, reason: 'changed_both' });
       else if (!sameState(from, to)) writes.push({ path, from, to, merged: !sameState(owner, base) });

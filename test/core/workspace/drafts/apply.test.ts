@@ -109,6 +109,21 @@ describe('into the working folder', () => {
     expect(owner.read('a')).toBe(lines({ 2: 'second' }));
   });
 
+  it.each([
+    ['rewrites', { 2: 'second' }],
+    ['moves', { 6: 'first' }],
+    ['takes back', {}],
+  ])('applies a follow-up that %s an applied line, in a file that the owner has edited since', async (_, edits) => {
+    const { owner, job, record, apply } = await drafted(scratch({ a: lines() }), { a: lines({ 2: 'first' }) });
+    await apply();
+    owner.write({ a: lines({ 2: 'first', 11: 'mine' }) });
+    job.write({ a: lines(edits) });
+    await record('next');
+    await apply({}, 'next');
+    expect(owner.read('a')).toBe(lines({ ...edits, 11: 'mine' }));
+    expect((await apply({}, 'next')).steps).toEqual([]);
+  });
+
   it('agrees with git merge-file', { timeout: 120_000 }, async () => {
     const edits = fc.array(fc.tuple(fc.integer({ min: 1, max: 12 }), fc.constantFrom('', 'x', 'y\nz', 'line 3', 'é')), {
       maxLength: 3,
