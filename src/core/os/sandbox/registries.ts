@@ -15,7 +15,9 @@ export type Registry = {
 };
 
 const NPM_KEYS = anyOf([
-  '(@[^:]+:)?registry|strict-ssl|cafile|replace-registry-host|ignore-scripts',
+  '(@[^:]+:)?registry|strict-ssl|cafile|replace-registry-host',
+  // A project that guards its installs must not get an unguarded one from a draft.
+  'ignore-scripts|min-release-age|allow-git',
   // Without these an install would write other files than the owner's does.
   'legacy-peer-deps|package-lock|save-exact|save-prefix|node-linker|shamefully-hoist|auto-install-peers',
 ]);

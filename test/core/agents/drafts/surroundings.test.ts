@@ -120,7 +120,7 @@ describeNeeding({ ...DRAFT_NEEDS, npm: 'npm' }, "a job's surroundings", () => {
   });
 
   it("hold the settings in the workspace's .npmrc, without its token", async () => {
-    const settings = '@shop:registry=https://shop.test/\npackage-lock=false\n';
+    const settings = '@shop:registry=https://shop.test/\npackage-lock=false\nmin-release-age=7\nallow-git=none\n';
     const owner = await newOwner({
       files: { '.npmrc': `${settings}//shop.test/:_authToken=hush-hush\ncafile=/dev/zero\n` },
     });
