@@ -1,7 +1,7 @@
 import { Args } from '@oclif/core';
 import { type AgentList, AgentsCommand, agentNames } from '../../cli/agents-command.js';
 import { printWarning } from '../../cli/output.js';
-import { addAgents, obstacleForClients, PASS_VARIABLES } from '../../owner/setup/agents.js';
+import { addAgents, obstacleForClients, otherOnPath, PASS_VARIABLES } from '../../owner/setup/agents.js';
 
 export default class AgentsAdd extends AgentsCommand {
   static override summary = 'Let an agent work in drafts: sandboxed copies of your workspaces.';
@@ -15,6 +15,10 @@ export default class AgentsAdd extends AgentsCommand {
     const { bridge, args } = await this.open(AgentsAdd);
     await addAgents(bridge, args.names);
     const list = await this.showAgents(bridge);
+    for (const name of new Set(args.names)) {
+      const other = await otherOnPath(bridge, name);
+      if (other) printWarning(`${name}: ${other}`);
+    }
     for (const { name } of list.agents.filter(({ name, ready }) => ready && args.names.includes(name))) {
       const obstacle = await obstacleForClients(bridge, name);
       if (obstacle) printWarning(`${name}: ${obstacle} ${PASS_VARIABLES}`);

@@ -4,6 +4,7 @@ import { draftGrants } from '../../core/agents/drafts/policy.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { valueAt } from '../../core/base/config/edit-json.js';
 import { ownerCommand } from '../../core/base/config/owner-command.js';
+import { realPath } from '../../core/base/paths.js';
 import { dig, digString, parseJson } from '../../core/base/text/json.js';
 import { CREDENTIAL_NAME } from '../../core/jobs/relay/secrets.js';
 import { type Change, editConfig } from '../../core/os/edit-config.js';
@@ -63,6 +64,16 @@ async function placeOf(bridge: Bridge, name: string): Promise<Change[]> {
   if (usable && configured.includes('/')) return [];
   // If there is none, `locate` throws the agent's own advice.
   return [{ key: planner.programKey, value: usable ?? findUsableProgram(bridge.home, name) ?? planner.locate(bridge) }];
+}
+
+/** `add` keeps a stored program that works, which surprises an owner who has installed another version since. */
+export async function otherOnPath({ home, config }: Bridge, name: string): Promise<string | undefined> {
+  const { programKey } = (await draftAgentNamed(name).planner()).planner;
+  const kept = findUsableProgram(home, String(valueAt(config, programKey) ?? name));
+  const found = findUsableProgram(home, name);
+  if (!kept || !found || realPath(kept) === realPath(found)) return undefined;
+  const change = ownerCommand(home, 'config', 'set', programKey.join('.'), found);
+  return `It stays at ${kept}, although your PATH leads to another. To use that one, run \`${change}\`.`;
 }
 
 /**

@@ -54,6 +54,14 @@ describe('bridge agents', () => {
     expect(existsSync(join(owner.home, 'bridge-config.json'))).toBe(false);
   });
 
+  it('says so when it keeps a program other than the one on PATH', async () => {
+    const owner = await withTools({ config: { codex: { binary: which.sync('true') } } });
+    const change = `config set codex.binary ${join(owner.bin, 'codex')}`;
+    expect((await owner.run(['agents', 'add', 'codex'])).stderr).toContain(change);
+    await owner.run(['config', 'set', 'codex.binary', CODEX]);
+    expect((await owner.run(['agents', 'add', 'codex'])).stderr).toBe('');
+  });
+
   it('finds a program again after it has moved', async () => {
     const owner = await withTools({ config: { codex: { binary: '~/gone' }, jobs: { agents: ['codex'] } } });
     expect((await owner.json('agents', 'list')).agents).toMatchObject([{ ready: false, reason: saying('not found') }]);
