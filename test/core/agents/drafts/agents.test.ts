@@ -83,7 +83,7 @@ describeNeeding({ ...DRAFT_NEEDS, perl: 'perl-base' }, 'drafts', () => {
 
   it.each([
     ['own processes', /[`"']--unshare-pid[`"'],/, '', ['process']],
-    ['hidden paths', /\.\.\.toolchains\.hidden,/, '', ['token in a toolchain']],
+    ['hidden paths', /\[\.\.\.toolchains\.hidden,.*?\]/, '[]', ['token in a toolchain']],
     ['chosen variables', /\.\.\.toolchains\.variables,/, '...process.env,', ['variable']],
   ])('reaches a decoy from a build without its %s', async (_guard, guard, replacement, reached) => {
     const build = scratch();
