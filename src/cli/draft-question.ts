@@ -45,6 +45,7 @@ async function readWord(isOver: () => boolean): Promise<'apply' | 'discard' | 's
       const word = typed.trim().toLowerCase();
       if (word === 'apply' || word === 'discard') return word;
       if (word === '' || word === 'skip') return 'skipped';
+      printNotice('Please type the whole word, so that a stray key cannot decide.');
     }
   } finally {
     clearInterval(timer);
