@@ -25,7 +25,7 @@ const FOLDERS = `
   toolsets/operator/tools toolsets/operator/health toolsets/operator/cron toolsets/operator/skills
   toolsets/operator/settings toolsets/operator/hermes-daemon toolsets/operator/commands toolsets/operator/workspace
   toolsets/operator
-  toolsets/jobs/tools toolsets/jobs
+  toolsets/jobs/tools toolsets/jobs/git toolsets/jobs/files toolsets/jobs
   toolsets/ask/tools toolsets/ask
   toolsets/default/tools toolsets/default toolsets/default/hands toolsets/default/contexts
   toolsets/declare

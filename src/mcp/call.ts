@@ -5,6 +5,7 @@ import { steadyMs } from '../core/base/clock.js';
 import { BridgeError, debugError, type Layer, toBridgeError } from '../core/base/errors.js';
 import { clip } from '../core/base/text/code-points.js';
 import type { JsonObject } from '../core/base/text/json.js';
+import { type Image, imagesOf } from '../toolsets/declare/image.js';
 import type { Tool } from '../toolsets/declare/tool.js';
 import { unknownArgumentWarning, withoutBlanks } from './given.js';
 
@@ -17,7 +18,11 @@ export type Session = {
   signal?: AbortSignal;
 };
 
-export type ToolReply = { content: [{ type: 'text'; text: string }]; structuredContent: JsonObject; isError: boolean };
+export type ToolReply = {
+  content: [{ type: 'text'; text: string }, ...Image[]];
+  structuredContent: JsonObject;
+  isError: boolean;
+};
 
 /** A failure in one of these layers means that the call was turned down, not that something broke. */
 const REFUSING_LAYERS: Layer[] = ['input', 'config', 'policy', 'jobs'];
@@ -33,7 +38,7 @@ export async function replyToCall(name: string, args: unknown, session: Session)
         : warning
           ? `${prose}\n\n${warning.message}`
           : prose;
-    return { content: [{ type: 'text', text }], structuredContent, isError };
+    return { content: [{ type: 'text', text }, ...imagesOf(result)], structuredContent, isError };
   };
   try {
     if (!tool) throw new BridgeError('not_found', 'There is no tool of that name.', 'List the tools again.');

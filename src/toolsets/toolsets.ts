@@ -15,7 +15,7 @@ export const TOOLSETS: Record<ToolsetName, Toolset> = {
   },
   jobs: {
     grants:
-      'Have the agents that you chose read and work in sandboxed copies of the folders that you allow. Your files change only when you apply a draft.',
+      'Read and search the folders that you allow, with their git history, and have the agents that you chose work in sandboxed copies of them. Your files change only when you apply a draft.',
     load: () => import('./jobs/tools/toolset.js'),
   },
   ask: {

@@ -9,6 +9,7 @@ import { hermesChecks } from './hermes.js';
 import { configCheck, databaseCheck, privacyCheck } from './home.js';
 import { jobChecks } from './jobs.js';
 import { commandCheck, nodeCheck } from './machine.js';
+import { searchChecks } from './search.js';
 import { searchPathChecks } from './search-path.js';
 import { serviceChecks } from './services.js';
 import { sizeCheck } from './size.js';
@@ -29,6 +30,7 @@ type Examination = (bridge: Bridge) => Promise<Check[]>;
 /** The checks of each feature. A feature that is switched off returns none. */
 const FEATURES: Record<string, Examination> = {
   Drafts: draftChecks,
+  Search: searchChecks,
   Workspaces: workspaceChecks,
   PATH: searchPathChecks,
   Clients: clientChecks,

@@ -63,7 +63,8 @@ function drafts(bridge: Bridge, offers: Offers): string[] {
   const { jobs, codex } = bridge.config;
   const hasAgent = (offers('jobs') && jobs.agents.length > 0) || (offers('core') && codex.enabled);
   const grants = draftGrants(bridge);
-  if (!hasAgent || grants.length === 0) return [];
+  if (grants.length === 0) return [];
+  if (!hasAgent) return offers('jobs') ? ['read your workspaces and their git history'] : [];
   const extras = listExtras(bridge);
   const hosts = [...new Set(extras.flatMap((entry) => entry.allowed_hosts))];
   const shares = extras.some((entry) => entry.shared_paths.length + entry.shared_variables.length > 0);

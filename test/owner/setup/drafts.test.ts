@@ -278,6 +278,7 @@ describe('bridge doctor', () => {
     [{ ...off, codex: { allowed_workspaces: ['/w'], hide_protected_paths: false } }, 'keys included'],
     [{ ...config, jobs: { agents: ['codex'], workspaces: [{ path: '/w', allowed_hosts: ['*'] }] } }, 'any public host'],
     [{ toolsets: ['jobs'] }, 'can start no agent'],
+    [{ toolsets: ['jobs'], codex: { allowed_workspaces: ['/w'] } }, 'can read your workspaces and their git history.'],
   ])('knows the worst of %j', (settings, words) => {
     expect(worstCase(new Bridge(locateHome(writeHome(scratch(), settings))))).toContain(words);
   });

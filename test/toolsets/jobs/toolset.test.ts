@@ -21,7 +21,7 @@ function askProxyFor(hosts) {
   return `node -e "${script}" ${hosts.join(' ')}`;
 }
 
-it('lists five tools, those of its manifest, in under 4,500 bytes', async () => {
+it('lists nine tools, those of its manifest, in at most 8,000 bytes', async () => {
   const { client } = await serve(writeHome(scratch(), { toolsets: ['jobs'] }));
   const { tools } = await client.listTools();
   expect(tools).toEqual(JSON.parse(readFileSync(join(ROOT, 'manifests/toolset-jobs.json'), 'utf8')).tools);
@@ -33,8 +33,12 @@ it('lists five tools, those of its manifest, in under 4,500 bytes', async () => 
     job_get: 'job_id view offset wait_seconds',
     job_cancel: 'job_id',
     job_list: '',
+    files_list: 'workspace path depth glob job_id',
+    files_search: 'workspace query regex glob job_id',
+    files_read: 'workspace path start_line end_line job_id',
+    git_read: 'workspace what revision path job_id',
   });
-  expect(JSON.stringify(tools).length).toBeLessThan(4500);
+  expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThanOrEqual(8000);
 });
 
 describeNeeding(DRAFT_NEEDS, 'the jobs toolset', () => {

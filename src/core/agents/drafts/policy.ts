@@ -1,6 +1,7 @@
 // What a sandboxed job may ask for.
 import { isAbsolute, join, relative } from 'node:path';
 import type { Bridge } from '../../base/bridge/bridge.js';
+import type { CodexMode } from '../../base/config/sections/codex.js';
 import { BridgeError } from '../../base/errors.js';
 import { isWithin } from '../../base/paths.js';
 import { countChars } from '../../base/text/code-points.js';
@@ -18,6 +19,8 @@ export type DraftRequest = Record<'agent' | 'workspace' | 'title' | 'model' | 'e
 
 type Permit = { agent: string; workspace: string; askedWorkspace: string; maxRuntimeSeconds: number };
 
+type Permitted = { workspace: string; grant: Grant };
+
 const MAX_TITLE_CHARS = 120;
 
 const GRANTED_MODE = { read: 'read-only', draft: 'workspace-write' } as const;
@@ -34,20 +37,27 @@ export function draftGrants(bridge: Bridge): Grant[] {
 export function permitDraft(bridge: Bridge, request: DraftRequest): Permit {
   const { jobs } = bridge.config;
   const agent = chooseAgent(jobs.agents, request.agent);
-  const grants = draftGrants(bridge);
-  const askedWorkspace = request.workspace ?? onlyWorkspace(grants);
-  const action = 'job_options lists the workspaces. The owner adds one with `bridge workspace add DIR --write`.';
-  const { workspace, grant } = permitWorkspace(bridge, grants, {
-    asked: isAbsolute(askedWorkspace) ? askedWorkspace : (grantNamed(bridge, askedWorkspace)?.path ?? askedWorkspace),
-    mode: GRANTED_MODE[request.mode],
-    modeName: request.mode,
-    action,
-    outside: 'workspace is neither the name nor the absolute path of an existing folder that the owner allows.',
-  });
+  const askedWorkspace = request.workspace ?? onlyWorkspace(draftGrants(bridge));
+  const { workspace, grant } = permitNamed(bridge, askedWorkspace, GRANTED_MODE[request.mode], request.mode);
   checkPrompt(request.prompt, jobs.max_prompt_chars);
   checkWords(request);
   checkWrittenLimits(bridge, grant, { ...request, agent });
   return { agent, workspace, askedWorkspace, maxRuntimeSeconds: jobs.max_runtime_seconds };
+}
+
+/** A client may itself read the folders that it could have a job read. */
+export function permitReading(bridge: Bridge, asked: string | null, mode: CodexMode = 'read-only'): Permitted {
+  return permitNamed(bridge, asked ?? onlyWorkspace(draftGrants(bridge)), mode, 'read');
+}
+
+function permitNamed(bridge: Bridge, asked: string, mode: CodexMode, modeName: DraftMode): Permitted {
+  return permitWorkspace(bridge, draftGrants(bridge), {
+    asked: isAbsolute(asked) ? asked : (grantNamed(bridge, asked)?.path ?? asked),
+    mode,
+    modeName,
+    action: 'job_options lists the workspaces. The owner adds one with `bridge workspace add DIR --write`.',
+    outside: 'workspace is neither the name nor the absolute path of an existing folder that the owner allows.',
+  });
 }
 
 export function permitByCodexPolicy(bridge: Bridge, request: DraftRequest): Permit {

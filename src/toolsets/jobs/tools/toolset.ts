@@ -1,12 +1,9 @@
 import * as z from 'zod';
 import { DRAFT, DRAFT_MODES, type DraftJob } from '../../../core/agents/drafts/job.js';
 import { mcpClient } from '../../../core/base/audit/actor.js';
-import type { Bridge } from '../../../core/base/bridge/bridge.js';
-import { BridgeError } from '../../../core/base/errors.js';
 import { cancelJob } from '../../../core/jobs/cancel.js';
 import { isLive } from '../../../core/jobs/job.js';
 import { recentJobs } from '../../../core/jobs/queries.js';
-import { findNamedJob } from '../../../core/jobs/short-ids.js';
 import { submitJob } from '../../../core/jobs/submit.js';
 import { lookAfter } from '../../../core/jobs/supervisors.js';
 import { awaitJob } from '../../../core/jobs/waiting.js';
@@ -16,7 +13,9 @@ import { boolean, number, numberOrNull, string } from '../../declare/results.js'
 import { readingTool, type Tool, writingTool } from '../../declare/tool.js';
 import { noteFor } from '../../default/tools/answer.js';
 import { draftFields, draftView } from '../../default/tools/draft-view.js';
+import { readJobNamed } from '../named.js';
 import { readStepsPage, readTextPage } from '../pages.js';
+import { fileTools } from './files.js';
 import { nextStep, rowFields, rowView, summaryFields, summaryView } from './view.js';
 
 const STOP_SECONDS = 10;
@@ -145,11 +144,4 @@ const list = readingTool({
   },
 });
 
-export const tools: Tool[] = [options, start, get, cancel, list];
-
-/** A remote client finds only its own jobs. */
-function readJobNamed(bridge: Bridge, id: string): DraftJob {
-  const job = findNamedJob<DraftJob>(bridge, DRAFT, id);
-  if (job) return job;
-  throw new BridgeError('not_found', 'There is no job with that id.', 'job_list gives the ids.');
-}
+export const tools: Tool[] = [options, start, get, cancel, list, ...fileTools];

@@ -6,7 +6,8 @@ import { BridgeError } from '../../../core/base/errors.js';
 import { isWithin } from '../../../core/base/paths.js';
 import { clip } from '../../../core/base/text/code-points.js';
 import { MIB } from '../../../core/base/text/sizes.js';
-import { type GitSettings, gitLaunch } from '../../../core/os/git.js';
+import { gitLaunch } from '../../../core/os/git.js';
+import { readingSettings } from '../../../core/os/git-reading.js';
 import { runProgram } from '../../../core/os/run.js';
 import type { Operator } from '../operator.js';
 
@@ -62,20 +63,12 @@ export async function repoStatus(git: Git): Promise<RepoStatus> {
 
 /** A repository's own config can name programs, which reading it must not start. */
 export async function gitIn(cwd: string): Promise<Git> {
-  const settings: GitSettings = { 'safe.bareRepository': 'explicit', 'core.quotePath': 'false' };
-  const git: Git = async (...words) => {
+  const settings = await readingSettings(cwd);
+  return async (...words) => {
     const { file, args, env } = gitLaunch(words, settings);
     const { exitCode, stdout } = await runProgram(file, args, { cwd, env, ...LIMITS });
     return exitCode === 0 ? stdout.toString() : undefined;
   };
-  // The owner's own filters go too: one may run a script in the repository, or take orders from its config as LFS does.
-  const filters = splitNames((await git('config', '-z', '--name-only', '--get-regexp', '^filter\\.')) ?? '');
-  if (filters.some((key) => key.includes('\uFFFD'))) {
-    const message = 'The repository has a filter whose name is not UTF-8, so it cannot be switched off.';
-    throw new BridgeError('policy_denied', message, "The owner can remove it from the repository's config.");
-  }
-  for (const key of filters) settings[key] = '';
-  return git;
 }
 
 export function splitNames(output: string | undefined): string[] {

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import picomatch from 'picomatch';
 import { BridgeError } from '../../../core/base/errors.js';
 import { walkFiles } from '../../../core/os/files/walk.js';
+import { globMatcher } from '../../../core/workspace/search/glob.js';
 import { findFiles, searchFiles } from '../../../core/workspace/search/search.js';
 import type { Operator } from '../operator.js';
 import { isFolder } from '../profiles.js';
@@ -26,8 +26,6 @@ type Hits = {
 };
 
 const MAX_PATTERN_CHARS = 1000;
-/** Each wildcard multiplies the time that a match can take, and matching blocks the server's thread. */
-const MAX_WILDCARDS = 4;
 const MAX_REPLY_CHARS = 30_000;
 
 export async function search(operator: Operator, query: Query): Promise<Hits> {
@@ -72,16 +70,6 @@ function parsePattern(pattern: string): string | RegExp {
     const action = 'Put a backslash before each bracket, star or plus that is meant literally.';
     throw new BridgeError('invalid_argument', 'pattern is not a valid regular expression.', action);
   }
-}
-
-/** A glob without a slash is matched against the name, and plain text against any part of it. */
-function globMatcher(glob: string): (relative: string) => boolean {
-  if ((glob.match(/\*+|\{/g) ?? []).length > MAX_WILDCARDS || /[()|+]|\.\./.test(glob) || glob.length > 200) {
-    const message = `A glob may have 200 characters, ${MAX_WILDCARDS} stars or braces, and none of ( ) | + and ..`;
-    throw new BridgeError('limit_exceeded', message, 'Use a simpler one, such as *.ts.');
-  }
-  const pattern = /[*?[{]/.test(glob) ? glob : `*${glob}*`;
-  return picomatch(pattern, { dot: true, nocase: true, basename: !glob.includes('/') });
 }
 
 function fitting<Item>(items: Item[]): Item[] {

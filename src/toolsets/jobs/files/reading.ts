@@ -1,0 +1,28 @@
+// What the four reading tools answer: plain lines, which cost a model far fewer tokens than a list of objects.
+import { sliceChars } from '../../../core/base/text/code-points.js';
+import { largestReply } from '../../declare/reply-size.js';
+
+/** `more` is set if something was left out, and says how to get it. */
+export type Reading = { text: string; more?: string; next_line?: number; note?: string };
+
+export const PAGE_CHARS = 24_000;
+
+/** The first lines, as many as fit a page once they are escaped as JSON. */
+export function fitLines(lines: string[]): string[] {
+  let room = PAGE_CHARS;
+  return lines.filter((line) => {
+    room -= JSON.stringify(line).length;
+    return room >= 0;
+  });
+}
+
+/** The start of `text`, with `more` if that is not all of it. */
+export function fitText(text: string, more: string): Reading {
+  const page = largestReply(PAGE_CHARS, (chars) => ({ text: sliceChars(text, 0, chars) }), PAGE_CHARS);
+  return page.text === text ? page : { ...page, more };
+}
+
+/** A name with a line break could pass for several entries, so such a name is quoted. */
+export function showName(path: string): string {
+  return /[\p{Cc}"]/u.test(path) ? JSON.stringify(path) : path;
+}

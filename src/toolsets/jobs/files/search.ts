@@ -1,0 +1,97 @@
+// Ripgrep runs twice. It walks by name, so it could be led through a link that is swapped in meanwhile, and it knows
+// nothing of protection. So the first run only names the files that match. The lines come from the second, which gets
+// the permitted ones among them as open descriptors.
+import { type FileHandle, open } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { posix } from 'node:path';
+import { BridgeError } from '../../../core/base/errors.js';
+import type { Home } from '../../../core/base/home.js';
+import { isWithin, realPath } from '../../../core/base/paths.js';
+import { clip } from '../../../core/base/text/code-points.js';
+import { MIB } from '../../../core/base/text/sizes.js';
+import { oneLine } from '../../../core/base/text/terminal.js';
+import { findProgram } from '../../../core/os/find.js';
+import { ripgrepLaunch } from '../../../core/os/ripgrep.js';
+import { passedFile, runCut } from '../../../core/os/run-cut.js';
+import { confineReader } from '../../../core/os/sandbox/reader.js';
+import { toRaw, toText } from '../../../core/workspace/changes/names.js';
+import { findRepository } from '../../../core/workspace/changes/survey.js';
+import { globMatcher } from '../../../core/workspace/search/glob.js';
+import { type Place, unlessRefused, withVisible } from './place.js';
+import { fitLines, type Reading, showName } from './reading.js';
+
+type Asked = { query: string; regex: boolean; glob: string | null };
+
+/** `input` is the query, which is kept off the command line since any user can read that. */
+type Search = { home: Home; place: Place; flags: string[]; input: string };
+
+const MAX_QUERY_CHARS = 1000;
+const MAX_HITS = 50;
+const MAX_LINE_CHARS = 300;
+const MAX_OUTPUT_BYTES = 16 * MIB;
+
+export async function searchFiles(home: Home, place: Place, { query, regex, glob }: Asked): Promise<Reading> {
+  if (query === '' || query.length > MAX_QUERY_CHARS || /[\0\r\n]/.test(query)) {
+    const message = `query must be one line of 1 to ${MAX_QUERY_CHARS} characters.`;
+    throw new BridgeError('invalid_argument', message, 'Search for a part of it.');
+  }
+  const matches = glob === null ? () => true : globMatcher(glob);
+  const flags = ['--no-messages', '--smart-case', '--crlf', ...(regex ? [] : ['--fixed-strings']), '--file=-'];
+  const search = { home, place, flags, input: query };
+  const { names, cut } = await nameFiles(search);
+  const hits = await readHits(search, names.filter((name) => matches(name)).sort());
+  const shown = fitLines(hits.slice(0, MAX_HITS));
+  return {
+    text: shown.join('\n') || 'No matches.',
+    ...((cut || shown.length < hits.length) && { more: 'The matches are cut. Narrow query or glob.' }),
+  };
+}
+
+async function nameFiles({ home, place, flags, input }: Search): Promise<{ names: string[]; cut: boolean }> {
+  const { root, isDraft, deadline } = place;
+  // The ignore rules of the folders above count only within the project's own repository.
+  const top = isDraft ? undefined : findRepository(toRaw(root.realPath))?.top;
+  const rules = top && !isWithin(toText(top), realPath(homedir())) ? [] : ['--no-require-git', '--no-ignore-parent'];
+  const walk = ['--files-with-matches', '--null', '--hidden', '--glob=!.git', '--no-ignore-messages', ...rules, '.'];
+  const plain = { ...ripgrepLaunch(home, [...flags, ...walk]), cwd: root.realPath };
+  // Ripgrep follows a `.gitignore` or `.git` that is a link, and a job can plant one.
+  const launch = isDraft ? confineReader(findProgram(home, 'bwrap') ?? 'bwrap', plain, root.realPath) : plain;
+  const { stdout, stderr, exitCode, cut } = await runCut(launch, { input, deadline, maxBytes: MAX_OUTPUT_BYTES });
+  if (/regex|literal/.test(stderr) && exitCode === 2) {
+    const cause = clip(oneLine(/^error: (.*)/m.exec(stderr)?.[1] ?? stderr.trim()), 200);
+    const action = 'Correct it, or set regex to false to search for plain text.';
+    throw new BridgeError('invalid_argument', `ripgrep does not take that query: ${cause}.`, action);
+  }
+  // Code 2 with no message only says that some file could not be read.
+  if (!cut && (exitCode === null || exitCode > 2 || (exitCode !== 0 && stderr !== ''))) {
+    throw new BridgeError('unavailable', 'ripgrep failed.', 'The owner can run `bridge doctor`.');
+  }
+  return { names: stdout.split('\0').slice(0, -1).map(posix.normalize), cut };
+}
+
+/** Reads one hit more than is shown, to learn whether there are more. */
+async function readHits({ home, place, flags, input }: Search, names: string[]): Promise<string[]> {
+  const opened = new Map<string, { name: string; handle: FileHandle }>();
+  try {
+    for (const name of names) {
+      if (opened.size > MAX_HITS) break;
+      const handle = await unlessRefused(
+        withVisible(place, name, async ({ path, stats }) => (stats.isFile() && stats.nlink === 1 ? open(path) : null)),
+      );
+      if (handle) opened.set(passedFile(opened.size), { name, handle });
+    }
+    if (opened.size === 0) return [];
+    const format = ['--with-filename', '--line-number', '--no-heading', '--threads=1', '--no-mmap'];
+    const limits = [`--max-count=${MAX_HITS + 1}`, `--max-columns=${4 * MAX_LINE_CHARS}`, '--max-columns-preview'];
+    const launch = ripgrepLaunch(home, [...flags, ...format, ...limits, ...opened.keys()]);
+    const files = [...opened.values()].map(({ handle }) => handle.fd);
+    const { stdout } = await runCut(launch, { input, files, deadline: place.deadline, maxBytes: MAX_OUTPUT_BYTES });
+    return stdout.split('\n').flatMap((hit) => {
+      const [, file = '', line, text = ''] = /^([^:]+):(\d+):(.*)/s.exec(hit) ?? [];
+      const name = opened.get(file)?.name;
+      return name ? `${showName(name)}:${line}:${clip(text.trimEnd(), MAX_LINE_CHARS)}` : [];
+    });
+  } finally {
+    await Promise.all([...opened.values()].map(({ handle }) => handle.close()));
+  }
+}

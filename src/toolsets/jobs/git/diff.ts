@@ -1,0 +1,73 @@
+// Git is first asked for names, and then for the patch of those that may be shown.
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { attempt } from '../../../core/base/attempt.js';
+import { clip } from '../../../core/base/text/code-points.js';
+import { unlessRefused, withVisible } from '../files/place.js';
+import { readStart } from '../files/read.js';
+import { fitText, PAGE_CHARS, type Reading, showName } from '../files/reading.js';
+import { findHidden } from './hidden.js';
+import { literal, PLAIN_DIFF, type Repository, start, whole } from './repository.js';
+
+/** Without `to`, the working files are compared, new ones included. */
+type Sides = { from: string | undefined; to?: string };
+
+const MAX_FILES = 500;
+const DIFF = ['diff', ...PLAIN_DIFF, '--relative'];
+
+/** An undefined `from` stands for the time before the first commit. */
+export async function readDiff(
+  repository: Repository,
+  { from, to }: Sides,
+  path: string,
+  header = '',
+): Promise<Reading> {
+  const base = from ?? (await whole(repository, ['hash-object', '-t', 'tree', '--stdin'])).trim();
+  const sides = to ? [base, to] : [base];
+  const hidden = await findHidden(repository, sides);
+  const counts = await whole(repository, [...DIFF, '--numstat', '-z', '--no-renames', ...sides, '--', literal(path)]);
+  const changed = splitAtNul(counts).map((entry) => entry.replace(/^\S+\t\S+\t/, ''));
+  const refused = new Set(changed.filter((name) => hidden(name) || (!to && hasSecondName(repository, name))));
+  const visible = changed.filter((name) => !refused.has(name));
+  const shown = visible.slice(0, MAX_FILES);
+  // A path also selects what lies below it, and a file may have become a folder.
+  const below = [...refused].filter((name) => shown.some((file) => name.startsWith(`${file}/`)));
+  const paths = [...shown.map(literal), ...below.map((name) => `:(exclude,literal)${name}`)];
+  const format = ['-M', '--src-prefix=a/', '--dst-prefix=b/'];
+  let text = header + (shown.length > 0 ? await start(repository, [...DIFF, ...format, ...sides, '--', ...paths]) : '');
+
+  const added = to ? [] : (await findUntracked(repository, path)).filter((name) => !hidden(name));
+  for (const name of added.slice(0, MAX_FILES))
+    if (text.length <= PAGE_CHARS) text += await patchOfNew(repository, name);
+
+  const names = [...visible, ...added];
+  const listed = names.slice(0, 40).map(showName).join(', ');
+  const more = `The diff is cut. Pass one of its ${names.length} files as path: ${clip(listed, 2000)}`;
+  return { ...fitText(text || 'No changes to show.', more), ...(names.length > MAX_FILES && { more }) };
+}
+
+export function splitAtNul(output: string): string[] {
+  return output.split('\0').filter(Boolean);
+}
+
+function hasSecondName({ place }: Repository, name: string): boolean {
+  const stats = attempt(() => lstatSync(join(place.workspace, name)));
+  return Boolean(stats?.isFile() && stats.nlink > 1);
+}
+
+async function findUntracked(repository: Repository, path: string): Promise<string[]> {
+  return splitAtNul(await whole(repository, ['ls-files', '-z', '--others', '--exclude-standard', '--', literal(path)]));
+}
+
+/** Git compares only what its index knows, and reading must not write to that. */
+async function patchOfNew({ place }: Repository, name: string): Promise<string> {
+  // UTF-8 takes up to four bytes a character, so a file that is cut here overfills the page and is reported as cut.
+  const bytes = await unlessRefused(withVisible(place, name, (file) => readStart(file, 4 * PAGE_CHARS)));
+  if (!bytes) return '';
+  const [before, after] = [showName(`a/${name}`), showName(`b/${name}`)];
+  const title = `diff --git ${before} ${after}\nnew file\n`;
+  if (bytes.length === 0) return title;
+  if (bytes.includes(0)) return `${title}Binary files /dev/null and ${after} differ\n`;
+  const lines = bytes.toString().replace(/\n$/, '').split('\n');
+  return `${title}--- /dev/null\n+++ ${after}\n@@ -0,0 +1,${lines.length} @@\n${lines.map((line) => `+${line}\n`).join('')}`;
+}
