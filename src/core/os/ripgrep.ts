@@ -11,7 +11,7 @@ export function findRipgrep(home: Home): string {
   throw new BridgeError('not_configured', 'files_search needs ripgrep, and rg is not on PATH.', action);
 }
 
-/** A config file could name a program for ripgrep to run. `.ignore` and `.rgignore` are its settings too. */
+/** A config file could name a program for ripgrep to run. Version 13 obeys `.rgignore` in spite of `--no-ignore-dot`. */
 export function ripgrepLaunch(home: Home, args: string[]): Launch {
   return { file: findRipgrep(home), args: ['--no-config', '--no-ignore-dot', ...args], env: basicEnvironment() };
 }

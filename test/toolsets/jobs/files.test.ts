@@ -22,7 +22,8 @@ describeNeeding({ rg: 'ripgrep' }, 'the file tools', () => {
     const outside = scratch({ 'far.txt': 'needle far\n', 'linked.txt': 'needle linked\n', rgrc: '--invert-match\n' });
     workspace = scratch({
       '.gitignore': 'out/\n*.gen.py\n',
-      '.rgignore': 'src\n',
+      '.ignore': 'src\n',
+      '.rgignore': '!.env\n',
       '.env': 'needle secret\n',
       'secrets/db.json': 'needle secret\n',
       'out/built.py': 'needle\n',
@@ -47,7 +48,7 @@ describeNeeding({ rg: 'ripgrep' }, 'the file tools', () => {
   });
 
   it('lists with sizes, by depth and by glob, without what is protected', async () => {
-    expect(await text('files_list', {})).toBe('.gitignore 14\n.rgignore 4\naway (link)\ndata/\nout/\nsecrets/\nsrc/');
+    expect(await text('files_list', {})).toBe('.gitignore 14\n.ignore 4\n.rgignore 6\naway (link)\ndata/\nout/\nsecrets/\nsrc/');
     expect(await text('files_list', { glob: '*.py' })).toBe('out/built.py 7\nsrc/a.gen.py 7\nsrc/a.py 34');
     expect(await text('files_list', { workspace: join(workspace, 'secrets') })).toBe('Nothing to list.');
     const cut = await client.call('files_list', { path: 'data', depth: 2 });
@@ -144,8 +145,10 @@ describeNeeding({ ...DRAFT_NEEDS, rg: 'ripgrep' }, 'the file tools in a draft', 
     expect(await text('files_read', { job_id: null, workspace: 'shop', path: 'a.txt' })).toBe('one\n');
     expect(await text('files_list', {})).toBe('a.txt 4\naway (link)\nsub/');
     expect(await text('files_search', { query: 'two' })).toBe('a.txt:1:two\nsub/b.txt:1:two');
-    expect(await text('git_read', { what: 'diff' })).toContain('-one\n+two');
-    expect(await text('git_read', { what: 'status' })).toMatch(/^\w+ a\.txt$/m);
+    const diff = await text('git_read', { what: 'diff' });
+    expect(diff).toContain('-one\n+two');
+    expect(diff).not.toContain('.env');
+    expect(await text('git_read', { what: 'status' })).toMatch(/^changed a\.txt\nadded away\n/);
     for (const path of ['away/far.txt', '.env', '.git/config']) {
       expect((await client.refusal('files_read', { job_id, path })).code).toBe('policy_denied');
     }

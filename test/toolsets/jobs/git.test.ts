@@ -65,6 +65,7 @@ describeNeeding({ git: 'git' }, 'git_read', () => {
   it('counts staged and new files, also before the first commit', async () => {
     expect(await read('status')).toBe('## main\n M a.txt\nM  app/b.txt\n?? app/new.txt');
     expect((await read('diff')).match(/^[+-]\w+/gm)).toEqual(['+three', '-bee', '+staged', '+new']);
+    expect(await read('log', { workspace: fresh })).toBe('No commits.');
     expect(await read('diff', { workspace: fresh })).toContain('+++ b/first.txt\n@@ -0,0 +1,1 @@\n+hello\n');
   });
 

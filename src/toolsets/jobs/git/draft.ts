@@ -22,7 +22,7 @@ export function readDraftGit(bridge: Bridge, job: DraftJob, { what, revision, pa
   const changes = job.spec.mode === 'draft' && changesOf(bridge, job);
   if (!changes) throw new BridgeError('not_found', 'That job has no record of changes.', 'job_get has its outcome.');
   if (what === 'status') {
-    const lines = changes.files.map((file) => `${file.status} ${showName(file.path)}`);
+    const lines = changes.files.flatMap((file) => (file.protected ? [] : `${file.change} ${showName(file.path)}`));
     const more = changes.files_truncated && { more: 'The list is cut. The diff has more.' };
     return { text: lines.join('\n') || 'No changes to show.', ...more };
   }

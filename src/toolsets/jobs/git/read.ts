@@ -55,6 +55,7 @@ async function status(repository: Repository, { revision, path }: Asked): Promis
 }
 
 async function log(repository: Repository, { revision, path }: Asked): Promise<Reading> {
+  if (revision === null && !(await findCommit(repository, 'HEAD'))) return { text: 'No commits.' };
   const { from, dots, to } = await resolveRange(repository, revision ?? 'HEAD');
   if (path !== '' && !(await isFolderAt(repository, to ?? from, path))) await refuseHidden(repository, path);
   const paths = path === '' && repository.prefix === '' ? [] : [literal(path)];
