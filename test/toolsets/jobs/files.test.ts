@@ -48,7 +48,9 @@ describeNeeding({ rg: 'ripgrep' }, 'the file tools', () => {
   });
 
   it('lists with sizes, by depth and by glob, without what is protected', async () => {
-    expect(await text('files_list', {})).toBe('.gitignore 14\n.ignore 4\n.rgignore 6\naway (link)\ndata/\nout/\nsecrets/\nsrc/');
+    expect(await text('files_list', {})).toBe(
+      '.gitignore 14\n.ignore 4\n.rgignore 6\naway (link)\ndata/\nout/\nsecrets/\nsrc/',
+    );
     expect(await text('files_list', { glob: '*.py' })).toBe('out/built.py 7\nsrc/a.gen.py 7\nsrc/a.py 34');
     expect(await text('files_list', { workspace: join(workspace, 'secrets') })).toBe('Nothing to list.');
     const cut = await client.call('files_list', { path: 'data', depth: 2 });

@@ -28,5 +28,7 @@ export function readDraftGit(bridge: Bridge, job: DraftJob, { what, revision, pa
   }
   const { text, next_offset } = readTextPage(bridge, job, 'diff', 0);
   const more = next_offset !== null && { more: `Go on with job_get, view "diff" and offset ${next_offset}.` };
-  return { text: text || 'No changes to show.', ...more };
+  // The record names the protected files that the job wrote, in notes above the patch.
+  const patch = text.replace(/^# .*; its content is protected\n/gm, '');
+  return { text: patch || 'No changes to show.', ...more };
 }
