@@ -1,6 +1,6 @@
 // The file tools in the built product, through a real MCP client, with the real ripgrep.
 import { execFileSync } from 'node:child_process';
-import { existsSync, linkSync, symlinkSync } from 'node:fs';
+import { existsSync, globSync, linkSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { writeHome } from '../../support/bridge.js';
@@ -12,6 +12,7 @@ import { serve } from '../../support/setups.js';
 import { withDrafts } from './support.js';
 
 const PNG = Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex');
+const NO_MATCHES = { text: expect.stringMatching(/^No matches\. Ignored/) };
 const numbered = (count) => Array.from({ length: count }, (_, index) => `line ${index + 1}\n`).join('');
 
 describeNeeding({ rg: 'ripgrep' }, 'the file tools', () => {
@@ -32,6 +33,8 @@ describeNeeding({ rg: 'ripgrep' }, 'the file tools', () => {
       'data/big.txt': numbered(100_000),
       'data/wide.txt': `${'\x01'.repeat(100_000)}\nafter\n`,
       'data/utf16.txt': Buffer.from('\uFEFFไทย\n', 'utf16le'),
+      'data/latin.txt': Buffer.from('café', 'latin1'),
+      'out/node_modules/p/i.js': '',
       'data/blob.bin': 'needle\0',
       'data/dot.png': PNG,
       'data/huge.png': Buffer.concat([PNG, Buffer.alloc(3 * 2 ** 20)]),
@@ -49,10 +52,10 @@ describeNeeding({ rg: 'ripgrep' }, 'the file tools', () => {
 
   it('lists with sizes, by depth and by glob, without what is protected', async () => {
     expect(await text('files_list', {})).toBe(
-      '.gitignore 14\n.ignore 4\n.rgignore 6\naway (link)\ndata/\nout/\nsecrets/\nsrc/',
+      '.gitignore 14\n.ignore 4\n.rgignore 6\naway (link)\ndata/\nhard.txt (cannot be read)\nout/\npipe (cannot be read)\nsecrets/\nsrc/',
     );
     expect(await text('files_list', { glob: '*.py' })).toBe('out/built.py 7\nsrc/a.gen.py 7\nsrc/a.py 34');
-    expect(await text('files_list', { workspace: join(workspace, 'secrets') })).toBe('Nothing to list.');
+    expect(await text('files_list', { workspace: join(workspace, 'secrets') })).toMatch(/^Nothing to list\. Protected/);
     const cut = await client.call('files_list', { path: 'data', depth: 2 });
     expect(cut.text.split('\n')).toHaveLength(500);
     expect(cut).toMatchObject({ text: expect.stringContaining('data/wide.txt'), more: expect.stringContaining('cut') });
@@ -63,7 +66,7 @@ describeNeeding({ rg: 'ripgrep' }, 'the file tools', () => {
       expect(await client.call('files_search', args)).toEqual({ text: 'src/a.py:2:def Needle(x):' });
     }
     for (const args of [{ query: 'NEEDLE' }, { query: '--files' }, { query: 'needle', glob: '.env' }]) {
-      expect(await client.call('files_search', args)).toEqual({ text: 'No matches.' });
+      expect(await client.call('files_search', args)).toEqual(NO_MATCHES);
     }
     const cut = await client.call('files_search', { query: 'line' });
     expect([cut.text.split('\n').length, cut.more]).toEqual([50, expect.stringContaining('cut')]);
@@ -87,6 +90,16 @@ describeNeeding({ rg: 'ripgrep' }, 'the file tools', () => {
     expect(await read('data/utf16.txt')).toEqual({ text: 'ไทย\n' });
   });
 
+  it('says what it did not enter or could not decode', async () => {
+    expect((await client.call('files_list', { glob: '*.js' })).more).toMatch(/not entered.*: out\/node_modules$/);
+    expect(await text('files_list', { path: 'out/node_modules', glob: '*.js' })).toBe('out/node_modules/p/i.js 0');
+    expect((await client.call('files_read', { path: 'data/latin.txt' })).note).toContain('not UTF-8');
+  });
+
+  it.each(['src', 'src/', './src', '.'])('takes the folder %s as a glob', async (glob) => {
+    expect(await text('files_search', { query: 'needle', glob })).toBe('src/a.py:2:def Needle(x):');
+  });
+
   it('gives an image as an image, once', async () => {
     const { content, structuredContent } = await client.reply('files_read', { path: 'data/dot.png' });
     expect(content[1]).toEqual({ type: 'image', mimeType: 'image/png', data: PNG.toString('base64') });
@@ -107,6 +120,9 @@ describeNeeding({ rg: 'ripgrep' }, 'the file tools', () => {
     ['files_read', { path: 'src/a.py', job_id: 'none' }, 'no job'],
     ['files_list', { workspace: 'other' }, 'that the owner allows'],
     ['files_list', { glob: '*a*a*a*a*' }, '4 stars'],
+    ['files_list', { glob: 'a'.repeat(201) }, '200 characters'],
+    ['files_list', { glob: '{?,?,?,?,?}'.repeat(3) }, '100 combinations'],
+    ['files_list', { depth: 65 }, '64'],
     ['files_search', { query: '(', regex: true }, 'unclosed group'],
     ['files_search', { query: 'x'.repeat(1001) }, '1000 characters'],
     ['git_read', { what: 'status' }, 'not in a git repository'],
@@ -156,6 +172,14 @@ describeNeeding({ ...DRAFT_NEEDS, rg: 'ripgrep' }, 'the file tools in a draft', 
     }
     expect((await client.refusal('git_read', { job_id, what: 'log' })).action).toContain('Leave job_id out');
     expect(existsSync(join(outside, 'ran'))).toBe(false);
+
+    // Overlays do not work on every machine, so the copy's facts are given one.
+    const [facts] = globSync(join(owner.folder, '**/drafts/*/copy.json'));
+    const copy = JSON.parse(readFileSync(facts, 'utf8'));
+    copy.mounts.push({ kind: 'overlay', source: join(copy.workspace, 'sub'), target: join(copy.workspace, 'sub') });
+    writeFileSync(facts, JSON.stringify(copy));
+    expect((await client.call('files_list', { job_id, depth: 2 })).more).toMatch(/not entered.*: sub$/);
+    expect((await client.refusal('files_list', { job_id, path: 'sub' })).message).toContain("not in the draft's copy");
 
     writeHome(owner.folder, { ...owner.config, codex: { workspaces: [{ path: scratch() }] } });
     expect((await client.refusal('files_list', { job_id })).code).toBe('policy_denied');

@@ -102,7 +102,7 @@ describeNeeding({ git: 'git' }, 'git_read', () => {
     for (const revision of ['HEAD:.env', ':.env', blob, 'leak', 'HEAD^{tree}', `${blob}..HEAD`, `--output=${marker}`]) {
       for (const what of ['show', 'diff']) expect(await codeOf({ what, revision })).toBe('not_found');
     }
-    expect(await read('diff', { path: ':(glob)*' })).toBe('No changes to show.');
+    expect(await read('diff', { path: ':(glob)*' })).toMatch(/^No changes to show/);
   });
 
   it("has run nothing of the repository's, and left its index alone", () => {

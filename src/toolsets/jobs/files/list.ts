@@ -3,9 +3,9 @@ import { lstat, readdir } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { BridgeError } from '../../../core/base/errors.js';
 import type { Held } from '../../../core/os/files/beneath.js';
-import { globMatcher } from '../../../core/workspace/search/glob.js';
+import { selectedBy } from './glob.js';
 import { type Place, pathIn, unlessRefused, withVisible } from './place.js';
-import { fitLines, type Reading, showName } from './reading.js';
+import { fitLines, type Reading, showName, showSome } from './reading.js';
 
 type Asked = { path: string | null; depth: number; glob: string | null };
 
@@ -13,7 +13,7 @@ const MAX_ENTRIES = 500;
 
 /** Goes level by level, so that a listing which is cut still has the top of the tree. */
 export async function listFiles(place: Place, { path, depth, glob }: Asked): Promise<Reading> {
-  const matches = glob === null ? () => true : globMatcher(glob);
+  const matches = selectedBy(glob);
   const lines: string[] = [];
   const isOver = (): boolean => lines.length > MAX_ENTRIES || place.deadline.aborted;
 
@@ -25,22 +25,28 @@ export async function listFiles(place: Place, { path, depth, glob }: Asked): Pro
         if (isOver()) break;
         const found = posix.join(folder, entry.name);
         if (place.hides(found, entry.isDirectory())) continue;
-        if (entry.isDirectory() && entry.name !== 'node_modules') inner.push(found);
-        const suffix = matches(found) ? await describe(`${held.path}/${entry.name}`) : undefined;
-        if (suffix) lines.push(showName(found) + suffix);
+        if (entry.isDirectory()) inner.push(found);
+        if (matches(found)) lines.push(showName(found) + (await describe(`${held.path}/${entry.name}`)));
       }
       return inner;
     });
 
+  const skipped: string[] = [];
   let folders = await visit(pathIn(place, path));
   for (let left = depth - 1; left > 0; left--) {
     const next: string[][] = [];
-    for (const folder of folders) if (!isOver()) next.push((await unlessRefused(visit(folder))) ?? []);
+    for (const folder of folders) {
+      if (isOver()) break;
+      const inner = posix.basename(folder) === 'node_modules' ? undefined : await unlessRefused(visit(folder));
+      if (inner) next.push(inner);
+      else skipped.push(folder);
+    }
     folders = next.flat();
   }
   const shown = fitLines(lines.slice(0, MAX_ENTRIES)).sort();
   return {
-    text: shown.join('\n') || 'Nothing to list.',
+    text: shown.join('\n') || 'Nothing to list. Protected files are never shown.',
+    ...(skipped.length > 0 && { more: `These folders were not entered. Try one as path: ${showSome(skipped)}` }),
     ...((isOver() || shown.length < lines.length) && { more: 'The list is cut. Narrow path, depth or glob.' }),
   };
 }
@@ -51,10 +57,10 @@ async function entriesOf({ path, stats }: Held): Promise<Dirent[]> {
   return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-/** What follows the name. Undefined for what cannot be read: a pipe, a file with a second name, or one that has gone. */
-async function describe(path: string): Promise<string | undefined> {
+/** What follows the name. A pipe cannot be read, nor a file with a second hard link or a name that is not UTF-8. */
+async function describe(path: string): Promise<string> {
   const stats = await lstat(path).catch(() => undefined);
   if (stats?.isDirectory()) return '/';
   if (stats?.isSymbolicLink()) return ' (link)';
-  return stats?.isFile() && stats.nlink === 1 ? ` ${stats.size}` : undefined;
+  return stats?.isFile() && stats.nlink === 1 ? ` ${stats.size}` : ' (cannot be read)';
 }

@@ -26,6 +26,8 @@ export type Place = {
   workspace: string;
   root: Root;
   isDraft: boolean;
+  /** Folders that the job sees through an overlay. The copy has only an empty mount point for each. */
+  overlaid: string[];
   /** Whether a path, from the workspace down, is protected. */
   hides(path: string, isFolder: boolean): boolean;
   /** Whether a real path lies in one of the protected folders. */
@@ -62,11 +64,13 @@ export function withPlace<T>(
   const hides: Place['hides'] = (path, isFolder) => isProtected(top, relative(top, join(workspace, path)), isFolder);
   const isPrivate: Place['isPrivate'] = (path) => protection.paths.some((folder) => isWithin(folder, path));
   if (hides('', true)) throw protectedPath();
-  return withRoot(job ? copyOf(bridge, job) : workspace, (root) => {
+  const { folder, overlaid } = job ? copyOf(bridge, job) : { folder: workspace, overlaid: [] };
+  return withRoot(folder, (root) => {
     if (!job && root.realPath !== workspace) {
       throw new BridgeError('conflict', 'The workspace was moved while it was opened.', 'Call again.');
     }
-    return use({ workspace, root, isDraft: Boolean(job), hides, isPrivate, deadline: AbortSignal.timeout(READING_MS) });
+    const deadline = AbortSignal.timeout(READING_MS);
+    return use({ workspace, root, isDraft: Boolean(job), overlaid, hides, isPrivate, deadline });
   });
 }
 
@@ -80,6 +84,11 @@ export function pathIn({ workspace, root }: Place, asked: string | null): string
 /** Keeps `path` open while `use` runs. */
 export async function withVisible<T>(place: Place, path: string, use: (held: Held) => Promise<T>): Promise<T> {
   if (place.hides(path, true)) throw protectedPath();
+  if (place.overlaid.some((folder) => isWithin(`/${folder}`, `/${path}`))) {
+    const message = "The path lies in a large ignored folder, which is not in the draft's copy.";
+    const action = "Leave job_id out to read the owner's version, or ask the agent in a follow_up.";
+    throw new BridgeError('unavailable', message, action);
+  }
   // Some names hide a file but not a folder. The answer must not tell whether such a file exists.
   const hiddenAsFile = path !== '' && place.hides(path, false);
   let isFolder = false;
@@ -98,8 +107,13 @@ export function unlessRefused<T>(attempt: Promise<T>): Promise<T | undefined> {
   });
 }
 
-function copyOf({ home }: Bridge, job: DraftJob): string {
-  if (readCopy(home, job.sessionId)) return locateDraft(home, job.sessionId).files;
+function copyOf({ home }: Bridge, job: DraftJob): { folder: string; overlaid: string[] } {
+  const copy = readCopy(home, job.sessionId);
+  if (copy) {
+    const inside = copy.mounts.filter(({ kind, target }) => kind === 'overlay' && isWithin(copy.workspace, target));
+    const overlaid = inside.map(({ target }) => relative(copy.workspace, target));
+    return { folder: locateDraft(home, job.sessionId).files, overlaid };
+  }
   if (isLive(job)) throw new BridgeError('busy', 'The job has no copy yet.', 'Call again once it is running.');
   const action = 'Leave job_id out to read the workspace. job_get still has what the job reported.';
   throw new BridgeError('not_found', 'That job has no copy any more.', action);

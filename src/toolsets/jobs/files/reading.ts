@@ -1,5 +1,5 @@
 // What the four reading tools answer: plain lines, which cost a model far fewer tokens than a list of objects.
-import { sliceChars } from '../../../core/base/text/code-points.js';
+import { clip, sliceChars } from '../../../core/base/text/code-points.js';
 import { largestReply } from '../../declare/reply-size.js';
 
 /** `more` is set if something was left out, and says how to get it. */
@@ -20,6 +20,11 @@ export function fitLines(lines: string[]): string[] {
 export function fitText(text: string, more: string): Reading {
   const page = largestReply(PAGE_CHARS, (chars) => ({ text: sliceChars(text, 0, chars) }), PAGE_CHARS);
   return page.text === text ? page : { ...page, more };
+}
+
+/** The first names, for a sentence in `more`. */
+export function showSome(names: string[]): string {
+  return clip(names.map(showName).join(', '), 1500);
 }
 
 /** A name with a line break could pass for several entries, so such a name is quoted. */

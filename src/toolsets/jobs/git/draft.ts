@@ -6,6 +6,7 @@ import { isLive } from '../../../core/jobs/job.js';
 import { changesOf } from '../../../core/jobs/job-changes.js';
 import { type Reading, showName } from '../files/reading.js';
 import { readTextPage } from '../pages.js';
+import { NO_CHANGES } from './diff.js';
 import type { GitQuestion } from './read.js';
 
 export function readDraftGit(bridge: Bridge, job: DraftJob, { what, revision, path }: GitQuestion): Reading {
@@ -24,11 +25,11 @@ export function readDraftGit(bridge: Bridge, job: DraftJob, { what, revision, pa
   if (what === 'status') {
     const lines = changes.files.flatMap((file) => (file.protected ? [] : `${file.change} ${showName(file.path)}`));
     const more = changes.files_truncated && { more: 'The list is cut. The diff has more.' };
-    return { text: lines.join('\n') || 'No changes to show.', ...more };
+    return { text: lines.join('\n') || NO_CHANGES, ...more };
   }
   const { text, next_offset } = readTextPage(bridge, job, 'diff', 0);
   const more = next_offset !== null && { more: `Go on with job_get, view "diff" and offset ${next_offset}.` };
   // The record names the protected files that the job wrote, in notes above the patch.
-  const patch = text.replace(/^# .*; its content is protected\n/gm, '');
-  return { text: patch || 'No changes to show.', ...more };
+  const patch = text.replace(/(?<=^|\n)# .*; its content is protected\n/g, '');
+  return { text: patch || NO_CHANGES, ...more };
 }

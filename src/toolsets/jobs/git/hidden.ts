@@ -43,7 +43,8 @@ async function renamesInHistory(repository: Repository): Promise<Rename[]> {
   if (lastScan?.refs === refs) return lastScan.renames;
   // With a filter, git's own count would be of the commits that pass it, and would not bound the work.
   const commits = await whole(repository, ['rev-list', '--all', '--reflog', `--max-count=${SCANNED_COMMITS}`]);
-  const renames = await findRenames(repository, ['diff-tree', '--stdin', '-r', '--no-commit-id'], Buffer.from(commits));
+  const command = ['diff-tree', '--stdin', '-r', '--no-commit-id', '--diff-merges=first-parent'];
+  const renames = await findRenames(repository, command, Buffer.from(commits));
   lastScan = { refs, renames };
   return renames;
 }

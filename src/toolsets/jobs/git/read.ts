@@ -6,7 +6,7 @@ import { protectedPath } from '../../../core/os/files/beneath.js';
 import { type Place, pathIn, withVisible } from '../files/place.js';
 import { readStart } from '../files/read.js';
 import { fitText, type Reading, showName } from '../files/reading.js';
-import { readDiff, splitAtNul } from './diff.js';
+import { noteSubmodules, readDiff, splitAtNul } from './diff.js';
 import { findHidden } from './hidden.js';
 import { findCommit, literal, openRepository, type Repository, requireCommit, start, whole } from './repository.js';
 
@@ -51,7 +51,8 @@ async function status(repository: Repository, { revision, path }: Asked): Promis
     const name = entry.slice('XY '.length + repository.prefix.length);
     return hidden(name) ? [] : entry.slice(0, 'XY '.length) + showName(name);
   });
-  return fitText([branch, ...lines].join('\n'), 'The list is cut. Pass a folder as path.');
+  const page = fitText([branch, ...lines].join('\n'), 'The list is cut. Pass a folder as path.');
+  return { ...page, ...noteSubmodules(repository) };
 }
 
 async function log(repository: Repository, { revision, path }: Asked): Promise<Reading> {
@@ -60,13 +61,13 @@ async function log(repository: Repository, { revision, path }: Asked): Promise<R
   if (path !== '' && !(await isFolderAt(repository, to ?? from, path))) await refuseHidden(repository, path);
   const paths = path === '' && repository.prefix === '' ? [] : [literal(path)];
   const flags = [`--max-count=${LOGGED_COMMITS + 1}`, '--no-color', '--format=%h %as %an: %s'];
-  const output = await start(repository, ['log', ...flags, to ? from + dots + to : from, '--', ...paths]);
+  const output = await whole(repository, ['log', ...flags, to ? from + dots + to : from, '--', ...paths]);
   const lines = output.split('\n').filter(Boolean);
   const older = lines[LOGGED_COMMITS]?.split(' ')[0];
   const text = lines.slice(0, LOGGED_COMMITS).map((line) => clip(line, 200));
   return {
     ...fitText(text.join('\n') || 'No commits.', 'The list is cut.'),
-    ...(older && { more: `There are older commits. The next is ${older}, which you can pass as revision.` }),
+    ...(older && { more: `There are older commits. Pass the next, ${older}, as revision for it and its ancestors.` }),
   };
 }
 
@@ -81,6 +82,8 @@ async function diff(repository: Repository, { revision, path }: Asked): Promise<
 async function show(repository: Repository, { revision, path, lines }: Asked): Promise<Reading> {
   const commit = await requireCommit(repository, revision ?? 'HEAD');
   if (path === '' || (await isFolderAt(repository, commit, path))) {
+    const from = await findCommit(repository, `${commit}^`);
+    await refuseElsewhere(repository, from, commit);
     const header = await start(repository, [
       'log',
       '-1',
@@ -89,20 +92,28 @@ async function show(repository: Repository, { revision, path, lines }: Asked): P
       commit,
       '--',
     ]);
-    return readDiff(repository, { from: await findCommit(repository, `${commit}^`), to: commit }, path, header);
+    return readDiff(repository, { from, to: commit }, path, header);
   }
   await refuseHidden(repository, path);
   const text = await whole(repository, ['cat-file', 'blob', `${commit}:./${path}`]);
   if (text.includes('\0')) throw notText();
-  return fitText(
-    lines
-      ? text
-          .split(/(?<=\n)/, lines[1])
-          .slice(lines[0] - 1)
-          .join('')
-      : text,
-    ASK_FOR_LINES,
+  if (!lines) return fitText(text, ASK_FOR_LINES);
+  const upToLast = text.split(/(?<=\n)/, lines[1]);
+  if (upToLast.length < lines[0]) {
+    throw new BridgeError('invalid_argument', `The file ends at line ${upToLast.length}.`, 'Ask for earlier lines.');
+  }
+  return fitText(upToLast.slice(lines[0] - 1).join(''), ASK_FOR_LINES);
+}
+
+/** In a subfolder, the message of a commit that changes only other folders is not the workspace's to show. */
+async function refuseElsewhere(repository: Repository, parent: string | undefined, commit: string): Promise<void> {
+  if (repository.prefix === '') return;
+  const [before, after] = await Promise.all(
+    [parent, commit].map(async (side) => side && (await repository.run(['ls-tree', side])).stdout),
   );
+  if ((before ?? '') !== after) return;
+  const message = 'That commit changes nothing in the workspace, which is a subfolder of its repository.';
+  throw new BridgeError('not_found', message, 'Pass a commit that log lists as revision.');
 }
 
 async function blame(repository: Repository, { revision, path, lines }: Asked): Promise<Reading> {

@@ -1,6 +1,8 @@
 // The repository of a workspace, as `git_read` may see it. A draft's copy never gets here.
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
+import { attempt } from '../../../core/base/attempt.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { isWithin, realPath } from '../../../core/base/paths.js';
 import { MIB } from '../../../core/base/text/sizes.js';
@@ -13,14 +15,20 @@ type Options = { input?: Uint8Array; maxBytes?: number };
 
 export type Repository = {
   place: Place;
+  top: string;
   /** The path from the repository's top folder to the workspace: empty, or ending in a slash. */
   prefix: string;
   /** Runs git in the workspace. Its complaints are never passed on, since they can quote any file. */
   run(args: string[], options?: Options): Promise<CutResult>;
 };
 
-/** The owner's settings must change neither what is compared nor the index. */
-const SETTINGS = { 'diff.autoRefreshIndex': 'false', 'diff.relative': 'false', 'log.follow': 'false' };
+/** The owner's settings must change neither what is compared, nor which renames are found, nor the index. */
+const SETTINGS = {
+  'diff.renameLimit': '1000',
+  'diff.autoRefreshIndex': 'false',
+  'diff.relative': 'false',
+  'log.follow': 'false',
+};
 
 export const PLAIN_DIFF = [
   '--no-ext-diff',
@@ -35,18 +43,34 @@ export async function openRepository(place: Place): Promise<Repository> {
   const settings = { ...(await readingSettings(cwd)), ...SETTINGS };
   const run: Repository['run'] = (args, { input, maxBytes = 32 * MIB } = {}) =>
     runCut({ ...gitLaunch(args, settings), cwd }, { input, maxBytes, deadline });
-  const { exitCode, stdout } = await run(['rev-parse', '--show-toplevel', '--show-prefix', '--git-path', 'objects']);
-  const [top = '', prefix = '', objects = ''] = stdout.split('\n');
+  const places = ['--show-toplevel', '--show-prefix', '--absolute-git-dir', '--git-path', 'objects'];
+  const { exitCode, stdout } = await run(['rev-parse', ...places]);
+  const [top = '', prefix = '', own = '', objects = ''] = stdout.split('\n');
   // A repository that spans the whole home is not this project's.
   if (exitCode !== 0 || resolve(top, prefix) !== cwd || isWithin(top, realPath(homedir()))) {
     const message = 'The workspace is not in a git repository of its own that git can open.';
     throw new BridgeError('invalid_argument', message, "Pass a repository's folder as workspace, or use files_list.");
   }
-  if (place.isPrivate(realPath(resolve(cwd, objects)))) {
+  const store = realPath(resolve(cwd, objects));
+  if (place.isPrivate(store)) {
     const message = "The workspace's repository is kept in a protected folder.";
     throw new BridgeError('policy_denied', message, 'Use files_list and files_read.');
   }
-  return { place, prefix, run };
+  // A `.git` that came in an archive, or from a job that worked in place, can point at any repository on the machine.
+  if (!(isWithin(top, own) ? isWithin(top, store) : await pointsBack(run, own, top))) {
+    const message = "The workspace's .git leads to a repository elsewhere, of which it is no worktree or submodule.";
+    const action =
+      'Use files_list and files_read. If .git is a file and is right, the owner can set core.worktree there.';
+    throw new BridgeError('policy_denied', message, action);
+  }
+  return { place, top, prefix, run };
+}
+
+/** Whether the git folder `own` names `top` as its working tree, as that of a worktree or a submodule does. */
+async function pointsBack(run: Repository['run'], own: string, top: string): Promise<boolean> {
+  const dotGit = attempt(() => readFileSync(join(own, 'gitdir'), 'utf8').trimEnd());
+  const named = dotGit ? join(dotGit, '..') : (await run(['config', 'core.worktree'])).stdout.trimEnd();
+  return named !== '' && realPath(resolve(own, named)) === top;
 }
 
 /** All that git prints, where a part would not do. */
@@ -64,7 +88,8 @@ export async function start(repository: Repository, args: string[]): Promise<str
 
 /** The id of the commit that `name` stands for. A blob or a tree is none, so it cannot be shown without its path. */
 export async function findCommit(repository: Repository, name: string): Promise<string | undefined> {
-  if (!/^[^-^:\s\0][^:\s\0]{0,199}$/.test(name)) return undefined;
+  // `^{/text}` would search the messages of commits that lie outside the workspace.
+  if (!/^[^-^:\s\0][^:\s\0]{0,199}$/.test(name) || name.includes('^{/')) return undefined;
   const { exitCode, stdout } = await repository.run(['rev-parse', '--quiet', '--verify', `${name}^{commit}`]);
   return exitCode === 0 ? /^[\da-f]+(?=\n$)/.exec(stdout)?.[0] : undefined;
 }
@@ -81,6 +106,7 @@ export function literal(path: string): string {
 }
 
 function gitFailed([command]: string[]): never {
-  const action = 'Check that path is tracked at that revision. Otherwise the owner can try git there.';
+  const action =
+    'Check that the path and its lines exist at that revision, outside any submodule, and that the sides of A...B share a commit.';
   throw new BridgeError('unavailable', `git ${command} failed.`, action);
 }

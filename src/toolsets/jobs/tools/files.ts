@@ -13,6 +13,7 @@ type Where = { workspace: string | null; job_id: string | null };
 
 const QUESTIONS = ['status', 'log', 'diff', 'show', 'blame'] as const;
 const MAX_DEPTH = 64;
+const NOT_UTF_8 = 'U+FFFD may stand for bytes that are not UTF-8.';
 
 const workspace = optionalText('As for job_start.');
 const job_id = optionalText("Read this job's draft instead.");
@@ -128,5 +129,6 @@ async function readIn(
 /** The reading is changed in place, since an image is tied to it. */
 function finish(bridge: Bridge, action: string, subject: string, job: DraftJob | undefined, reading: Reading): Reading {
   bridge.audit.record({ component: 'files', action, subject, outcome: 'ok', details: job ? { job_id: job.id } : {} });
-  return job ? Object.assign(reading, { note: UNTRUSTED }) : reading;
+  const notes = [job && UNTRUSTED, reading.note, reading.text.includes('\uFFFD') && NOT_UTF_8].filter(Boolean);
+  return notes.length > 0 ? Object.assign(reading, { note: notes.join(' ') }) : reading;
 }
