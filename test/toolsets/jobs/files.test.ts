@@ -1,6 +1,6 @@
 // The file tools in the built product, through a real MCP client, with the real ripgrep.
 import { execFileSync } from 'node:child_process';
-import { existsSync, globSync, linkSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, linkSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { writeHome } from '../../support/bridge.js';
@@ -174,7 +174,7 @@ describeNeeding({ ...DRAFT_NEEDS, rg: 'ripgrep' }, 'the file tools in a draft', 
     expect(existsSync(join(outside, 'ran'))).toBe(false);
 
     // Overlays do not work on every machine, so the copy's facts are given one.
-    const [facts] = globSync(join(owner.folder, '**/drafts/*/copy.json'));
+    const facts = join(owner.home, 'state/drafts', job_id, 'copy.json');
     const copy = JSON.parse(readFileSync(facts, 'utf8'));
     copy.mounts.push({ kind: 'overlay', source: join(copy.workspace, 'sub'), target: join(copy.workspace, 'sub') });
     writeFileSync(facts, JSON.stringify(copy));

@@ -103,7 +103,7 @@ describeNeeding({ git: 'git' }, 'git_read', () => {
     const { top, git, commit, pad } = repository(join(granted, 'long'), { 'a.key': 'decoy\n' });
     git('mv', 'a.key', 'plain.txt');
     commit('Rename');
-    pad(4999);
+    pad(4998);
     expect(await refusal(top, 'show', { path: 'plain.txt' })).toContain('hidden');
     const { text, more } = await read(top, 'log');
     expect([text.split('\n').length, more]).toEqual([30, expect.stringContaining('older commits')]);

@@ -228,6 +228,14 @@ describeNeeding(DRAFT_NEEDS, 'the jobs toolset', () => {
     const { job_id } = await alice.call('job_start', task);
     for (const tool of ['job_get', 'job_cancel', 'codex_task_result'])
       expect((await bob.refusal(tool, { job_id })).code).toBe('not_found');
+    const readers = {
+      files_list: {},
+      files_search: { query: 'one' },
+      files_read: { path: 'a.txt' },
+      git_read: { what: 'diff' },
+    };
+    for (const [tool, args] of Object.entries(readers))
+      expect((await bob.refusal(tool, { job_id, ...args })).message).toBe('There is no job with that id.');
     expect((await bob.refusal('job_start', { prompt: 'go', follow_up: job_id })).code).toBe('not_found');
     expect([await bob.call('job_list'), await bob.call('codex_recent_tasks')]).toEqual([{ jobs: [] }, { jobs: [] }]);
     expect((await alice.call('job_list')).jobs).toMatchObject([{ job_id }]);
