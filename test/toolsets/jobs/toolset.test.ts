@@ -21,6 +21,14 @@ function askProxyFor(hosts) {
   return `node -e "${script}" ${hosts.join(' ')}`;
 }
 
+/** The arguments that each reading tool needs beside a job_id. */
+const READERS = {
+  files_list: {},
+  files_search: { query: 'one' },
+  files_read: { path: 'a.txt' },
+  git_read: { what: 'diff' },
+};
+
 it('lists nine tools, those of its manifest, in at most 8,000 bytes', async () => {
   const { client } = await serve(writeHome(scratch(), { toolsets: ['jobs'] }));
   const { tools } = await client.listTools();
@@ -117,7 +125,7 @@ describeNeeding(DRAFT_NEEDS, 'the jobs toolset', () => {
     }
 
     for (const { name, inputSchema } of (await client.client.listTools()).tools) {
-      if ('job_id' in inputSchema.properties) await client.call(name, { job_id, apply: true });
+      if ('job_id' in inputSchema.properties) await client.call(name, { job_id, ...READERS[name], apply: true });
       expect(name).not.toMatch(/apply|approve/);
     }
     expect(owner.git('status', '--porcelain')).toBe('');
@@ -228,13 +236,7 @@ describeNeeding(DRAFT_NEEDS, 'the jobs toolset', () => {
     const { job_id } = await alice.call('job_start', task);
     for (const tool of ['job_get', 'job_cancel', 'codex_task_result'])
       expect((await bob.refusal(tool, { job_id })).code).toBe('not_found');
-    const readers = {
-      files_list: {},
-      files_search: { query: 'one' },
-      files_read: { path: 'a.txt' },
-      git_read: { what: 'diff' },
-    };
-    for (const [tool, args] of Object.entries(readers))
+    for (const [tool, args] of Object.entries(READERS))
       expect((await bob.refusal(tool, { job_id, ...args })).message).toBe('There is no job with that id.');
     expect((await bob.refusal('job_start', { prompt: 'go', follow_up: job_id })).code).toBe('not_found');
     expect([await bob.call('job_list'), await bob.call('codex_recent_tasks')]).toEqual([{ jobs: [] }, { jobs: [] }]);
