@@ -18,7 +18,7 @@ const IGNORED_PER_SOURCE = 10;
 export default async function drafts() {
   const model = await startScriptedModel();
   try {
-    return [{ ...(await shortDraft(model, 2000, 11)), limit: 2.5 }, await shortDraft(model, 20_000, 3)];
+    return [{ ...(await shortDraft(model, 2000, 9)), limit: 2.5 }, await shortDraft(model, 20_000, 2)];
   } finally {
     await model.close();
   }
@@ -40,19 +40,25 @@ function shortDraft(model, sources, rounds) {
 
 /** The source files all differ, have about 4 kB each, and lie 20 to a folder. */
 function writeProject(folder, model, sources) {
-  const pathOf = (n) => `${Math.floor(n / 200)}/${Math.floor(n / 20) % 10}/${n % 20}.js`;
   const files = { '.gitignore': 'node_modules/\n' };
-  for (let n = 0; n < sources; n++)
-    files[`src/${pathOf(n)}`] = `// This is one of the lines of file ${n}.\n`.repeat(100);
   const owner = writeDraftHome(folder, model.url, { files, config: { toolsets: ['jobs'] } });
-  // As in a clone, the objects are in a pack.
+  writeMany(join(owner.workspace, 'src'), sources, (n) => `// This is one of the lines of file ${n}.\n`.repeat(100));
+  writeMany(join(owner.workspace, 'node_modules'), sources * IGNORED_PER_SOURCE, (n) => `module.exports = ${n};\n`);
+  // As in a clone, the objects are in a pack. Git must not start packing them by itself, in the background.
+  owner.git('config', 'gc.auto', '0');
+  owner.git('config', 'maintenance.auto', 'false');
+  owner.git('add', '-A');
+  owner.git('commit', '-qm', 'Add the sources');
   owner.git('gc', '--quiet');
-  for (let n = 0; n < sources * IGNORED_PER_SOURCE; n++) {
-    const file = join(owner.workspace, 'node_modules', pathOf(n));
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, `module.exports = ${n};\n`);
-  }
   return owner;
+}
+
+function writeMany(root, count, textOf) {
+  for (let n = 0; n < count; n++) {
+    const file = join(root, `${Math.floor(n / 200)}/${Math.floor(n / 20) % 10}/${n % 20}.js`);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, textOf(n));
+  }
 }
 
 async function inDraft({ home, env }, client) {
