@@ -2,7 +2,7 @@
 import { appendFileSync } from 'node:fs';
 import { locateHome } from '../../src/core/base/home.js';
 import { recordAfter, recordBefore } from '../../src/core/workspace/changes/record.js';
-import { PROTECTED_NAMES } from '../../src/core/workspace/protection.js';
+import { PROTECTED_NAMES } from '../../src/core/workspace/secret-names.js';
 import { memoryMb } from './measure.js';
 
 const [home, id, workspace] = process.argv.slice(2);
