@@ -30,3 +30,6 @@ function select(keep: (name: string) => boolean): Environment {
     entries.flatMap(([name, value]) => (value !== undefined && keep(name) ? [[name, value]] : [])),
   );
 }
+
+/** The PATH of a process that is given none of the owner's. */
+export const BARE_PATH = '/usr/local/bin:/usr/bin:/bin';

@@ -92,6 +92,6 @@ export function environmentOf(id: ProcessId | null): Record<string, string> {
   return Object.fromEntries(text.split('\0').map((entry) => entry.split(/=(.*)/s, 2)));
 }
 
-function readProcFile(pid: number, name: string): string | undefined {
+export function readProcFile(pid: number, name: string): string | undefined {
   return attempt(() => readFileSync(`/proc/${pid}/${name}`, 'utf8'));
 }

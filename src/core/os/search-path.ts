@@ -74,6 +74,6 @@ function judgeEntry(judge: Judge, entry: string, names: string[]): Doubt | undef
   return undefined;
 }
 
-function isExecutable(file: string): boolean {
+export function isExecutable(file: string): boolean {
   return succeeds(() => accessSync(file, constants.X_OK)) && isFile(file);
 }

@@ -7,13 +7,11 @@ import { clip } from '../../core/base/text/code-points.js';
 import { dig, parseJson } from '../../core/base/text/json.js';
 import { redactSecrets } from '../../core/base/text/redact.js';
 import { MIB } from '../../core/base/text/sizes.js';
+import { BARE_PATH } from '../../core/os/environment.js';
 import { LAUNCHER, type LaunchLine } from '../../core/os/launch-line.js';
 import { runProgram } from '../../core/os/run.js';
 
 const TIMEOUT_MS = 30_000;
-
-/** The PATH to expect from a client that passes on none of the owner's environment. */
-const BARE_PATH = '/usr/local/bin:/usr/bin:/bin';
 
 const clientInfo = { name: 'bridge doctor', version: '1' };
 

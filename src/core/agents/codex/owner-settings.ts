@@ -91,12 +91,12 @@ export function locateCodexHome(): string {
 
 export function readOwnerSettings(codexHome: string): OwnerSettings {
   const config = readConfig(join(codexHome, 'config.toml'));
-  const settings = filter(config, (_value, key) => CARRIED_KEYS.includes(key));
+  const settings = filterTable(config, (_value, key) => CARRIED_KEYS.includes(key));
   for (const key of CARRIED_PATHS) {
     const path = digString(config, key);
     if (path) settings[key] = resolve(codexHome, expandTilde(path));
   }
-  for (const key of SWITCH_TABLES) settings[key] = filter(config[key], isOff);
+  for (const key of SWITCH_TABLES) settings[key] = filterTable(config[key], isOff);
 
   const name = digString(config, 'model_provider') ?? 'openai';
   const provider = dig(config, 'model_providers', name);
@@ -110,7 +110,7 @@ export function readOwnerSettings(codexHome: string): OwnerSettings {
 function namesLeftOut(config: JsonObject, settings: JsonObject): string[] {
   const whole = Object.keys(config).filter((key) => !Object.hasOwn(settings, key) && !UNUSED_KEYS.includes(key));
   const switchedOn = (key: string): string[] =>
-    Object.keys(filter(config[key], (value) => !isOff(value))).map((name) => `${key}.${name}`);
+    Object.keys(filterTable(config[key], (value) => !isOff(value))).map((name) => `${key}.${name}`);
   return [...whole, ...SWITCH_TABLES.flatMap(switchedOn)].sort();
 }
 
@@ -135,7 +135,7 @@ function moveSecrets(provider: JsonObject, secrets: Environment): JsonObject {
   if (token !== undefined && rest.env_key === undefined) rest.env_key = hide(token);
   if (isObject(headers)) {
     const hidden = Object.entries(headers).map(([header, value]) => [header, hide(value)]);
-    rest.env_http_headers = { ...Object.fromEntries(hidden), ...filter(rest.env_http_headers, () => true) };
+    rest.env_http_headers = { ...Object.fromEntries(hidden), ...filterTable(rest.env_http_headers, () => true) };
   }
   return rest;
 }
@@ -146,6 +146,6 @@ function providerVariables(name: string, provider: unknown): string[] {
   return [...named.filter((variable) => typeof variable === 'string'), ...aws];
 }
 
-function filter(table: unknown, keep: (value: unknown, key: string) => boolean): JsonObject {
+export function filterTable(table: unknown, keep: (value: unknown, key: string) => boolean): JsonObject {
   return Object.fromEntries(Object.entries(isObject(table) ? table : {}).filter(([key, value]) => keep(value, key)));
 }

@@ -5,7 +5,7 @@ import { BridgeError } from '../../base/errors.js';
 import { type Home, stateFolder } from '../../base/home.js';
 import { isWithin, realPath } from '../../base/paths.js';
 import type { AgentLaunch } from '../../jobs/launch.js';
-import { type Environment, inheritedEnvironment } from '../../os/environment.js';
+import { BARE_PATH, type Environment, inheritedEnvironment } from '../../os/environment.js';
 import { endSandbox } from '../../os/sandbox/processes.js';
 import { homeFolder, type Mount, type Sandbox } from '../../os/sandbox/sandbox.js';
 import { carrySettings } from '../../os/sandbox/settings.js';
@@ -59,7 +59,7 @@ export async function prepareLaunch(home: Home, job: DraftJob, runner: DraftRunn
   const own = { ...toolchains.variables, ...readVariables(spec.sharedVariables) };
   const { launch, shares } = prepareTurn(runner, plan, homeFolder(place), {
     ...{ home: place.home, workspace, session: spec.session },
-    path: own.PATH ?? '/usr/local/bin:/usr/bin:/bin',
+    path: own.PATH ?? BARE_PATH,
     relay: `http://127.0.0.1:${RELAY.port}`,
   });
   const atOwnPath = [...plan.installation, ...spec.sharedPaths].filter((path) => isMissingFrom(copy, path));

@@ -8,13 +8,16 @@ export function filesystemOf(
   folder: string,
   mountinfo: string = existsSync(MOUNTS) ? readFileSync(MOUNTS, 'utf8') : '',
 ): string {
-  const holding = [...mountinfo.matchAll(/^(?:\S+ ){4}(\S+) .*? - (\S+)/gm)]
-    .map(([, point = '', type = '']) => ({ point: unescapeOctal(point), type }))
-    .filter(({ point }) => isWithin(point, folder));
+  const holding = listMounts(mountinfo).filter(({ point }) => isWithin(point, folder));
   // The deepest mount wins, and of two at one place the later.
   const type = holding.toSorted((a, b) => a.point.length - b.point.length).at(-1)?.type ?? 'unknown';
   // WSL2 serves Windows drives over 9p.
   return type === '9p' && /^\/mnt\/[a-z](\/|$)/i.test(folder) ? 'drvfs' : type;
+}
+
+export function listMounts(mountinfo: string = readFileSync(MOUNTS, 'utf8')): { point: string; type: string }[] {
+  const lines = [...mountinfo.matchAll(/^(?:\S+ ){4}(\S+) .*? - (\S+)/gm)];
+  return lines.map(([, point = '', type = '']) => ({ point: unescapeOctal(point), type }));
 }
 
 function unescapeOctal(text: string): string {

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BridgeError } from '../../base/errors.js';
 import { INSTALL_ROOT } from '../../base/installation.js';
-import { basicEnvironment, type Environment, proxyVariables } from '../environment.js';
+import { BARE_PATH, basicEnvironment, type Environment, proxyVariables } from '../environment.js';
 import type { Launch } from '../start.js';
 import { limitsCommand, scopeCommand, scopeVariables } from './caps.js';
 import { mountArguments } from './mounts.js';
@@ -74,7 +74,7 @@ function defaultVariables({ home, cwd }: Sandbox): Environment {
   return {
     LANG: 'C.UTF-8',
     ...Object.fromEntries(Object.entries(basicEnvironment()).filter(([name]) => LANGUAGE.test(name))),
-    ...{ PATH: '/usr/local/bin:/usr/bin:/bin', HOME: home, PWD: cwd, USER: user, LOGNAME: user },
+    ...{ PATH: BARE_PATH, HOME: home, PWD: cwd, USER: user, LOGNAME: user },
     ...proxyVariables(proxy, direct),
     ...{ YARN_HTTP_PROXY: proxy, YARN_HTTPS_PROXY: proxy },
     ...NO_UPDATE_CHECKS,

@@ -1,9 +1,8 @@
 // Finds a sandbox's processes from its folder alone, so it makes no difference who started them. A job can change its
 // session, parent and variables, but not its mounts.
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { steadyMs } from '../../base/clock.js';
-import { isAlive, listProcesses, type ProcessId, signalProcess } from '../identity.js';
+import { isAlive, listProcesses, type ProcessId, readProcFile, signalProcess } from '../identity.js';
 import { forwarderTarget, runTarget, type Sandbox } from './sandbox.js';
 
 /** A `starter` is bubblewrap, outside or inside, or the forwarder. */
@@ -44,16 +43,8 @@ function findMembers(sandbox: Pick<Sandbox, 'folder'>): Member[] {
   return listProcesses()
     .map(({ id, pid }) => ({
       id,
-      inside: readProcFile(pid, 'mountinfo').includes(mount),
-      starter: readProcFile(pid, 'cmdline').endsWith(lastArgument),
+      inside: readProcFile(pid, 'mountinfo')?.includes(mount) ?? false,
+      starter: readProcFile(pid, 'cmdline')?.endsWith(lastArgument) ?? false,
     }))
     .filter(({ inside, starter }) => inside || starter);
-}
-
-function readProcFile(pid: number, name: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
-  } catch {
-    return '';
-  }
 }

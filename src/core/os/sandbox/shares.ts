@@ -1,9 +1,10 @@
 // A read-only mount does not stop a job from connecting to a socket in it. An overlay does, also for a socket that is
 // made later. So a shared folder is an overlay where it can be, and is searched for sockets where it cannot.
-import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
+import { type Dirent, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { BridgeError, systemCode } from '../../base/errors.js';
 import { isWithin, realPath } from '../../base/paths.js';
+import { listMounts } from '../files/filesystem.js';
 
 const NEVER_SHARED = ['/proc', '/sys', '/dev'];
 const NEVER_SHARED_WHOLE = ['/etc', '/run', '/tmp', '/var/tmp'];
@@ -33,13 +34,7 @@ export function checkShare(path: string, home: string): void {
 export function canOverlay(folder: string, probed: string): boolean {
   const [real, stats] = [realPath(folder), statSync(folder)];
   if (!stats.isDirectory() || stats.dev !== statSync(probed).dev || isWithin(real, realPath(probed))) return false;
-  return !mountPoints().some((point) => point !== real && isWithin(real, point));
-}
-
-function mountPoints(): string[] {
-  const decode = (_: string, octal: string): string => String.fromCharCode(Number.parseInt(octal, 8));
-  const lines = readFileSync('/proc/self/mountinfo', 'utf8').split('\n');
-  return lines.flatMap((line) => line.split(' ')[4]?.replace(/\\(\d{3})/g, decode) ?? []);
+  return !listMounts().some(({ point }) => point !== real && isWithin(real, point));
 }
 
 /** The sockets and named pipes below a folder, and the folders that could not be searched for them. */

@@ -1,9 +1,10 @@
 // Works out which of the owner's folders a job needs, in order to run the programs that the owner can run.
-import { accessSync, constants, existsSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { isWithin, realPath } from '../../base/paths.js';
 import { basicEnvironment, type Environment } from '../environment.js';
+import { isExecutable } from '../search-path.js';
 import { installationAround, TOKEN_FILES } from './installations.js';
 import type { Mount, Sandbox } from './sandbox.js';
 import { shareProblem } from './shares.js';
@@ -108,7 +109,7 @@ function venvInterpreter(bin: string): string[] {
 
 /** The program, each link that it leads through, and the real file. Nothing, if that is no program. */
 function waysTo(program: string): string[] {
-  if (!isProgram(program)) return [];
+  if (!isExecutable(program)) return [];
   const files = [program];
   for (let file = program; files.length < MAX_LINKS; files.push(file)) {
     const link = attempt(() => readlinkSync(file));
@@ -116,15 +117,6 @@ function waysTo(program: string): string[] {
     file = resolve(dirname(file), link);
   }
   return [...new Set([...files, realPath(program)])];
-}
-
-function isProgram(file: string): boolean {
-  return (
-    attempt(() => {
-      accessSync(file, constants.X_OK);
-      return statSync(file).isFile();
-    }) ?? false
-  );
 }
 
 function linksIn(folder: string): string[] {

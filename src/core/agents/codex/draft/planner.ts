@@ -7,7 +7,7 @@ import { MIB } from '../../../base/text/sizes.js';
 import { runProgram } from '../../../os/run.js';
 import type { DraftPlanner, ModelChoice, Share } from '../../draft-agent.js';
 import { installationOf, shareCommonSkills, shareFrom, shareSkills } from '../../draft-shares.js';
-import { locateCodexHome, readConfig, readOwnerSettings } from '../owner-settings.js';
+import { filterTable, locateCodexHome, readConfig, readOwnerSettings } from '../owner-settings.js';
 import { findCodex } from '../submit.js';
 import type { CodexPlan } from './plan.js';
 import { providerEntry, readProvider } from './provider.js';
@@ -57,10 +57,10 @@ function planCodex(found: string, choice: ModelChoice): CodexPlan {
     login,
     tier: digString(claims?.identity, 'https://api.openai.com/auth', 'chatgpt_plan_type') ?? null,
     settings: {
-      ...pick(readOwnerSettings(codexHome).settings, (key) => !LEFT_BEHIND.test(key)),
-      ...pick(config, (key) => INSTRUCTIONS.test(key)),
+      ...filterTable(readOwnerSettings(codexHome).settings, (_, key) => !LEFT_BEHIND.test(key)),
+      ...filterTable(config, (_, key) => INSTRUCTIONS.test(key)),
       ...Object.fromEntries(files.map(([key]) => [key, key])),
-      model_providers: { relay: pick(providerEntry(config, provider), (key) => PROVIDER_TRAITS.test(key)) },
+      model_providers: { relay: filterTable(providerEntry(config, provider), (_, key) => PROVIDER_TRAITS.test(key)) },
     },
   };
 }
@@ -81,8 +81,4 @@ async function listCatalog(program: string, codexHome: string): Promise<string[]
   const models = dig(parseJson(text), 'models');
   const listed = Array.isArray(models) ? models.filter((model) => dig(model, 'visibility') === 'list') : [];
   return listed.flatMap((model) => digString(model, 'slug') ?? []);
-}
-
-function pick(table: JsonObject, keep: (key: string) => boolean): JsonObject {
-  return Object.fromEntries(Object.entries(table).filter(([key]) => keep(key)));
 }
