@@ -16,7 +16,7 @@ export async function installAgents() {
 
 export function installNpmAgents() {
   installOnce(join(folder, 'node_modules'), join(folder, 'package-lock.json'), () => {
-    console.error('Installing Codex and OpenCode for the tests.');
+    console.error('Installing the agents for the tests.');
     // This keeps to the lockfile too. `npm ci` refuses it, for lacking some of OpenCode's builds for other platforms.
     step('npm', ['install', '--no-save', '--no-audit', '--no-fund'], { cwd: folder });
   });
