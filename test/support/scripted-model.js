@@ -1,4 +1,4 @@
-// A stand-in for a model, to drive the real Codex, OpenCode and Hermes offline.
+// A stand-in for a model, to drive real agents offline.
 //
 // The prompt is the script. Each marker starts a line, and the steps run in order:
 //   RUN:command        call the agent's shell tool
@@ -16,6 +16,8 @@ import { json } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
 import { listen, sendJson, signal } from './loopback.js';
 import { chatApi } from './scripted-model/chat-api.js';
+import { geminiApi } from './scripted-model/gemini-api.js';
+import { messagesApi } from './scripted-model/messages-api.js';
 import { responsesApi } from './scripted-model/responses-api.js';
 import { nextStep, replyFor } from './scripted-model/script.js';
 
@@ -47,7 +49,7 @@ async function answer(request, response, { requests, hold }) {
   if (route === 'GET /v1/models') {
     return sendJson(response, 200, { object: 'list', data: [{ id: 'scripted', object: 'model' }] });
   }
-  const api = [responsesApi, chatApi].find((candidate) => candidate.route === route);
+  const api = [responsesApi, chatApi, messagesApi, geminiApi].find((candidate) => candidate.route.test(route));
   if (!api) return sendError(response, 404, 'no such route');
 
   const body = await json(request);

@@ -5,7 +5,7 @@ const usage = { prompt_tokens: USAGE.input, completion_tokens: USAGE.output, tot
 
 export const chatApi = {
   name: 'chat',
-  route: 'POST /v1/chat/completions',
+  route: /^POST \/v1\/chat\/completions$/,
 
   tools: ({ tools }) => (tools ?? []).map((tool) => tool.function),
 

@@ -5,7 +5,7 @@ const usage = { input_tokens: USAGE.input, output_tokens: USAGE.output, total_to
 
 export const responsesApi = {
   name: 'responses',
-  route: 'POST /v1/responses',
+  route: /^POST \/v1\/responses$/,
 
   tools: ({ tools = [] }) =>
     tools.flatMap((tool) =>

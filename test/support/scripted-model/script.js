@@ -53,9 +53,11 @@ function toolCall(kind, arg, tools) {
   if (codexShell) {
     return { tool: codexShell, args: { cmd: kind === 'RUN' ? arg : addFile(head, tail), yield_time_ms: 30_000 } };
   }
-  if (kind === 'RUN') return { tool: named('bash', 'shell', 'terminal'), args: { command: arg } };
-  const tool = named('write', 'write_file');
-  return { tool, args: { [tool?.parameters.properties.filePath ? 'filePath' : 'path']: head, content: `${tail}\n` } };
+  if (kind === 'RUN')
+    return { tool: named('bash', 'shell', 'terminal', 'Bash', 'run_shell_command'), args: { command: arg } };
+  const tool = named('write', 'Write', 'write_file');
+  const pathKey = ['filePath', 'file_path'].find((key) => tool?.parameters.properties[key]) ?? 'path';
+  return { tool, args: { [pathKey]: head, content: `${tail}\n` } };
 }
 
 function addFile(path, line) {
