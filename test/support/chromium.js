@@ -1,6 +1,7 @@
 // Debian's Chromium, kept from contacting anything but loopback.
 import { chromium } from 'playwright-core';
 import which from 'which';
+import { PROXY_HOST } from './https-proxy.js';
 
 /** For `describeNeeding`. */
 export const CHROMIUM = { chromium: 'chromium' };
@@ -16,7 +17,7 @@ const OFFLINE = [
   '--disable-sync',
   '--no-proxy-server',
   // Every other name fails unresolved, so not even a redirect can lead outside.
-  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
+  `--host-resolver-rules=MAP ${PROXY_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost`,
 ];
 
 /** A playwright `Browser`. Share one in a test file, and close it. */

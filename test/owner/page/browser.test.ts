@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
 import { listClients } from '../../../src/owner/auth/clients.js';
 import { ownerOf } from '../../commands/jobs/support.js';
-import { writeHome } from '../../support/bridge.js';
-import { CHROMIUM, launchChromium, PHONE } from '../../support/chromium.js';
+import { VIEWS } from '../../support/browser.js';
+import { CHROMIUM } from '../../support/chromium.js';
 import { describeNeeding } from '../../support/needs.js';
 import { startScriptedModel } from '../../support/scripted-model.js';
 import { closeLater, withCodex } from '../../support/setups.js';
@@ -17,36 +17,26 @@ describeNeeding(CHROMIUM, "the owner's page in Chromium", () => {
   let codex;
   let ui;
   let page;
-  const strays = [];
+  let tab;
 
   beforeAll(async () => {
     model = await startScriptedModel();
     closeLater(model.close);
     codex = await withCodex(model.url, { files: { 'greet.js': 'Helo\n', 'notes.txt': 'mine\n' } });
-    writeHome(codex.folder, { ...codex.config, ui: { allow_approvals: true } });
-    ui = await startUi(codex.home);
-    const browser = await launchChromium();
-    closeLater(() => browser.close());
-    page = await browser.newPage(PHONE);
-    page.setDefaultTimeout(60_000);
-    page.on('pageerror', (error) => strays.push(error.message));
-    page.on('request', (request) => request.url().startsWith(ui.url) || strays.push(request.url()));
-    await page.goto(ui.url);
-    await page.getByLabel('Owner password').fill(ui.password);
-    await press('Sign in');
-    await shows('Nothing is waiting');
+    ui = await startUi(codex.home, { allow_approvals: true });
+    tab = await ui.signIn(VIEWS[0]);
+    page = tab.page;
   });
 
-  const press = (name: string) => page.getByRole('button', { name, exact: true }).click();
-  const shows = (text: string, within = 'main') => page.locator(within).getByText(text).first().waitFor();
+  const press = (name: string) => tab.press(name);
+  const shows = (text: string, within = 'body') => tab.shows(text, within);
   const submit = async (prompt: string) =>
     (await codex.bridge.call('codex_submit_task', { prompt, workspace: codex.workspace, mode: 'workspace-write' }))
       .job_id;
 
   async function expectTextOnly() {
     expect(await page.locator('main img').count()).toBe(0);
-    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(PHONE.viewport.width);
-    expect(strays).toEqual([]);
+    await tab.inspect('markup');
   }
 
   it('approves, follows, reviews and undoes a write job of the real Codex', async () => {
@@ -80,7 +70,7 @@ describeNeeding(CHROMIUM, "the owner's page in Chromium", () => {
 
   it('never swaps one request for another under the finger, and denies', async () => {
     const first = await submit('the first request');
-    await page.goto(ui.url);
+    await page.goto('/');
     await codex.bridge.call('codex_cancel_task', { job_id: first });
     const second = await submit('the second request');
     await shows('The requests have changed');
@@ -88,7 +78,7 @@ describeNeeding(CHROMIUM, "the owner's page in Chromium", () => {
     await press('Approve');
     await shows('has expired, been answered or been replaced');
 
-    await page.goto(ui.url);
+    await page.goto('/');
     await press('Deny');
     await shows('Nothing is waiting');
     expect((await codex.bridge.call('codex_task_status', { job_id: second })).status).toBe('denied');
@@ -96,6 +86,8 @@ describeNeeding(CHROMIUM, "the owner's page in Chromium", () => {
 
   it('lists a client, and revokes it', async () => {
     const { owner } = ownerOf(codex.home);
+    tab = await ui.signIn(VIEWS[1]);
+    page = tab.page;
     seedClient(owner, 'client-1', MARKUP);
     await page.getByRole('link', { name: 'Clients' }).click();
     await shows(MARKUP);
