@@ -1,12 +1,12 @@
 // A job and a failure as the ask tools show them: the status words and codes of hermes-agent-mcp-bridge.
 import * as z from 'zod';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
-import { ownerCommand } from '../../../core/base/config/owner-command.js';
 import type { BridgeError, ErrorCode } from '../../../core/base/errors.js';
 import { countChars, sliceChars } from '../../../core/base/text/code-points.js';
 import type { JsonObject } from '../../../core/base/text/json.js';
 import { pendingApproval } from '../../../core/jobs/approvals.js';
 import { readPage } from '../../../core/jobs/texts.js';
+import { howToAnswer } from '../../declare/ask-owner.js';
 import { largestReply } from '../../declare/reply-size.js';
 import { boolean, type Fields, string, warnings } from '../../declare/results.js';
 import { noteFor } from '../../default/tools/answer.js';
@@ -57,7 +57,7 @@ export function toFailure({ facts }: BridgeError): JsonObject {
 
 function nextStep(bridge: Bridge, job: AskJob): string {
   if (!pendingApproval(bridge, job.id)) return 'Call get_job with this job_id and wait_seconds.';
-  return `Hermes wants to run a flagged command. Ask the owner to run \`${ownerCommand(bridge.home, 'approvals')}\`.`;
+  return `Hermes wants to run a flagged command. Ask the owner to ${howToAnswer(bridge, job.id, ['approvals'])}.`;
 }
 
 /** An unknown outcome is shown as a failure, since clients of these tools poll until `succeeded` or `failed`. */

@@ -5,11 +5,11 @@ import { codexUsage, codexWarnings } from '../../../core/agents/codex/result.js'
 import { isDraftJob } from '../../../core/agents/drafts/job.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { now } from '../../../core/base/clock.js';
-import { ownerCommand } from '../../../core/base/config/owner-command.js';
 import { pendingApproval } from '../../../core/jobs/approvals.js';
 import { deadlineOf, isLive, type JobState, type Warning } from '../../../core/jobs/job.js';
 import { changesOf, changeWarnings } from '../../../core/jobs/job-changes.js';
 import { grantFor, listGrants } from '../../../core/workspace/grants.js';
+import { approvalAdvice } from '../../declare/ask-owner.js';
 import {
   boolean,
   counts,
@@ -118,9 +118,7 @@ export function outcomeView(bridge: Bridge, job: CodexTask): Fields<typeof outco
 }
 
 function nextStep(bridge: Bridge, job: CodexTask): string {
-  if (job.state === 'awaiting_approval') {
-    return `Nothing runs until the owner approves. Ask them to run \`${ownerCommand(bridge.home, 'codex-approve', job.id)}\` in a terminal.`;
-  }
+  if (job.state === 'awaiting_approval') return approvalAdvice(bridge, job.id, ['codex-approve', job.id]);
   if (isLive(job)) return 'Call codex_task_result with this job_id and wait_seconds.';
   const ended = 'The job has ended. codex_task_result has its answer and log.';
   return isDraftJob(job) ? `${ended} ${draftAdvice(bridge, job)}` : ended;

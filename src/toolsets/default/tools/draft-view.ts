@@ -3,6 +3,7 @@ import * as z from 'zod';
 import type { DraftJob } from '../../../core/agents/drafts/job.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { ownerCommand } from '../../../core/base/config/owner-command.js';
+import { decisionLink, jobLink } from '../../../core/base/config/owner-link.js';
 import { FATES, type Fate, fateOf } from '../../../core/jobs/fate.js';
 import { type Fields, string } from '../../declare/results.js';
 
@@ -41,8 +42,14 @@ export function draftView(bridge: Bridge, job: DraftJob): Fields<typeof draftFie
 export function draftAdvice(bridge: Bridge, job: DraftJob): string | undefined {
   const fate = fateOf(bridge, job);
   if (!fate?.waits || !fate.latest) return fate?.message;
-  const command = ownerCommand(bridge.home, 'jobs', 'apply', fate.latest);
-  return `${fate.message} No tool applies it: ask the owner to run \`${command}\`.`;
+  return `${fate.message} No tool applies it: ask the owner to ${howToApply(bridge, fate.latest)}.`;
+}
+
+function howToApply({ config, home }: Bridge, jobId: string): string {
+  const link = jobLink(config.ui, jobId);
+  if (decisionLink(config.ui, jobId)) return `open ${link} and decide there`;
+  const run = `run \`${ownerCommand(home, 'jobs', 'apply', jobId)}\``;
+  return link ? `read it at ${link} and then ${run}` : run;
 }
 
 function fateView(job: DraftJob, { state, reason, branch, commit, latest }: Fate): Fields<typeof draftFields>['draft'] {

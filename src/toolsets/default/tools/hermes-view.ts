@@ -3,10 +3,10 @@ import * as z from 'zod';
 import type { HermesJob } from '../../../core/agents/hermes/job.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { now } from '../../../core/base/clock.js';
-import { ownerCommand } from '../../../core/base/config/owner-command.js';
 import { pendingApproval } from '../../../core/jobs/approvals.js';
 import { isLive } from '../../../core/jobs/job.js';
 import { textLength } from '../../../core/jobs/texts.js';
+import { howToAnswer } from '../../declare/ask-owner.js';
 import { boolean, counts, type Fields, number, string, stringOrNull, warnings } from '../../declare/results.js';
 
 export const HERMES_ERROR = 'Hermes reported an error; inspect Hermes locally.';
@@ -69,7 +69,6 @@ export function standing(bridge: Bridge, job: HermesJob): Fields<typeof standing
   const { report, outcome } = job;
   const runId = String(job.nativeId);
   const approval = pendingApproval(bridge, job.id);
-  const answer = (verb: string): string => `\`${ownerCommand(bridge.home, verb, runId)}\``;
   return {
     run_id: runId,
     status: approval ? 'waiting_for_approval' : statusWord(job),
@@ -80,7 +79,7 @@ export function standing(bridge: Bridge, job: HermesJob): Fields<typeof standing
     ...(report.warnings && { warnings: report.warnings }),
     ...(approval && {
       approval: { required: true, expires_at: approval.expires },
-      next: `Hermes wants to run a flagged command. Ask the owner to run ${answer('approve')} or ${answer('deny')} in a terminal.`,
+      next: `Hermes wants to run a flagged command. Ask the owner to ${howToAnswer(bridge, job.id, ['approve', runId], ['deny', runId])}.`,
     }),
   };
 }

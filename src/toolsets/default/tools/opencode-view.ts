@@ -6,6 +6,7 @@ import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { ownerCommand } from '../../../core/base/config/owner-command.js';
 import { isLive, type JobState } from '../../../core/jobs/job.js';
 import { changesOf, changeWarnings } from '../../../core/jobs/job-changes.js';
+import { approvalAdvice } from '../../declare/ask-owner.js';
 import { counts, type Fields, number, numberOrNull, string, stringOrNull, warnings } from '../../declare/results.js';
 import { answerFields, answerView } from './answer.js';
 import { changes } from './changes-view.js';
@@ -72,13 +73,11 @@ export function transitionOf({ state, outcome }: OpenCodeJob): Transition | unde
   return OPENCODE_TRANSITIONS[outcome.reason] ?? outcome;
 }
 
-function nextStep({ home }: Bridge, job: OpenCodeJob): string {
-  if (job.state === 'awaiting_approval') {
-    return `Nothing runs until the owner approves. Ask them to run \`${ownerCommand(home, 'approvals')}\` in a terminal.`;
-  }
+function nextStep(bridge: Bridge, job: OpenCodeJob): string {
+  if (job.state === 'awaiting_approval') return approvalAdvice(bridge, job.id);
   if (isLive(job)) return 'Call opencode_task_result with this job_id and wait_seconds.';
   if (job.state === 'unknown') {
-    return `No other OpenCode job starts until the owner runs \`${ownerCommand(home, 'jobs', 'resolve', job.id)}\`.`;
+    return `No other OpenCode job starts until the owner runs \`${ownerCommand(bridge.home, 'jobs', 'resolve', job.id)}\`.`;
   }
   return 'The job has ended. opencode_task_result has its answer, changes and log.';
 }

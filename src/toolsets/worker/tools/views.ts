@@ -1,10 +1,10 @@
 // Jobs in the words and fields of codex-hermes-worker.
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { now, toIsoTime } from '../../../core/base/clock.js';
-import { ownerCommand } from '../../../core/base/config/owner-command.js';
 import { isLive, type JobState } from '../../../core/jobs/job.js';
 import { changesOf, changeWarnings } from '../../../core/jobs/job-changes.js';
 import { readPage } from '../../../core/jobs/texts.js';
+import { approvalAdvice } from '../../declare/ask-owner.js';
 import { largestReply } from '../../declare/reply-size.js';
 import {
   boolean,
@@ -150,10 +150,8 @@ export function trustedView(bridge: Bridge, job: TrustedJob, offset = 0): Fields
   return largestReply(RESULT_PAGE_CHARS, withPage, MAX_VIEW_CHARS);
 }
 
-function nextStep({ home }: Bridge, job: BatchJob | TrustedJob): string {
-  if (job.state === 'awaiting_approval') {
-    return `Nothing runs until the owner approves. Ask them to run \`${ownerCommand(home, 'approvals')}\` in a terminal.`;
-  }
+function nextStep(bridge: Bridge, job: BatchJob | TrustedJob): string {
+  if (job.state === 'awaiting_approval') return approvalAdvice(bridge, job.id);
   if (isLive(job) && isBatch(job) && job.report.modelDown) {
     return `The model server at ${job.spec.server.url} does not answer. The batch goes on once the owner starts it.`;
   }
