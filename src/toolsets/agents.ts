@@ -39,15 +39,15 @@ export function agentPrograms(config: Config): (AgentProgram & { title: string }
 }
 
 export async function loadDriver(job: Job): Promise<Driver> {
-  return (await agentOf(job).supervisor()).driver;
+  return (await partOf(job, 'supervisor')()).driver;
 }
 
 export async function loadOwnerSide(job: Job): Promise<OwnerSide> {
-  return (await agentOf(job).owner(job)).owner;
+  return (await partOf(job, 'owner')(job)).owner;
 }
 
-function agentOf({ agent }: Job): Agent {
-  const found = AGENTS[agent];
+function partOf<Part extends 'supervisor' | 'owner'>({ agent }: Job, part: Part): NonNullable<Agent[Part]> {
+  const found = AGENTS[agent]?.[part];
   if (found) return found;
   throw new BridgeError(
     'not_configured',

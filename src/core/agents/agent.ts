@@ -15,8 +15,9 @@ import type { OwnerSide } from './owner-side.js';
 export type Agent = AgentFacts & {
   /** Its name for people. Without one, they see its registered name. */
   title?: string;
-  supervisor(): Promise<{ driver: Driver }>;
-  owner(job: Job): Promise<{ owner: OwnerSide }>;
+  /** An agent that works only in drafts has no jobs of its own kind, and so neither of these two. */
+  supervisor?(): Promise<{ driver: Driver }>;
+  owner?(job: Job): Promise<{ owner: OwnerSide }>;
   /** How it runs in a sandboxed copy, if it can. */
   draft?: DraftAgent;
   /** Its lines in `bridge doctor`. */

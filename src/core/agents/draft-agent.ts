@@ -2,8 +2,9 @@
 import type { Bridge } from '../base/bridge/bridge.js';
 import type { JsonObject } from '../base/text/json.js';
 import type { ChildAgent, ChildReport, ChildSpec } from '../jobs/child/agent.js';
-import type { Job } from '../jobs/job.js';
+import type { Job, Warning } from '../jobs/job.js';
 import type { Route } from '../jobs/relay/route.js';
+import type { Trouble } from '../jobs/relay/trouble.js';
 import type { Launch } from '../os/start.js';
 import type { TranscriptEntry } from './owner-side.js';
 
@@ -56,11 +57,14 @@ export type DraftAgentReport = ChildReport & {
   /** The agent's own id for the conversation. */
   session: string;
   answered: boolean;
+  /** What went wrong with its latest turn at the model, if anything did. */
+  trouble?: Trouble;
+  warnings: Warning[];
 };
 
 export type DraftAgentJob = Job<ChildSpec, DraftAgentReport>;
 
-/** The half for the supervisor. */
+/** The half for the supervisor. `judge` gives the agent's own verdict, which `strictReader` then checks. */
 export type DraftRunner<Plan extends DraftPlan = DraftPlan> = Pick<
   ChildAgent<DraftAgentJob>,
   'stopSignal' | 'observe' | 'judge'

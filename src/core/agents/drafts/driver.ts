@@ -8,6 +8,7 @@ import type { Driver, Supervision } from '../../jobs/supervision.js';
 import { recordEnd } from '../../jobs/track-changes.js';
 import { overlayFolder, runFolder } from '../../os/sandbox/sandbox.js';
 import { recordDraft } from '../../workspace/drafts/record.js';
+import { strictReader } from '../draft-verdict.js';
 import { draftAgentNamed } from './agents.js';
 import { briefingFor } from './briefing.js';
 import { freeDraft, keepOnlyConversation } from './files.js';
@@ -43,16 +44,19 @@ async function runAgent(run: Run): Promise<Ending> {
   const { runner } = await draftAgentNamed(job.spec.agent).runner();
   const launch = job.state === 'queued' ? await prepareLaunch(runtime.home, job, runner) : undefined;
   const services = await startServices(run, runner.route(job.spec.plan));
+  const { observe, judge } = strictReader(runner);
   const child = childDriver<DraftJob>({
     // Only a queued job is launched.
     launch: () => launch as AgentLaunch,
+    // Agents take a prompt that begins with a slash for a command of their own, such as /logout.
+    preface: (prompt) => (/^\s*\//.test(prompt) ? 'Your task:\n' : ''),
     postscript: briefingFor(job),
     stopSignal: runner.stopSignal,
     stderrKind: 'log',
-    observe: runner.observe,
+    observe,
     mustEnd: () => services.overrun() !== undefined,
     judge(_job, exitCode) {
-      const [verdict, overrun] = [runner.judge(job, exitCode), services.overrun()];
+      const [verdict, overrun] = [judge(job, exitCode), services.overrun()];
       return overrun && verdict.state !== 'completed' ? { state: 'failed', actor: 'watchdog', ...overrun } : verdict;
     },
   });

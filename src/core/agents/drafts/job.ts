@@ -1,5 +1,5 @@
 import type { ChildSpec } from '../../jobs/child/agent.js';
-import type { Job, Warning } from '../../jobs/job.js';
+import type { Job } from '../../jobs/job.js';
 import type { SandboxedSpec } from '../../jobs/launch.js';
 import type { Spending } from '../../jobs/relay/relay.js';
 import type { Caps, Support } from '../../os/sandbox/sandbox.js';
@@ -44,8 +44,6 @@ export type DraftSpec = ChildSpec &
 export type DraftReport = DraftAgentReport & {
   /** For each host that the proxy refused, the pattern that would allow it. */
   refusedHosts: string[];
-  /** `hosts_refused`, with the command that allows those. */
-  warnings: Warning[];
   spent: Spending;
   /** Why the bridge stopped the job: it passed its cap on disk, or its budget at the relay. */
   overrun: { reason: string; cause: string };

@@ -12,6 +12,7 @@ import { localPorts, serveLocalPort } from '../../os/sandbox/local-ports.js';
 import { MAX_REPORTED, startProxy } from '../../os/sandbox/proxy.js';
 import { PROXY } from '../../os/sandbox/sandbox.js';
 import { readCopy } from '../../workspace/drafts/layout.js';
+import { warn } from '../draft-verdict.js';
 import type { DraftJob, DraftReport } from './job.js';
 
 export const RELAY = { name: 'relay', port: 13129 } as const;
@@ -60,7 +61,7 @@ function noteRefused(run: Supervision<DraftJob>, pattern: string): void {
   report.refusedHosts = [...new Set([...(report.refusedHosts ?? []), pattern])].slice(0, MAX_REPORTED);
   const command = ownerCommand(run.runtime.home, 'workspace', 'allow', workspace, ...report.refusedHosts);
   const message = `The job was refused hosts that it asked for. If the owner trusts them, this allows them: ${command}`;
-  report.warnings = [{ code: 'hosts_refused', message }];
+  warn(report, { code: 'hosts_refused', message });
   run.announce();
 }
 

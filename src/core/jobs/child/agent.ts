@@ -30,6 +30,8 @@ export type ChildJob = Job<ChildSpec, ChildReport>;
 /** An agent that is a program which takes its prompt on stdin and prints one JSON event a line. */
 export type ChildAgent<Kind extends ChildJob> = {
   launch(job: Kind): AgentLaunch;
+  /** What the agent is told before the caller's prompt. */
+  preface?(prompt: string): string;
   /** What the agent is told after the caller's prompt. */
   postscript?: string;
   /** The signal that asks it to stop. */

@@ -62,7 +62,8 @@ async function start<Kind extends ChildJob>(
   agent: ChildAgent<Kind>,
 ): Promise<Child | undefined> {
   const { runtime, job } = run;
-  const prompt = readText(runtime, job.id, 'prompt') + (agent.postscript ?? '');
+  const asked = readText(runtime, job.id, 'prompt');
+  const prompt = (agent.preface?.(asked) ?? '') + asked + (agent.postscript ?? '');
   removeSpools(runtime.home, job.id);
   const { id, stdin, exitCode } = await launchAgent(run, agent.launch(job), {
     stdout: spoolFile(runtime.home, job.id, 'stdout'),

@@ -55,9 +55,14 @@ export function summaryView(bridge: Bridge, job: DraftJob): Fields<typeof summar
 
   const { answer, answer_truncated } = answerView(bridge, job);
   const failure = job.report.recording?.failure;
+  const warned = [
+    // `refused_hosts` says that already.
+    ...(job.report.warnings ?? []).filter(({ code }) => code !== 'hosts_refused'),
+    ...(failure ? [{ code: 'changes_not_recorded', message: failure }] : []),
+  ];
   const rest = {
     ...draft,
-    ...(failure && { warnings: [{ code: 'changes_not_recorded', message: failure }] }),
+    ...(warned.length > 0 && { warnings: warned }),
     note: noteFor(job),
     next: nextStep(bridge, job),
   };

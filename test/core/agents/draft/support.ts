@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
 import { prepareTurn } from '../../../../src/core/agents/draft-home.js';
+import { strictReader } from '../../../../src/core/agents/draft-verdict.js';
 import { ModelRelay } from '../../../../src/core/jobs/relay/relay.js';
 import { scratch } from '../../../support/scratch.js';
 
@@ -60,11 +61,12 @@ export async function runTurn(agent, plan, conversation, prompt, options = {}) {
 
   const events = stdout.split('\n').flatMap((line) => (line.startsWith('{') ? [JSON.parse(line)] : []));
   const job = { report: { stderrTail: stderr }, spec: {}, stop: null };
-  const answer = events.map((event) => runner.observe(job, event)).findLast(Boolean);
+  const { observe, judge } = strictReader(runner);
+  const answer = events.map((event) => observe(job, event)).findLast(Boolean);
   conversation.session = job.report.session;
   const steps = events.flatMap((event) => runner.transcribe(event));
   const seen = [JSON.stringify([plan, launch]), stdout, stderr, ...textsBelow(home), ...textsBelow(workspace)].join();
-  return { ending: runner.judge(job, exitCode ?? -15), answer, steps, launch, strays, seen, relay };
+  return { ending: judge(job, exitCode ?? -15), answer, steps, launch, strays, seen, relay };
 }
 
 async function serve(onClient) {

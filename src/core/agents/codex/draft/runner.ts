@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import type { DraftAgentJob, DraftRunner } from '../../draft-agent.js';
-import { requiringAnswer } from '../../draft-verdict.js';
 import { judgeCodex, observeCodex } from '../events.js';
 import type { CodexJob } from '../job.js';
 import { transcribeCodex } from '../transcript.js';
@@ -30,15 +29,13 @@ export const runner: DraftRunner<CodexPlan> = {
     transcribeCodex(event).map((entry) =>
       entry.kind === 'command' ? { ...entry, text: unwrapCommand(entry.text) } : entry,
     ),
-  ...requiringAnswer('Codex', {
-    observe(job, event) {
-      const codexJob = asCodexJob(job);
-      const answer = observeCodex(codexJob, event);
-      if (codexJob.sessionId) job.report.session = codexJob.sessionId;
-      return answer;
-    },
-    judge: (job, exitCode) => judgeCodex(asCodexJob(job), exitCode),
-  }),
+  observe(job, event) {
+    const codexJob = asCodexJob(job);
+    const answer = observeCodex(codexJob, event);
+    if (codexJob.sessionId) job.report.session = codexJob.sessionId;
+    return answer;
+  },
+  judge: (job, exitCode) => judgeCodex(asCodexJob(job), exitCode),
 };
 
 /** The readers use only the report, which the two jobs share, and the session. */

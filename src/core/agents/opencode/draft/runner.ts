@@ -2,7 +2,6 @@ import type { JsonObject } from '../../../base/text/json.js';
 import { MODEL_CALLS, NO_KEY } from '../../../jobs/relay/route.js';
 import type { Launch } from '../../../os/start.js';
 import type { DraftAgentJob, DraftRunner, Turn } from '../../draft-agent.js';
-import { requiringAnswer } from '../../draft-verdict.js';
 import { observeOpenCode } from '../events.js';
 import type { OpenCodeJob } from '../job.js';
 import { judgeOpenCode } from '../judge.js';
@@ -33,15 +32,13 @@ export const runner: DraftRunner<OpenCodePlan> = {
   launch: launchOpenCode,
   stopSignal: 'SIGINT',
   transcribe: transcribeOpenCode,
-  ...requiringAnswer('OpenCode', {
-    observe(job, event) {
-      const openCodeJob = asOpenCodeJob(job);
-      const answer = observeOpenCode(openCodeJob, event);
-      job.report.session = openCodeJob.report.nativeSession;
-      return answer;
-    },
-    judge: (job, exitCode) => judgeOpenCode(asOpenCodeJob(job), exitCode),
-  }),
+  observe(job, event) {
+    const openCodeJob = asOpenCodeJob(job);
+    const answer = observeOpenCode(openCodeJob, event);
+    job.report.session = openCodeJob.report.nativeSession;
+    return answer;
+  },
+  judge: (job, exitCode) => judgeOpenCode(asOpenCodeJob(job), exitCode),
 };
 
 function launchOpenCode(plan: OpenCodePlan, { workspace, relay, session }: Turn): Launch {
