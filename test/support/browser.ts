@@ -55,6 +55,9 @@ class Tab {
   /** Taps the control, or reaches it with Tab and presses its key. */
   async press(target) {
     const control = this.control(target);
+    await control.waitFor();
+    // What has just appeared ignores taps for a moment, which tests need not sit out.
+    await this.page.evaluate('for (const each of document.getAnimations()) each.finish()');
     if (!this.view.keyboard) return control.tap();
     await this.reach(control);
     await control.press((await control.getAttribute('type')) === 'checkbox' ? 'Space' : 'Enter');

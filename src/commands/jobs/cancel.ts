@@ -2,7 +2,7 @@ import { BridgeCommand } from '../../cli/command.js';
 import { JOB_ARGS } from '../../cli/job-args.js';
 import { isLive } from '../../core/jobs/job.js';
 import { findByPrefix, shortId } from '../../owner/jobs/ids.js';
-import { toRow } from '../../owner/jobs/jobs.js';
+import { standingOf, toRow } from '../../owner/jobs/jobs.js';
 import { stopJob } from '../../owner/jobs/settle.js';
 
 export default class JobsCancel extends BridgeCommand {
@@ -16,8 +16,10 @@ export default class JobsCancel extends BridgeCommand {
     const job = findByPrefix(bridge, args.id);
     const stopped = await stopJob(bridge, job);
     const id = shortId(job.id);
-    if (!isLive(job)) this.show(`${id} had ended already: it is ${job.state}.`);
-    else this.show(isLive(stopped) ? `${id} was told to stop, and has not yet.` : `${id} is ${stopped.state}.`);
-    return toRow(bridge, stopped);
+    const row = toRow(bridge, stopped);
+    const state = row.withdrawn ? standingOf(row) : row.state;
+    if (!isLive(job)) this.show(`${id} had ended already: it is ${state}.`);
+    else this.show(isLive(stopped) ? `${id} was told to stop, and has not yet.` : `${id} is ${state}.`);
+    return row;
   }
 }

@@ -78,7 +78,7 @@ export function decideApproval(
   runtime.db.transaction(() => {
     const approval = readApproval(runtime, id);
     if (!approval || !isOpen(approval)) {
-      const message = 'The request that was shown has expired, been answered or been replaced. Nothing was sent.';
+      const message = `${approval ? describeClosing(approval) : 'The request is gone.'} This answer changed nothing.`;
       throw new BridgeError('conflict', message, 'See what is waiting now with `bridge approvals`.');
     }
     runtime.db.run('UPDATE approvals SET state = ? WHERE id = ?', decision, id);
@@ -104,7 +104,14 @@ export function forgetCommands({ db }: Runtime, key: 'id' | 'agent', value: stri
   db.run(`UPDATE approvals SET subject = json_set(subject, '$.command', NULL) WHERE job_id IN (${jobs})`, value);
 }
 
-function isOpen({ state, expires }: Approval): boolean {
+/** What became of a request that is no longer open. */
+export function describeClosing({ state, subject }: Approval): string {
+  if (state === 'approved' || state === 'denied') return `The request was ${state}.`;
+  if (state !== 'withdrawn') return 'The request has expired.';
+  return subject.kind === 'start' ? 'The request was cancelled.' : 'The agent no longer waits for this request.';
+}
+
+export function isOpen({ state, expires }: Approval): boolean {
   return state === 'pending' && expires > now();
 }
 

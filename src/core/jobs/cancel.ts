@@ -9,10 +9,13 @@ import { awaitJob, type Wait } from './waiting.js';
 
 const DENIED: Ending = { state: 'denied', actor: 'local_operator', reason: 'approval_denied' };
 
+/** Clients know a withdrawn request as `denied`, so only this cause, which jobs have stored, tells the two apart. */
+export const WITHDRAWN = 'It was cancelled before approval.';
+
 /** Withdraws a job that awaits approval, or stops one that is under way. One that has ended stays as it is. */
 export function cancelJob<Kind extends Job>(runtime: Runtime, job: Kind, by: Actor, wait: Wait): Promise<Kind> {
   if (job.state === 'awaiting_approval') expireIfDue(runtime, job);
-  const withdrawal = { ...DENIED, cause: 'It was cancelled before approval.' };
+  const withdrawal = { ...DENIED, cause: WITHDRAWN };
   if (!finishJob(runtime, job, 'awaiting_approval', withdrawal, { by })) requestStop(runtime, job, 'cancel', by);
   return awaitJob(runtime, readJob<Kind>(runtime, job.id), wait);
 }

@@ -8,6 +8,7 @@ import {
   COMMAND_MARGIN_SECONDS,
   type Decision,
   decideApproval,
+  isOpen,
   pendingApproval,
   pendingApprovals,
   readApproval,
@@ -76,7 +77,7 @@ export function checkApprovable(request: Request): void {
 /** Returns the job once the decision has taken effect. */
 export async function answerRequest(bridge: Bridge, request: Request, decision: Decision): Promise<Job> {
   try {
-    if (decision === 'approved') checkApprovable(request);
+    if (decision === 'approved' && isOpen(request.approval)) checkApprovable(request);
     return await (request.approval.subject.kind === 'start' ? answerStart : answerCommand)(bridge, request, decision);
   } catch (error) {
     if (error instanceof BridgeError) {
@@ -87,16 +88,30 @@ export async function answerRequest(bridge: Bridge, request: Request, decision: 
   }
 }
 
+/** Like `answerRequest`, but giving the same answer again only waits for the first to take effect. */
+export function answerOnce(bridge: Bridge, request: Request, decision: Decision): Promise<Job> {
+  if (readApproval(bridge, request.approval.id)?.state !== decision) return answerRequest(bridge, request, decision);
+  return request.approval.subject.kind === 'start' ? awaitStart(bridge, request.job) : awaitDelivery(bridge, request);
+}
+
 async function answerStart(bridge: Bridge, { approval, job }: Request, decision: Decision): Promise<Job> {
   if (decision === 'denied') denyStart(bridge, job, approval.id);
   else (await loadOwnerSide(job)).approveStart?.(bridge, job, approval.id);
+  return awaitStart(bridge, job);
+}
+
+function awaitStart(bridge: Bridge, job: Job): Promise<Job> {
   const settled = (current: Job): boolean => current.state === 'running' || isWaitingForRoom(bridge, current);
   return awaitJob(bridge, readJob(bridge, job.id), waitUpTo(CONFIRMATION_MS), settled);
 }
 
 /** The supervisor passes the decision on, since only the supervisor knows what the agent is waiting for now. */
-async function answerCommand(bridge: Bridge, { approval, job }: Request, decision: Decision): Promise<Job> {
-  decideApproval(bridge, job, approval.id, decision);
+function answerCommand(bridge: Bridge, request: Request, decision: Decision): Promise<Job> {
+  decideApproval(bridge, request.job, request.approval.id, decision);
+  return awaitDelivery(bridge, request);
+}
+
+async function awaitDelivery(bridge: Bridge, { approval, job }: Request): Promise<Job> {
   const delivery = (): string => readApproval(bridge, approval.id)?.delivery ?? 'sending';
   const current = await awaitJob(bridge, job, waitUpTo(CONFIRMATION_MS), () => delivery() !== 'sending');
   if (delivery() === 'delivered') return current;

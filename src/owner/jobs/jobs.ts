@@ -6,6 +6,7 @@ import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { clip } from '../../core/base/text/code-points.js';
 import { dig } from '../../core/base/text/json.js';
 import { pendingApproval } from '../../core/jobs/approvals.js';
+import { WITHDRAWN } from '../../core/jobs/cancel.js';
 import { type Fate, fateOf } from '../../core/jobs/fate.js';
 import { isLive, type Job, type JobState, type Warning } from '../../core/jobs/job.js';
 import {
@@ -41,6 +42,8 @@ export type JobRow = Pick<
   /** The title that the client gave, or else the start of the prompt, on one line. */
   title: string;
   needs_approval: boolean;
+  /** It was cancelled while it waited for approval. Its `state` is then `denied`. */
+  withdrawn: boolean;
   undone: boolean;
   undo: UndoState | null;
   pruned: boolean;
@@ -134,6 +137,7 @@ export function toRow(bridge: Bridge, job: Job): JobRow {
     finished,
     title: titleOf(bridge, job),
     needs_approval: isLive(job) && pendingApproval(bridge, id) !== undefined,
+    withdrawn: job.outcome?.cause === WITHDRAWN,
     undone: job.outcome?.undone ?? false,
     undo: undoStateOf(bridge, job),
     pruned: job.outcome?.pruned ?? false,
@@ -143,8 +147,9 @@ export function toRow(bridge: Bridge, job: Job): JobRow {
 }
 
 /** A job's status in a word or two, for the owner. */
-export function standingOf({ state, needs_approval, undo, fate }: JobRow): string {
+export function standingOf({ state, needs_approval, withdrawn, undo, fate }: JobRow): string {
   if (needs_approval) return 'needs approval';
+  if (withdrawn) return 'cancelled';
   const ending = state.replace('_', ' ');
   if (!fate || isLive({ state })) return undo ? UNDO_WORDS[undo] : ending;
   return state === 'completed' ? FATE_WORDS[fate] : `${ending}, ${FATE_WORDS[fate]}`;

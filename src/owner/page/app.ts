@@ -1,6 +1,8 @@
 // The owner's web page. It accepts no client token: the only way in is the owner password.
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { csrf } from 'hono/csrf';
+import { etag } from 'hono/etag';
+import { html } from 'hono/html';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
@@ -10,8 +12,9 @@ import { type Listener, listen } from '../../core/os/http/listen.js';
 import { renderPage } from '../../core/os/http/page.js';
 import { approvalRoutes } from './approvals.js';
 import { clientRoutes } from './clients.js';
+import { jobListRoutes } from './job-list.js';
 import { jobRoutes } from './jobs.js';
-import { failureCard } from './parts.js';
+import { failureCard, ownerPage } from './parts.js';
 import { signInRoutes } from './sign-in.js';
 import { undoRoutes } from './undo.js';
 
@@ -38,7 +41,11 @@ export function startOwnerPage(bridge: Bridge, port: number): Promise<Listener> 
     .use(limitBody(MAX_BODY_BYTES))
     // Every route added after `signInRoutes` needs a session.
     .route('/', signInRoutes(bridge))
+    // An open page asks for itself again and again, and mostly nothing has changed.
+    .get('*', etag())
+    .get('/frame', (c) => ownerPage(c, bridge, { tab: '/', title: 'Frame', body: html`` }))
     .route('/', approvalRoutes(bridge))
+    .route('/', jobListRoutes(bridge))
     .route('/', jobRoutes(bridge))
     .route('/', undoRoutes(bridge))
     .route('/', clientRoutes(bridge))

@@ -4,10 +4,12 @@ import { html } from 'hono/html';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import type { BridgeError } from '../../core/base/errors.js';
 import { escapeControls, oneLine } from '../../core/base/text/terminal.js';
+import { formatTime } from '../../core/base/text/units.js';
 import { pendingApprovals } from '../../core/jobs/approvals.js';
 import { waitingDrafts } from '../../core/jobs/fate.js';
 import type { JobState } from '../../core/jobs/job.js';
-import { type Html, renderPage } from '../../core/os/http/page.js';
+import { type Html, prose, renderPage } from '../../core/os/http/page.js';
+import { shortId } from '../jobs/ids.js';
 import { type JobRow, standingOf } from '../jobs/jobs.js';
 import type { PathLine } from '../jobs/wording.js';
 import { LIVE_SCRIPT } from './live-script.js';
@@ -32,10 +34,12 @@ export function ownerPage(
   const waiting = pendingApprovals(bridge).length + waitingDrafts(bridge).length;
   const link = (tab: Tab, label: Html | string): Html =>
     html`<a href="${tab}" ${tab === page.tab ? html`aria-current="page"` : ''}>${label}</a>`;
-  const nav = html`${link('/', html`Approvals <span id="waiting" class="count">${waiting || ''}</span>`)}
+  const nav = html`${link('/', html`Approvals <span id="waiting" class="count" data-live>${waiting || ''}</span>`)}
     ${link('/jobs', 'Jobs')} ${link('/clients', 'Clients')}
     <form method="post" action="/sign-out"><button class="plain">Sign out</button></form>`;
-  const body = html`${page.body}<a id="toast" class="toast" href="" role="status" hidden></a>`;
+  // The answer to a form cannot be asked for again.
+  const refresh = c.req.method === 'GET' ? 'page' : 'frame';
+  const body = html`<p id="banner" class="warn" role="status" data-refresh="${refresh}"></p>${page.body}`;
   const title = waiting > 0 ? `(${waiting}) ${page.title}` : page.title;
   return renderPage(c, { title, body, nav, style: STYLE, script: LIVE_SCRIPT });
 }
@@ -51,11 +55,24 @@ export function quoted(text: string): Html {
   return html`<pre>\n${escapeControls(text)}</pre>`;
 }
 
-export function factList(facts: Record<string, string | null | undefined>): Html {
+/** The page's script rewrites it for the browser's own time zone. */
+export function timeTag(unixSeconds: number): Html {
+  return html`<time datetime="${new Date(unixSeconds * 1000).toISOString()}">${formatTime(unixSeconds)}</time>`;
+}
+
+export function factList(facts: Record<string, Html | string | null | undefined>): Html {
   const rows = Object.entries(facts).map(([name, value]) =>
-    value ? html`<dt>${name.replaceAll('_', ' ')}</dt><dd>${oneLine(value)}</dd>` : '',
+    value ? html`<dt>${name.replaceAll('_', ' ')}</dt><dd>${isMarkup(value) ? value : oneLine(value)}</dd>` : '',
   );
   return html`<dl>${rows}</dl>`;
+}
+
+function isMarkup(value: Html | string): value is Html {
+  return typeof value !== 'string';
+}
+
+export function jobTitle({ id, title }: JobRow): string {
+  return oneLine(title || shortId(id));
 }
 
 export function stateBadge(job: JobRow): Html {
@@ -64,7 +81,7 @@ export function stateBadge(job: JobRow): Html {
 }
 
 export function notice(tone: 'good' | 'warn' | 'bad', text: string): Html {
-  return html`<p class="notice ${tone}">${oneLine(text)}</p>`;
+  return html`<p class="notice ${tone}">${prose(oneLine(text))}</p>`;
 }
 
 export function emptyCard(title: string, hint: string): Html {
@@ -73,7 +90,7 @@ export function emptyCard(title: string, hint: string): Html {
 
 export function failureCard({ message, action }: BridgeError): Html {
   return html`<div class="card">
-    <h1>Not done</h1>${notice('bad', message)}<p>${oneLine(action)}</p><p><a href="/">Back to approvals</a></p>
+    <h1>Not done</h1>${notice('bad', message)}<p>${prose(oneLine(action))}</p><p><a href="/">Back to approvals</a></p>
   </div>`;
 }
 

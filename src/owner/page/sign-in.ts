@@ -32,7 +32,7 @@ export function signInRoutes(bridge: Bridge): Hono {
     })
     .use(async (c, next) => {
       if (sessions.has(secretOf(c))) return next();
-      return signInPage(c, c.req.method === 'GET' ? localPath(c.req.path) : '/');
+      return signInPage(c, c.req.method === 'GET' ? localPath(c.req.path + new URL(c.req.url).search) : '/');
     })
     .get('/sign-in', (c) => c.redirect('/'))
     .post('/sign-out', (c) => {
@@ -43,7 +43,7 @@ export function signInRoutes(bridge: Bridge): Hono {
 }
 
 function localPath(path: string): string {
-  return /^(\/[\w-]+)+$/.test(path) ? path : '/';
+  return /^(\/[\w-]+)+(\?[!-~]*)?$/.test(path) ? path : '/';
 }
 
 function signInPage(c: Context, next: string, refusal?: (typeof REFUSALS)[keyof typeof REFUSALS]): Promise<Response> {

@@ -28,10 +28,20 @@ details.card { padding-block: .7rem; }
 summary { color: var(--muted); cursor: pointer; }
 .request > :last-child { margin: .75rem 0 0; }
 .empty { padding: 2.5rem 1.25rem; text-align: center; }
-.toast {
-  position: fixed; top: .4rem; left: 50%; translate: -50%; width: max-content; max-width: 94vw; padding: .65rem 1.1rem;
-  border-radius: 2rem; background: var(--text); color: var(--page); font-weight: 600; text-decoration: none;
+#banner { margin: 0; }
+#banner:not(:empty) {
+  position: sticky; top: .5rem; z-index: 10; margin-bottom: 1rem; padding: .6rem .8rem; border: 1px solid; border-radius: .5rem;
 }
+.request .outcome { display: flex; align-items: center; min-height: 2.75rem; margin: 1rem 0 0; }
+.request:not([data-open-request]) { border-style: dashed; background: none; }
+.filters { display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); gap: .5rem; margin-bottom: 1rem; }
+.filters > div { display: flex; grid-column: 1 / -1; gap: .5rem; }
+.filters label { margin: 0; color: var(--muted); font-size: .85rem; }
+.filters :is(input, select) {
+  width: 100%; min-width: 0; min-height: 2.75rem; padding: .5rem; border: 1px solid var(--line); border-radius: .5rem;
+  background: var(--card); color: var(--text); font: 1rem system-ui, sans-serif; text-overflow: ellipsis;
+}
+.filters button { flex: none; }
 
 .rows { padding: 0; overflow: hidden; }
 .rows a { display: grid; grid-template-columns: 1fr auto; align-items: baseline; gap: 0 .75rem; padding: .7rem 1.25rem; color: inherit; text-decoration: none; }
@@ -57,6 +67,7 @@ summary { color: var(--muted); cursor: pointer; }
 .patch .removed { background: var(--bad-tint); color: var(--bad); }
 .patch .note { color: var(--warn); }
 
+.steps { max-height: 70vh; overflow-y: auto; }
 .steps li { display: grid; grid-template-columns: 4.5rem 1fr; align-items: baseline; gap: 0 .75rem; margin-top: .6rem; }
 .steps span { color: var(--muted); font-size: .85rem; }
 .steps div { white-space: pre-wrap; }

@@ -103,7 +103,7 @@ describe('bridge approvals', () => {
     await terminal.waitFor(QUESTION);
     terminal.type('\x03');
     expect(await terminal.exited).toBe(0);
-    expect((await jobs.cli('jobs', 'cancel', next)).stdout).toContain('is denied');
+    expect((await jobs.cli('jobs', 'cancel', next)).stdout).toContain('is cancelled');
   });
 
   it("answers a Hermes run's command, which the transcript then shows", async () => {

@@ -1,6 +1,8 @@
-/** Local time, to the second. */
+/** Local time, to the second, with its distance from UTC: `2026-03-01 14:05:09 UTC+5:30`. */
 export function formatTime(unixSeconds: number): string {
-  return new Date(unixSeconds * 1000).toLocaleString('sv-SE');
+  const time = new Date(unixSeconds * 1000);
+  const [, offset = ''] = time.toLocaleString('en', { timeZoneName: 'shortOffset' }).split('GMT');
+  return `${time.toLocaleString('sv-SE')} UTC${offset === '+0' ? '' : offset}`;
 }
 
 export function formatDuration(seconds: number): string {

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Context } from 'hono';
 import { html, raw } from 'hono/html';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { FORM_SCRIPT } from './form-script.js';
 import { STYLESHEET } from './stylesheet.js';
 
 /** Made with hono's `html` tag, which escapes every value put into it. */
@@ -29,12 +30,14 @@ export async function renderPage(c: Context, page: Page): Promise<Response> {
 
 /** A whole page that loads nothing from elsewhere and cannot be framed. */
 export async function formatPage(page: Page): Promise<{ text: string; headers: Record<string, string> }> {
-  const { title, body, nav, narrow, script, formTargets = [] } = page;
+  const { title, body, nav, narrow, formTargets = [] } = page;
   const style = STYLESHEET + (page.style ?? '');
+  const script = FORM_SCRIPT + (page.script ?? '');
   const policy = [
     "default-src 'none'",
     `style-src ${hashSource(style)}`,
-    ...(script ? [`script-src ${hashSource(script)}`, "connect-src 'self'"] : []),
+    `script-src ${hashSource(script)}`,
+    ...(page.script ? ["connect-src 'self'"] : []),
     'img-src data:',
     ["form-action 'self'", ...formTargets].join(' '),
     "frame-ancestors 'none'",
@@ -52,7 +55,7 @@ export async function formatPage(page: Page): Promise<{ text: string; headers: R
 <body class="${narrow ? 'narrow' : ''}">
 <header><strong>bridge</strong>${nav && html`<nav>${nav}</nav>`}</header>
 <main>${body}</main>
-${script && html`<script type="module">${raw(script)}</script>`}
+<script type="module">${raw(script)}</script>
 </body>
 </html>`;
   const headers = {
@@ -64,6 +67,12 @@ ${script && html`<script type="module">${raw(script)}</script>`}
     'cache-control': 'no-store',
   };
   return { text: String(document), headers };
+}
+
+/** One of the bridge's messages, with what it puts in backticks shown as code. A backtick inside a word stays. */
+export function prose(message: string): Html {
+  const pieces = message.split(/(?<![^\s(])`([^`]+)`(?![^\s.,:;)])/);
+  return html`${pieces.map((piece, index) => (index % 2 ? html`<code>${piece}</code>` : piece))}`;
 }
 
 function hashSource(text: string): string {

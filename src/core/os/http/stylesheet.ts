@@ -1,4 +1,7 @@
-export const STYLESHEET = `
+/** What has just appeared ignores taps for this long. So the second half of a double tap cannot land on the next page. */
+export const SETTLE_MS = 500;
+
+export const STYLESHEET: string = `
 :root {
   color-scheme: light dark;
   --page: #f5f6f8; --card: #fff; --text: #1b1f27; --muted: #5b6472; --line: #d9dde4;
@@ -17,6 +20,9 @@ body {
   max-width: 60rem; margin: 0 auto; padding: 0 1rem 2rem; background: var(--page); color: var(--text);
   font: 1rem/1.5 system-ui, sans-serif; overflow-wrap: anywhere;
 }
+@keyframes settle { from, to { pointer-events: none; } }
+main, nav form { animation: settle ${SETTLE_MS}ms; }
+form[data-sending] button { cursor: progress; filter: grayscale(1); }
 body.narrow { max-width: 32rem; }
 body > header { display: flex; flex-wrap: wrap; align-items: baseline; gap: .25rem 1.5rem; padding: 1rem 0; }
 nav { display: flex; flex-wrap: wrap; gap: 1rem; }
