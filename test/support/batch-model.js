@@ -24,7 +24,8 @@ export function inspect(name, args) {
 }
 
 /**
- * `script(call)` returns `{ text }`, `{ tool, args }` or `{ status, text }`. A call has the group's `records`, `retry`,
+ * `script(call)` returns `{ text }`, `{ tool, args }`, `{ status, text, retryAfter }` or `{ drop }`.
+ * A call has the group's `records`, `retry`,
  * the `toolResults` so far, the names of the `tools` on offer, `headers`, `body`, and `hungUp` once the caller has left.
  * While `down` is set on the returned model, it drops every connection.
  */
@@ -49,6 +50,8 @@ export async function startBatchModel(script = answerAll) {
     response.once('close', () => Object.assign(call, { hungUp: !response.writableEnded }));
     const reply = await script(call);
     if (model.down) return response.destroy();
+    if (reply.drop) return response.destroy();
+    if (reply.retryAfter) response.setHeader('retry-after', reply.retryAfter);
     if (reply.status) return sendJson(response, reply.status, { error: { message: reply.text } });
     const { type, chunks } = chatApi.render(reply, number, body);
     response.writeHead(200, { 'content-type': type }).end(chunks.join(''));

@@ -1,32 +1,31 @@
 import { resolve } from 'node:path';
 import { Args, Flags } from '@oclif/core';
-import { BridgeCommand } from '../../cli/command.js';
 import { requiredArg } from '../../cli/flags.js';
-import { formatFields } from '../../cli/format.js';
-import { printNotice } from '../../cli/output.js';
-import { followBatch } from '../../cli/worker-progress.js';
-import { ownerCommand } from '../../core/base/config/owner-command.js';
+import { batchFlags, chosenServer, WorkerBatchCommand } from '../../cli/worker-batch.js';
+import { readSettingsFile } from '../../core/base/config/settings-file.js';
+import { BridgeError } from '../../core/base/errors.js';
+import { isObject, type JsonObject, parseJson } from '../../core/base/text/json.js';
 import { submitJob } from '../../core/jobs/submit.js';
-import { shortId } from '../../owner/jobs/ids.js';
 import { batchIntake } from '../../toolsets/worker/batch/submit.js';
-import { summaryView } from '../../toolsets/worker/tools/views.js';
 
-export default class WorkerRun extends BridgeCommand {
+export default class WorkerRun extends WorkerBatchCommand {
   static override summary = 'Run a batch on your local model, and follow it to its end.';
   static override description =
     'Each line of a .jsonl or .csv file is a record; so is any other file, and each file below a folder. Ctrl-C stops only the watching. Exits 1 unless the batch completes.';
   static override examples = [
+    'bridge worker run custom tickets.csv --labels bug,billing,other -i "What is the ticket about?"',
+    'bridge worker run custom mails.jsonl --answer-schema order.json -i "Extract the order."',
     'bridge worker run asset_classification ./assets',
     'bridge worker run disassembly_triage functions.jsonl -i "The program is a video player." --detach',
     'bridge worker run qwen_tool_test ./samples',
   ];
   static override args = {
-    task: requiredArg('The task type. `bridge doctor` lists them.'),
+    task: requiredArg('`custom` for a task of your own, or another type that `bridge doctor` lists.'),
     inputs: Args.string({
       required: true,
       multiple: true,
       ignoreStdin: true,
-      description: 'Files and folders in worker.readable_roots.',
+      description: 'Files and folders.',
     }),
   };
   static override flags = {
@@ -36,8 +35,18 @@ export default class WorkerRun extends BridgeCommand {
       default: 'Answer for each record.',
       summary: 'What to decide.',
     }),
+    labels: Flags.string({
+      helpValue: 'A,B,C',
+      exclusive: ['schema', 'answer-schema'],
+      summary: 'The model picks one of these for each record.',
+    }),
+    'answer-schema': Flags.string({
+      helpValue: 'FILE',
+      exclusive: ['schema'],
+      summary: "A file with the JSON Schema of one record's answer, or that JSON itself.",
+    }),
     profile: Flags.string({ helpValue: 'NAME', summary: "A preset, in place of the task type's own." }),
-    schema: Flags.string({ helpValue: 'NAME', summary: "A schema, in place of the task type's own." }),
+    schema: Flags.string({ helpValue: 'NAME', summary: "A named schema, in place of the task type's own." }),
     'max-steps': Flags.integer({
       min: 1,
       max: 12,
@@ -45,7 +54,7 @@ export default class WorkerRun extends BridgeCommand {
       helpValue: 'N',
       summary: 'Model turns for each group of records.',
     }),
-    detach: Flags.boolean({ summary: "Print the batch's id, and do not wait." }),
+    ...batchFlags,
   };
 
   async run(): Promise<object> {
@@ -55,22 +64,25 @@ export default class WorkerRun extends BridgeCommand {
       requestId: null,
       instructions: flags.instructions,
       maxSteps: flags['max-steps'],
-      task: { type: args.task, profile: flags.profile ?? null, schemaName: flags.schema ?? null },
+      task: {
+        type: args.task,
+        profile: flags.profile ?? null,
+        schemaName: flags.schema ?? null,
+        labels: flags.labels?.split(','),
+        schema: flags['answer-schema'] === undefined ? undefined : readSchema(flags['answer-schema']),
+      },
       inputs: args.inputs.map((path) => resolve(path)),
+      owner: { server: chosenServer(flags) },
     });
-    if (flags.detach) {
-      this.show(job.id);
-      return summaryView(bridge, job);
-    }
-    printNotice(
-      `Started. It goes on without this terminal; \`${ownerCommand(bridge.home, 'jobs', 'cancel', shortId(job.id))}\` stops it.`,
-    );
-    const summary = summaryView(bridge, await followBatch(bridge, job));
-    const { job_id, status, error, total, processed, failed_items, needs_review, conflicts, categories } = summary;
-    const counts = { total, processed, failed_items, needs_review, conflicts, categories };
-    const next = ownerCommand(bridge.home, 'worker', needs_review > 0 ? 'review' : 'results', shortId(job.id));
-    this.show(formatFields({ job_id, status, error, ...counts, next }));
-    if (status !== 'completed') process.exitCode = 1;
-    return summary;
+    return this.follow(bridge, job, flags.detach);
   }
+}
+
+function readSchema(given: string): JsonObject {
+  const text = given.trimStart().startsWith('{') ? given : readSettingsFile(resolve(given));
+  const action = `Give a file that holds a JSON Schema, such as {"required": ["city"]}.`;
+  if (text === undefined) throw new BridgeError('not_found', `There is no file ${given}.`, action);
+  const schema = parseJson(text);
+  if (isObject(schema)) return schema;
+  throw new BridgeError('invalid_argument', '--answer-schema is not a valid JSON object.', action);
 }

@@ -4,6 +4,7 @@ import { BridgeError } from '../../core/base/errors.js';
 import type { Home } from '../../core/base/home.js';
 import type { Job } from '../../core/jobs/job.js';
 import type { TrackedReport, TrackedSpec } from '../../core/jobs/job-changes.js';
+import { findJob } from '../../core/jobs/queries.js';
 import { findNamedJob } from '../../core/jobs/short-ids.js';
 import type { ProcessId } from '../../core/os/identity.js';
 import type { Scope } from './inspect/scope.js';
@@ -16,12 +17,21 @@ export type WorkerSpec = { binary: string; server: ModelServer; scope: Scope; ma
 export type WorkerReport = {
   /** The newest private Hermes, for a supervisor that takes over and must end it. */
   hermes: ProcessId;
+  /** True while the job waits for its model server. `modelTrouble` then says why, as in "does not answer". */
+  modelDown: boolean;
+  modelTrouble: string;
 };
 
 export type BatchSpec = WorkerSpec & {
   task: Task;
   /** Absolute paths. */
   inputs: string[];
+  /** The folders of inputs that the owner named on the command line. The model's tools do not get them. */
+  inputRoots?: string[];
+  /** Set if the owner named the server or the model for this batch, so that a resume does not take the config's. */
+  ownServer?: true;
+  /** The batch whose items this one takes over, in place of reading `inputs`. */
+  resumes?: string;
   concurrency: number;
   groupSize: number;
   /** The most items that the batch may have. The name is stored in jobs, so it cannot change. */
@@ -36,8 +46,6 @@ export type BatchReport = WorkerReport & {
   failed: number;
   /** Seconds for each item, since Hermes last became ready or the model server came back. The name is stored. */
   secondsPerRecord: number;
-  /** True while the batch waits for its model server to come back. */
-  modelDown: boolean;
   exported: true;
 };
 
@@ -65,6 +73,11 @@ export function requireResults(runtime: Runtime, id: string): BatchJob {
   if (!isBatch(job)) throw new BridgeError('invalid_argument', 'That job is not a batch.', 'Read its summary instead.');
   if (!job.outcome?.pruned) return job;
   throw new BridgeError('not_found', 'The results of that batch have been pruned.', 'Run it again if you need them.');
+}
+
+/** The last batch that resumed this one, or else this one. Each resume has the first batch's id as its `sessionId`. */
+export function newestOfLine(runtime: Runtime, batch: BatchJob): BatchJob {
+  return findJob<BatchJob>(runtime, 'worker', 'session_id', batch.sessionId ?? batch.id) ?? batch;
 }
 
 /** Holds a batch's exports and, while a job runs, the home of its Hermes. */

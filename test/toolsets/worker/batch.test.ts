@@ -7,7 +7,8 @@ import { locateHome } from '../../../src/core/base/home.js';
 import { liveJobs } from '../../../src/core/jobs/queries.js';
 import { queryResults } from '../../../src/toolsets/worker/batch/results.js';
 import { workerChecks } from '../../../src/toolsets/worker/health/checks.js';
-import { ModelGate } from '../../../src/toolsets/worker/hermes/gate.js';
+import { ToolGate } from '../../../src/toolsets/worker/hermes/gate.js';
+import { modelRelay } from '../../../src/toolsets/worker/hermes/model-relay.js';
 import { readWorkerJob } from '../../../src/toolsets/worker/job.js';
 import { answerAll, CLASSIFIED } from '../../support/batch-model.js';
 import { LAUNCHER, writeHome } from '../../support/bridge.js';
@@ -34,6 +35,12 @@ describe('submitting', async () => {
     [{ output_schema: 'nothing' }, 'invalid_argument', 'no output_schema'],
     [{ output_schema: 'broken' }, 'config_invalid', 'schema broken cannot be used'],
     [{ output_schema: 'list' }, 'config_invalid', 'always an object'],
+    [{ labels: ['a', ' a', ''] }, 'invalid_argument', '2 to 200 different labels'],
+    [{ labels: Array.from({ length: 201 }, (_, n) => `l${n}`) }, 'invalid_argument', 'this one has 201'],
+    [{ labels: ['a', 'b'.repeat(101)] }, 'limit_exceeded', '100 characters'],
+    [{ labels: ['a', 'b'], answer_schema: { type: 'object' } }, 'invalid_argument', 'more than once'],
+    [{ answer_schema: '{"type":"nonsense"}' }, 'invalid_argument', 'schema cannot be used'],
+    [{ answer_schema: { description: 'x'.repeat(16_000) } }, 'limit_exceeded', '16000'],
     [{ instructions: ' ' }, 'invalid_argument', 'blank'],
     [{ instructions: 'x'.repeat(8001) }, 'limit_exceeded', '8000'],
     [{ max_steps: 13 }, 'invalid_argument', '1 to 12'],
@@ -237,7 +244,7 @@ describe('a batch', () => {
     expect((await bridge.call('cancel_local_job', { job_id: blocked.job_id })).cancel_requested).toBe(true);
     const cancelled = await finish(blocked.job_id);
     expect(cancelled).toMatchObject({ status: 'cancelled', processed: 5, total: 7 });
-    expect(readLines(cancelled.result_jsonl)).toHaveLength(5);
+    expect(readLines(cancelled.result_jsonl)).toHaveLength(7);
     await expect.poll(() => model.calls[2].hungUp).toBe(true);
     expect(isRunning(hermesPid(home, blocked.job_id))).toBe(false);
     expect((await finish(third)).status).toBe('completed');
@@ -259,8 +266,9 @@ describe('the gate before the model', () => {
       'must not have (terminal)',
     ],
   ])('closes when Hermes offers %s', async (_name, offers, words) => {
-    const gate = new ModelGate(server, ['a', 'b']);
-    const url = `${await gate.open()}/v1/chat/completions`;
+    const gate = new ToolGate(['a', 'b']);
+    const relay = modelRelay(server, gate, undefined);
+    const url = `${await relay.listenOnLoopback()}/v1/chat/completions`;
     const send = (names, token = gate.token) => {
       const body = JSON.stringify({ tools: names.map((name) => ({ function: { name } })) });
       return fetch(url, { method: 'POST', headers: { authorization: `Bearer ${token}` }, body });
@@ -269,7 +277,7 @@ describe('the gate before the model', () => {
     for (const names of offers) await send(names);
     expect((await send(['a', 'b'])).status).toBe(400);
     expect(gate.breach.message).toContain(words);
-    gate.close();
+    relay.close();
   });
 });
 
@@ -283,7 +291,7 @@ describe('from the terminal', () => {
     expect(terminal.output()).toMatch(/█{24} 7\/7.*status +completed.*bridge worker review/s);
 
     const review = await runCli(['worker', 'review', '--home', home]);
-    expect(review.stdout).toMatch(/asset-3 +audio +0.1 +unsure +Red \\u001b\[31m\n1 of 1 records/);
+    expect(review.stdout).toMatch(/asset-3 +audio +0.1 +unsure +Red \\u001b\[31m\n {2}│ 3 \| asset-3\n1 of 1 records/);
     const { stdout } = await runCli(['worker', 'results', '--jsonl', '--home', home]);
     const { job_id } = JSON.parse(stdout.split('\n')[0]);
     const { result_jsonl } = await bridge.call('get_local_job_summary', { job_id });

@@ -176,7 +176,7 @@ describeUnless(hermesMissing, 'a batch on the real Hermes', () => {
 
     it('leaves no Hermes and no private home behind', () => {
       expect(isRunning(hermesPid(setup.home, summary.job_id))).toBe(false);
-      expect(readdirSync(dirname(summary.result_jsonl))).toEqual(['results.jsonl', 'review.jsonl']);
+      expect(readdirSync(dirname(summary.result_jsonl))).toEqual(['results.csv', 'results.jsonl', 'review.jsonl']);
     });
 
     it('tells the version of Hermes and the recent batches in hermes_health', async () => {
@@ -208,12 +208,17 @@ describeUnless(hermesMissing, 'a batch on the real Hermes', () => {
   it('passes the self-test only for a model that really calls two tools', async () => {
     const claim = { answer: 'hello', tools_used: ['list', 'read'], confidence: 1, needs_review: false };
     const steps = [inspect('list_workspace_files', {}), inspect('read_text_excerpt', { path: 'a.txt' })];
-    const script = (call) => (call.retry && steps[call.toolResults.length]) || answerAll(call, () => claim);
+    const answer = (call) => (call.retry && steps[call.toolResults.length]) || answerAll(call, () => claim);
+    // The server is also busy in the middle of the conversation, more often than Hermes itself would try.
+    const busy = [503, 429, 502];
+    const script = (call) =>
+      call.toolResults.length === 1 && busy.length > 0 ? { status: busy.pop(), retryAfter: '1' } : answer(call);
     const { run, model } = await withWorker({ files: { 'a.txt': 'hello' }, script, worker: { hermes_binary: HERMES } });
     expect(await run({ task_type: 'qwen_tool_test', input_paths: ['.'] })).toMatchObject({
       status: 'completed',
       processed: 1,
     });
     expect(model.calls[1].retry).toBe('The model used 0 tools, and the test needs two.');
+    expect(model.calls.map(({ toolResults }) => toolResults.length)).toEqual([0, 0, 1, 1, 1, 1, 2]);
   });
 });

@@ -7,6 +7,12 @@ import { CREDENTIAL_NAME, mask, maskStream, secretsOf } from './secrets.js';
 
 export type Call = { method: string; path: string; query: string; headers: IncomingMessage['headers']; body: Buffer };
 
+/**
+ * Decides when a request is sent, and how often. `send` makes one try, and `hangUp` fires once the agent has left.
+ * The reply that it returns goes to the agent.
+ */
+export type Pacing = (send: () => Promise<IncomingMessage>, hangUp: AbortSignal) => Promise<IncomingMessage>;
+
 /** These describe one connection, and not the message. */
 const OF_CONNECTION = /^(host|connection|keep-alive|te|trailer|transfer-encoding|upgrade|expect|content-length)$/;
 
@@ -17,18 +23,25 @@ const OWNERS_CHOICE =
 /** Local servers take words such as "ollama" for a key, and masking those would spoil an answer. */
 const MIN_KEY_CHARS_IN_ANSWER = 20;
 
-export async function forward(route: Route, call: Call, response: ServerResponse, maxBytes: number): Promise<void> {
+export async function forward(
+  route: Route,
+  call: Call,
+  response: ServerResponse,
+  maxBytes: number,
+  pace: Pacing = (once) => once(),
+): Promise<void> {
   const hangUp = new AbortController();
   response.once('close', () => hangUp.abort());
   if (response.destroyed) return;
   let upstream = await route.upstream(call.path);
-  let reply = await send(upstream, call, hangUp.signal);
+  const ask = (): Promise<IncomingMessage> => pace(() => send(upstream, call, hangUp.signal), hangUp.signal);
+  let reply = await ask();
   if (reply.statusCode === 401) {
     const renewed = await route.upstream(call.path, upstream);
     if (JSON.stringify(renewed) !== JSON.stringify(upstream)) {
       reply.destroy();
       upstream = renewed;
-      reply = await send(upstream, call, hangUp.signal);
+      reply = await ask();
     }
   }
   await passBack(reply, secretsOf(upstream), response, maxBytes);

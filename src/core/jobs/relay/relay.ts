@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { BridgeError, type ErrorCode, toBridgeError } from '../../base/errors.js';
 import { MIB } from '../../base/text/sizes.js';
 import { readAtMost } from '../../os/files/read-at-most.js';
-import { type Call, forward } from './forward.js';
+import { type Call, forward, type Pacing } from './forward.js';
 import type { Route } from './route.js';
 
 /** Requests, and the bytes in their bodies. */
@@ -20,6 +20,8 @@ export type RelayOptions = {
   spent?: Spending;
   /** Sees each call first. It may throw a `BridgeError` to refuse it, or end the response in the model's place. */
   screen?(call: Call, response: ServerResponse): void;
+  /** Without it, each request is sent at once, and the agent deals with a provider that is down. */
+  pace?: Pacing;
 };
 
 const LIMITS: RelayLimits = {
@@ -95,7 +97,7 @@ export class ModelRelay {
     this.options.screen?.(call, response);
     if (response.writableEnded) return;
     this.spend(body.length);
-    await forward(this.route, call, response, replyBytes);
+    await forward(this.route, call, response, replyBytes, this.options.pace);
   }
 
   private spend(bytes: number): void {

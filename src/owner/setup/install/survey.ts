@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { NO_SELF_INSTALL } from '../../../core/agents/hermes/self-installing.js';
 import { apiSetting, approvalSettings, isApiServerOn, MIN_KEY_CHARS } from '../../../core/agents/hermes/settings.js';
 import { attempt } from '../../../core/base/attempt.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
@@ -43,7 +44,12 @@ export async function survey(bridge: Bridge, hermesHome?: string): Promise<Surve
   const wanted = [...agentPlaces(bridge), ...(hermesHome === undefined ? [] : [chosenHermes(hermesHome)])];
   const { config } = parseConfig(previewConfig(home, wanted), home.configFile);
   const files = hermesFiles(home, config);
-  const hermesEnv = { ...basicEnvironment(['AWS_EC2_METADATA_DISABLED']), HERMES_HOME: dirname(files.env) };
+  // The chosen home need not be the one that Hermes was installed into.
+  const hermesEnv = {
+    ...basicEnvironment(['AWS_EC2_METADATA_DISABLED']),
+    ...NO_SELF_INSTALL,
+    HERMES_HOME: dirname(files.env),
+  };
   const programs = [{ title: 'Hermes', name: 'hermes', env: hermesEnv, saveAs: undefined }, ...agentPrograms(config)];
   const agents = await Promise.all(programs.map(({ title, name, env }) => prove(home, title, name, env)));
   const codexRuns = agents.some(({ name, version }) => name === 'Codex' && version);

@@ -99,7 +99,8 @@ function toItem(file: string, names: string[], { line, cells, problem }: Row): I
     return badLine(file, line, `has a column count of ${cells.length}, and the header has ${names.length}`);
   }
   const fields = Object.fromEntries(names.map((name, column) => [name, cells[column]]));
-  const input = JSON.stringify(fields);
+  // Written by hand, since an object would move a column named like a number to the front.
+  const input = `{${names.map((name, column) => `${JSON.stringify(name)}:${JSON.stringify(cells[column])}`).join()}}`;
   if (NOT_UTF8.test(cells.join())) {
     return badLine(file, line, 'holds a NUL or is not UTF-8; save the file as CSV UTF-8');
   }

@@ -8,11 +8,11 @@ import type { Powers } from '../hermes/launch.js';
 import { endPrivateHermes, withPrivateHermes } from '../hermes/private-hermes.js';
 import { INSPECTION_TOOLSET, OFFERED_TOOLS } from '../inspect/names.js';
 import type { BatchJob } from '../job.js';
+import { Outages } from '../outages.js';
 import { COMPLETED, runStoppable } from '../stoppable.js';
 import { exportBatch } from './export.js';
 import { Groups } from './groups.js';
 import { pendingItems } from './items.js';
-import { waitOutOutage } from './outage.js';
 import { queryResults } from './results.js';
 import { stageInputs } from './stage.js';
 
@@ -44,9 +44,10 @@ async function answerPending(run: Run, stop: AbortSignal): Promise<void> {
   const { runtime, job } = run;
   for (let fruitless = 0; pendingItems(runtime, job, 0).length > 0; ) {
     const before = job.report.processed;
-    await waitOutOutage(run, stop);
+    // A batch with no answers yet does not wait here: it has nothing to lose, and the address may simply be wrong.
+    if (before) await new Outages(run).awaitServer(stop);
     try {
-      await withPrivateHermes(run, RESTRICTED, stop, (ask) => new Groups(run, ask, stop).answerAll());
+      await withPrivateHermes(run, RESTRICTED, stop, (ask, outages) => new Groups(run, ask, outages, stop).answerAll());
     } catch (error) {
       fruitless = job.report.processed === before ? fruitless + 1 : 0;
       if (!(error instanceof HermesError) || stop.aborted || fruitless === MAX_FRUITLESS_STARTS) throw error;

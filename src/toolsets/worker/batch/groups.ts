@@ -4,16 +4,16 @@ import type { Supervision } from '../../../core/jobs/supervision.js';
 import { readText } from '../../../core/jobs/texts.js';
 import type { Ask, Question, Reply } from '../hermes/conversation.js';
 import type { BatchJob } from '../job.js';
+import type { Outages } from '../outages.js';
 import { SELF_TEST } from '../tasks.js';
 import { type Outcome, readAnswers } from './answers.js';
 import { type PendingItem, pendingItems, settleItem } from './items.js';
-import { waitOutOutage } from './outage.js';
 import { batchInstructions, groupInput } from './prompt.js';
 import { compileSchema, type Validator } from './schema.js';
 
 type Attempt = { item: PendingItem; outcome: Outcome };
 
-/** This many failures in a row mean that the model is down, and going on would fail every item that is left. */
+/** This many failures in a row mean that the model cannot do the work, and going on would fail every item that is left. */
 const MAX_FAILED_CALLS = 10;
 const SELF_TEST_TOOLS = 2;
 
@@ -27,6 +27,7 @@ export class Groups {
   constructor(
     private readonly run: Supervision<BatchJob>,
     private readonly ask: Ask,
+    private readonly outages: Outages,
     private readonly stop: AbortSignal,
   ) {
     const { spec, id } = run.job;
@@ -75,12 +76,20 @@ export class Groups {
     return readAnswers(output, items.length, this.validate);
   }
 
-  /** If the model server is down, waits for it and asks again. Only once, in case these items caused the outage. */
+  /**
+   * A conversation that fails after it had to wait for the server is no verdict on its items. They are asked about
+   * again for as long as the server is down, and once more after that, in case they are what brings it down.
+   */
   private async askPatiently(question: Question): Promise<Reply> {
-    const reply = await this.ask(question);
-    if (reply.error === undefined || !(await waitOutOutage(this.run, this.stop))) return reply;
-    this.pace = { since: steadyNow(), settled: 0 };
-    return this.ask(question);
+    const { outages, run } = this;
+    for (let spareTries = 1; ; ) {
+      await outages.pause(this.stop);
+      const waits = outages.waits;
+      const reply = await this.ask(question);
+      if (outages.waits === waits) return reply;
+      this.pace = { since: steadyNow(), settled: 0 };
+      if (reply.error === undefined || (!run.job.report.modelDown && spareTries-- === 0)) return reply;
+    }
   }
 
   /** Stores the items and the counts in one transaction, so that they still agree after a crash. */

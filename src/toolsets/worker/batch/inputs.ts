@@ -1,9 +1,11 @@
 // Turns an input path into items.
 import { createReadStream } from 'node:fs';
-import { extname, join } from 'node:path';
+import { dirname, extname, join } from 'node:path';
 import { BridgeError } from '../../../core/base/errors.js';
+import { isWithin, realPath } from '../../../core/base/paths.js';
 import { clip } from '../../../core/base/text/code-points.js';
 import { rethrowAccessError } from '../../../core/os/files/beneath.js';
+import { entryAt } from '../../../core/os/trust.js';
 import { readMetadata, readSlice } from '../inspect/content.js';
 import {
   type Allowed,
@@ -22,14 +24,35 @@ import { readJsonl } from './jsonl.js';
 const HEAD_BYTES = 16_384;
 const SAMPLE_ITEMS = 20;
 
+type Reach = Pick<BatchSpec, 'scope' | 'inputRoots'>;
+
+/**
+ * By naming a path on the command line, the owner lets this one batch read it. A folder is also opened to the model's
+ * tools. A file's folder is not, since it may be the owner's whole home.
+ */
+export function ownersReach(scope: Scope, paths: string[]): Reach {
+  const outside = paths.filter((path) => !scope.roots.some((root) => isBelow(root, path)));
+  const folders = outside.filter((path) => entryAt(path)?.isDirectory());
+  return { scope: { ...scope, roots: [...scope.roots, ...folders] }, inputRoots: [...new Set(outside.map(dirname))] };
+}
+
+function isBelow(root: string, path: string): boolean {
+  return isWithin(root, path) || isWithin(realPath(root), path);
+}
+
+export function inputScope({ scope, inputRoots = [] }: Reach): Scope {
+  return { ...scope, roots: [...scope.roots, ...inputRoots] };
+}
+
 export function readInput(
-  { scope, task }: BatchSpec,
+  spec: BatchSpec,
   path: string,
   stop: AbortSignal,
   take: (item: InputItem) => void,
 ): Promise<void> {
+  const scope = inputScope(spec);
   return withInput(scope, path, async (input) => {
-    if (task.type === SELF_TEST) return take(wholeFile(input.name, { path: input.name }));
+    if (spec.task.type === SELF_TEST) return take(wholeFile(input.name, { path: input.name }));
     if (input.stats.isDirectory()) {
       for (const { relative } of filesBelow(input)) take(await describeFile(scope, join(input.name, relative), stop));
       return;

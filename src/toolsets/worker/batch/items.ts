@@ -3,13 +3,16 @@ import { createHash } from 'node:crypto';
 import type { Runtime } from '../../../core/base/bridge/runtime.js';
 import { now } from '../../../core/base/clock.js';
 import { digNumber, type JsonObject } from '../../../core/base/text/json.js';
-import type { BatchJob } from '../job.js';
+import type { BatchJob, BatchReport } from '../job.js';
 import { VERIFICATION } from '../tasks.js';
 import type { Outcome } from './answers.js';
 import type { InputItem } from './input-item.js';
 
 export const LOW_CONFIDENCE = 0.7;
 export const HIGH_CONFIDENCE = 0.85;
+
+/** The items that a resume sends: not those that could not be read. */
+const UNANSWERED = "state != 'answered' AND input IS NOT NULL";
 
 /** In a verification, `verifies` is the id of the item being checked, and `earlier` is that item's answer. */
 export type PendingItem = { id: number; input: string; verifies: number | null; earlier: string | null };
@@ -34,6 +37,42 @@ export function addItem(runtime: Runtime, job: BatchJob, item: InputItem): void 
     job.spec.task.type === VERIFICATION ? findEarlier(runtime, job, digest, sourcePath) : null,
     now(),
   );
+}
+
+/**
+ * Gives `job` a copy of the next items of `earlier`. Those that the model failed on are pending again.
+ * Returns the last id that it copied, or undefined at the end.
+ */
+export function copyItems(
+  runtime: Runtime,
+  job: BatchJob,
+  earlier: BatchJob,
+  afterId: number,
+  limit: number,
+): number | undefined {
+  const page = 'FROM worker_records WHERE job_id = @from AND id > @afterId ORDER BY id LIMIT @limit';
+  const params = { from: earlier.id, to: job.id, model: earlier.spec.server.model, afterId, limit };
+  runtime.db.run(
+    `INSERT INTO worker_records (job_id, state, source_path, file, line, input, input_digest, answer, error, category,
+       confidence, needs_review, conflict, verifies, created, answered_by)
+     SELECT @to, iif(${UNANSWERED}, 'pending', state), source_path, file, line, input, input_digest, answer,
+       iif(${UNANSWERED}, NULL, error), category, confidence, iif(${UNANSWERED}, 0, needs_review), conflict, verifies,
+       created, iif(state = 'answered', coalesce(answered_by, @model), NULL) ${page}`,
+    params,
+  );
+  return (
+    runtime.db.get<{ id: number | null }>(`SELECT max(id) AS id FROM (SELECT id ${page})`, params)?.id ?? undefined
+  );
+}
+
+export function countItems(runtime: Runtime, jobId: string): Pick<BatchReport, 'total' | 'processed' | 'failed'> {
+  const sql = `SELECT count(*) AS total, count(*) FILTER (WHERE state = 'answered') AS processed,
+    count(*) FILTER (WHERE state = 'failed') AS failed FROM worker_records WHERE job_id = ?`;
+  return runtime.db.get(sql, jobId) as BatchReport;
+}
+
+export function countUnanswered(runtime: Runtime, jobId: string): number {
+  return runtime.db.count(`SELECT count(*) FROM worker_records WHERE job_id = ? AND ${UNANSWERED}`, jobId);
 }
 
 export function deleteItems(runtime: Runtime, jobId: string): void {

@@ -2,16 +2,18 @@
 
 import type { Runtime } from '../../../core/base/bridge/runtime.js';
 import { toIsoTime } from '../../../core/base/clock.js';
+import { clip } from '../../../core/base/text/code-points.js';
 import { foldCase } from '../../../core/base/text/fold-case.js';
 import type { JsonObject } from '../../../core/base/text/json.js';
 import { visibleTo } from '../../../core/jobs/queries.js';
+import { cellsOf } from './cells.js';
 import { HIGH_CONFIDENCE, LOW_CONFIDENCE } from './items.js';
 
-/** An answered or failed item, with its job's profile and model. `input` and `answer` are JSON texts. */
+/** An item, with its job's profile and model. `input` and `answer` are JSON texts. */
 export type StoredItem = {
   id: number;
   job_id: string;
-  state: 'answered' | 'failed';
+  state: 'answered' | 'failed' | 'pending';
   /** What the item is about. `file` and `line` say where it was read. */
   source_path: string;
   file: string;
@@ -28,6 +30,8 @@ export type StoredItem = {
   /** For a verification, the item whose answer it checked. */
   verifies: number | null;
   created: number;
+  /** Set for an answer that was taken over from an earlier batch. */
+  answered_by: string | null;
   profile: string;
   model: string;
 };
@@ -59,7 +63,10 @@ export type Filters = {
   conflict: boolean | null;
 };
 
-export type ResultPage = { count: number; total: number; next_offset: number | null; results: Result[] };
+/** `input_excerpt` is the start of the record's values, for a reader to tell what was judged. */
+export type ShownResult = Result & { status: 'answered' | 'failed'; input_excerpt: string | null };
+
+export type ResultPage = { count: number; total: number; next_offset: number | null; results: ShownResult[] };
 
 export type Counts = { high_confidence: number; low_confidence: number; conflicts: number; needs_review: number };
 
@@ -74,6 +81,8 @@ const CONDITIONS: Record<keyof Filters, string> = {
 };
 
 const MAX_LABELS = 30;
+const MAX_EXCERPT_CHARS = 500;
+const MIN_VALUE_CHARS = 80;
 
 /** Items that need review come first, then the least confident. */
 export function queryResults(
@@ -92,10 +101,19 @@ export function queryResults(
     `SELECT * ${matching} ORDER BY needs_review DESC, confidence, id LIMIT @limit OFFSET @offset`,
     params,
   );
-  return toPage(rows.map(toResult), offset, runtime.db.count(`SELECT count(*) ${matching}`, params));
+  const results = rows.map((row) => ({ ...toResult(row), input_excerpt: excerptOf(runtime, row) }) as ShownResult);
+  return toPage(results, offset, runtime.db.count(`SELECT count(*) ${matching}`, params));
 }
 
-export function toPage(results: Result[], offset: number, total: number): ResultPage {
+function excerptOf(runtime: Runtime, { input }: StoredItem): string | null {
+  if (input === null) return null;
+  const values = [...cellsOf(runtime, input).values()].filter(Boolean);
+  // Each value gets a share, so that one long value does not push out those after it.
+  const share = Math.max(MIN_VALUE_CHARS, Math.floor(MAX_EXCERPT_CHARS / values.length));
+  return clip(values.map((value) => clip(value, share)).join(' | '), MAX_EXCERPT_CHARS);
+}
+
+export function toPage(results: ShownResult[], offset: number, total: number): ResultPage {
   const end = offset + results.length;
   return { count: results.length, total, next_offset: end < total ? end : null, results };
 }
@@ -140,7 +158,7 @@ export function toResult(row: StoredItem): Result {
     fields: Object.fromEntries(others),
     error: row.error,
     worker_profile: row.profile,
-    model: row.model,
+    model: row.answered_by ?? row.model,
     created_at: toIsoTime(row.created),
   };
 }

@@ -1,15 +1,20 @@
+import { createContext, runInContext } from 'node:vm';
 import { Ajv } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import type { JsonObject } from '../../../core/base/text/json.js';
 import { plainCause } from '../../../core/jobs/cause.js';
+import { GIVEN_SCHEMA } from '../tasks.js';
 
 /** Says what is wrong with an answer, if anything is. */
 export type Validator = (answer: JsonObject) => string | undefined;
 
 /** As the JSON Schema standard says, unknown keywords and formats are ignored. */
 const OPTIONS = { strict: false, validateFormats: false };
+
+/** A caller's `pattern` can take for ever on a short text, and the supervisor could then not even be cancelled. */
+const CHECK_TIMEOUT_MS = 1000;
 
 export function compileSchema(name: string, schema: JsonObject): Validator {
   const dialect = String(schema.$schema);
@@ -18,9 +23,28 @@ export function compileSchema(name: string, schema: JsonObject): Validator {
   try {
     const validate = ajv.compile({ ...schema, $async: false });
     if (![schema.type ?? 'object'].flat().includes('object')) throw new Error('an answer is always an object');
-    return (answer) => (validate(answer) ? undefined : ajv.errorsText(validate.errors, { dataVar: 'answer' }));
+    const check: Validator = (answer) =>
+      validate(answer) ? undefined : ajv.errorsText(validate.errors, { dataVar: 'answer' });
+    return name === GIVEN_SCHEMA ? withTimeLimit(check) : check;
   } catch (cause) {
-    const message = `The schema ${name} cannot be used: ${plainCause((cause as Error).message)}.`;
-    throw new BridgeError('config_invalid', message, 'The owner can correct it in worker.schemas.', { cause });
+    const problem = `cannot be used: ${plainCause((cause as Error).message)}.`;
+    if (name === GIVEN_SCHEMA) {
+      const action = "Give the JSON Schema of one record's answer.";
+      throw new BridgeError('invalid_argument', `The schema ${problem}`, action, { cause });
+    }
+    const action = 'The owner can correct it in worker.schemas.';
+    throw new BridgeError('config_invalid', `The schema ${name} ${problem}`, action, { cause });
   }
+}
+
+function withTimeLimit(check: Validator): Validator {
+  const context = createContext({ check });
+  return (answer) => {
+    try {
+      return runInContext('check(answer)', Object.assign(context, { answer }), { timeout: CHECK_TIMEOUT_MS });
+    } catch (cause) {
+      const message = `Checking an answer against the schema did not end within ${CHECK_TIMEOUT_MS / 1000} s, or ran in a circle.`;
+      throw new BridgeError('limit_exceeded', message, 'Simplify its patterns and references.', { cause });
+    }
+  };
 }

@@ -1,16 +1,30 @@
+import { setImmediate } from 'node:timers/promises';
 import { BridgeError } from '../../../core/base/errors.js';
 import type { Supervision } from '../../../core/jobs/supervision.js';
-import type { BatchJob } from '../job.js';
+import { type BatchJob, requireResults } from '../job.js';
 import type { InputItem } from './input-item.js';
 import { readInput } from './inputs.js';
-import { addItem, deleteItems } from './items.js';
+import { addItem, copyItems, countItems, deleteItems } from './items.js';
 
 const ITEMS_PER_WRITE = 500;
 
-/** Streams the inputs into the database. From then on the batch no longer depends on files that may change. */
+/** Puts the batch's items into the database. From then on it no longer depends on files that may change. */
 export async function stageInputs(run: Supervision<BatchJob>, stop: AbortSignal): Promise<void> {
   const { runtime, job } = run;
-  const counts = { total: 0, processed: 0, failed: 0 };
+  // A lost supervisor may have stored some of the items already.
+  deleteItems(runtime, job.id);
+  try {
+    await (job.spec.resumes ? takeOver(run, job.spec.resumes, stop) : readInputs(run, stop));
+  } catch (error) {
+    deleteItems(runtime, job.id);
+    throw error;
+  }
+  Object.assign(job.report, countItems(runtime, job.id));
+  run.announce();
+}
+
+async function readInputs({ runtime, job }: Supervision<BatchJob>, stop: AbortSignal): Promise<void> {
+  let total = 0;
   const unwritten: InputItem[] = [];
   const write = (): void =>
     runtime.db.transaction(() => {
@@ -18,22 +32,21 @@ export async function stageInputs(run: Supervision<BatchJob>, stop: AbortSignal)
     });
   const take = (item: InputItem): void => {
     stop.throwIfAborted();
-    if (++counts.total > job.spec.maxRecords) throw tooMany(job.spec.maxRecords);
-    if (item.error) counts.failed++;
+    if (++total > job.spec.maxRecords) throw tooMany(job.spec.maxRecords);
     if (unwritten.push(item) === ITEMS_PER_WRITE) write();
   };
+  for (const path of job.spec.inputs) await readInput(job.spec, path, stop, take);
+  write();
+}
 
-  // A lost supervisor may have stored some of the items already.
-  deleteItems(runtime, job.id);
-  try {
-    for (const path of job.spec.inputs) await readInput(job.spec, path, stop, take);
-    write();
-  } catch (error) {
-    deleteItems(runtime, job.id);
-    throw error;
+/** Copies in pieces, so that other processes get to write to the database in between. */
+async function takeOver({ runtime, job }: Supervision<BatchJob>, earlierId: string, stop: AbortSignal): Promise<void> {
+  const earlier = requireResults(runtime, earlierId);
+  for (let afterId: number | undefined = 0; afterId !== undefined; await setImmediate(undefined, { signal: stop })) {
+    afterId = copyItems(runtime, job, earlier, afterId, ITEMS_PER_WRITE);
   }
-  Object.assign(job.report, counts);
-  run.announce();
+  // It may have been pruned meanwhile.
+  requireResults(runtime, earlierId);
 }
 
 function tooMany(limit: number): BridgeError {

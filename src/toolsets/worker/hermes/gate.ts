@@ -1,59 +1,32 @@
-// The relay, in the supervisor, through which a private Hermes reaches the model. Hermes has no route that lists a
-// run's tools, but each request to the model names them all, so the relay checks them. It also adds the API key.
+// A private Hermes reaches the model through a relay with this gate in front. Hermes has no route that lists a run's
+// tools, but each request to the model names them all, so the gate checks them there.
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { text } from 'node:stream/consumers';
-import { pipeline } from 'node:stream/promises';
-import { BridgeError, systemCode } from '../../../core/base/errors.js';
+import type { ServerResponse } from 'node:http';
+import { BridgeError } from '../../../core/base/errors.js';
 import { dig, digString, parseJson } from '../../../core/base/text/json.js';
-import { callModelServer, type ModelServer, readKey } from '../model-server.js';
+import type { Call } from '../../../core/jobs/relay/forward.js';
 
-const ROUTE = '/chat/completions';
-
-export class ModelGate {
+export class ToolGate {
   /** The token that Hermes is given as the model's API key. It keeps the machine's other users out of the relay. */
   readonly token: string = randomBytes(24).toString('hex');
   /** Set once Hermes has offered the wrong tools. From then on, every request is refused. */
   breach?: BridgeError;
-  /** False until Hermes has offered the right tools. Until then the gate sends a fixed reply instead of relaying. */
+  /** False until Hermes has offered the right tools. Until then the gate replies in the model's place. */
   proven: boolean;
-  private readonly listener: Server;
 
   /** `tools` are the names that Hermes must offer, no more and no fewer. Null lets it offer any. */
-  constructor(
-    private readonly server: ModelServer,
-    private readonly tools: string[] | null,
-  ) {
+  constructor(private readonly tools: string[] | null) {
     this.proven = tools === null;
-    this.listener = createServer((request, response) => {
-      this.serve(request, response).catch((error) => {
-        if (response.headersSent) response.destroy();
-        else refuse(response, 502, `The model server at ${server.url} does not answer (${systemCode(error)}).`);
-      });
-    });
   }
 
-  /** Returns the gate's origin. */
-  async open(): Promise<string> {
-    await once(this.listener.listen(0, '127.0.0.1'), 'listening');
-    return `http://127.0.0.1:${(this.listener.address() as AddressInfo).port}`;
-  }
-
-  /** Also cuts the model calls in flight. */
-  close(): void {
-    this.listener.close().closeAllConnections();
-  }
-
-  private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    // Hermes probes for several kinds of local server, and needs none of them.
-    if (request.method !== 'POST' || request.url !== `/v1${ROUTE}`) return refuse(response, 404, 'No such route.');
-    if (request.headers.authorization !== `Bearer ${this.token}`) return refuse(response, 401, 'Wrong token.');
-    const body = await text(request);
-    this.breach ??= this.findBreach(body);
-    if (this.breach) return refuse(response, 400, this.breach.message);
-    if (this.proven) return this.relay(body, response);
+  screen({ headers, body }: Call, response: ServerResponse): void {
+    if (headers.authorization !== `Bearer ${this.token}`) {
+      response.writeHead(401).end();
+      return;
+    }
+    this.breach ??= this.findBreach(body.toString());
+    if (this.breach) throw this.breach;
+    if (this.proven) return;
     this.proven = true;
     const choices = [{ index: 0, delta: { role: 'assistant', content: 'Ready.' }, finish_reason: 'stop' }];
     response.writeHead(200, { 'content-type': 'text/event-stream' });
@@ -75,20 +48,4 @@ export class ModelGate {
     const action = "Give Hermes its MCP support: `pip install 'hermes-agent[mcp]'`.";
     return new BridgeError('unavailable', 'Hermes did not load the inspection tools.', action);
   }
-
-  private async relay(body: string, response: ServerResponse): Promise<void> {
-    const hangUp = new AbortController();
-    response.once('close', () => hangUp.abort());
-    const reply = await callModelServer(this.server, ROUTE, hangUp.signal, body);
-    const status = reply.statusCode ?? 502;
-    response.writeHead(status, { 'content-type': reply.headers['content-type'] ?? 'application/json' });
-    if (status === 200) return pipeline(reply, response);
-    // A server may quote the key in an error, which Hermes would log.
-    const [complaint, key] = [await text(reply), readKey(this.server)];
-    response.end(key ? complaint.replaceAll(key, '[REDACTED]') : complaint);
-  }
-}
-
-function refuse(response: ServerResponse, status: number, message: string): void {
-  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify({ error: { message } }));
 }

@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { OFFLINE } from '../../../core/agents/hermes/offline.js';
+import { NO_SELF_INSTALL } from '../../../core/agents/hermes/self-installing.js';
 import type { JsonObject } from '../../../core/base/text/json.js';
 import type { Environment } from '../../../core/os/environment.js';
 
@@ -17,6 +18,7 @@ export function writeHermesHome(folder: string, settings: JsonObject): Environme
   writeFileSync(join(home, 'config.yaml'), JSON.stringify({ ...OFFLINE, ...settings }), { mode: 0o600 });
   writeFileSync(join(home, '.update_check'), JSON.stringify(UPDATE_CHECK), { mode: 0o600 });
   return {
+    ...NO_SELF_INSTALL,
     HERMES_HOME: home,
     // In the real HOME, Hermes would find other agents' sign-ins and fall back on their providers.
     HOME: folder,

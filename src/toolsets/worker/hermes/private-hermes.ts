@@ -5,6 +5,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HermesClient } from '../../../core/agents/hermes/client.js';
+import { refuseSelfInstalling } from '../../../core/agents/hermes/self-installing.js';
 import { steadyMs } from '../../../core/base/clock.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { digString, parseJson } from '../../../core/base/text/json.js';
@@ -16,9 +17,11 @@ import { freePort } from '../../../core/os/http/ports.js';
 import { isAlive } from '../../../core/os/identity.js';
 import { jobFolder, type WorkerJob } from '../job.js';
 import { listModels } from '../model-server.js';
+import { Outages } from '../outages.js';
 import { type Ask, converse } from './conversation.js';
-import { ModelGate } from './gate.js';
+import { ToolGate } from './gate.js';
 import { hermesLaunch, type Powers } from './launch.js';
+import { modelRelay } from './model-relay.js';
 
 type Run = Supervision<WorkerJob>;
 
@@ -31,14 +34,17 @@ export async function withPrivateHermes<T>(
   run: Run,
   powers: Powers,
   stop: AbortSignal,
-  use: (ask: Ask) => Promise<T>,
+  use: (ask: Ask, outages: Outages) => Promise<T>,
 ): Promise<T> {
   const { server } = run.job.spec;
   stop.throwIfAborted();
+  // The job may have been stored before the owner changed how Hermes is installed.
+  refuseSelfInstalling(run.job.spec.binary);
   await listModels(server);
-  const gate = new ModelGate(server, powers.exactTools);
+  const [gate, outages] = [new ToolGate(powers.exactTools), new Outages(run)];
+  const relay = modelRelay(server, gate, outages);
   try {
-    const gateOrigin = await gate.open();
+    const gateOrigin = await relay.listenOnLoopback();
     const [port, key] = [await freePort(), randomBytes(24).toString('hex')];
     const launch = hermesLaunch(run, powers, { folder: folderOf(run), port, key, gateOrigin, gateToken: gate.token });
     const { id, stdin } = await launchAgent(run, launch, { stdout: logOf(run), stderr: logOf(run) });
@@ -53,9 +59,9 @@ export async function withPrivateHermes<T>(
       return reply;
     };
     await proveTools(gate, ask);
-    return await use(ask);
+    return await use(ask, outages);
   } finally {
-    gate.close();
+    relay.close();
     await endPrivateHermes(run);
   }
 }
@@ -84,7 +90,7 @@ async function awaitReady(run: Run, client: HermesClient, stop: AbortSignal): Pr
 }
 
 /** Makes Hermes show its tools to the gate, in a conversation that holds no item and never reaches the model. */
-async function proveTools(gate: ModelGate, ask: Ask): Promise<void> {
+async function proveTools(gate: ToolGate, ask: Ask): Promise<void> {
   if (gate.proven) return;
   const { error } = await ask({ input: 'Say that you are ready.', timeoutMs: START_TIMEOUT_MS });
   if (gate.proven) return;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { parseJson } from '../../../core/base/text/json.js';
 import { type Submitted, submitJob } from '../../../core/jobs/submit.js';
 import { awaitJob } from '../../../core/jobs/waiting.js';
 import { integer, optionalFlag, optionalText, text, textList } from '../../declare/arguments.js';
@@ -15,7 +16,7 @@ const STARTS_BATCH = { readOnlyHint: false, idempotentHint: false };
 
 const batchArguments = z.object({
   task_type: text(
-    'asset_classification, audio_asset_classification, disassembly_triage, verification (checks earlier results for the same inputs), qwen_tool_test (a self-test on a folder), or one that hermes_health lists.',
+    'custom (your own task: give labels or answer_schema), asset_classification, audio_asset_classification, disassembly_triage, verification (checks earlier results for the same inputs), qwen_tool_test (a self-test on a folder), or one that hermes_health lists.',
   ),
   instructions: text('What to decide about each record, in up to 8000 characters. The model cannot see this chat.'),
   input_paths: textList().describe(
@@ -23,6 +24,15 @@ const batchArguments = z.object({
   ),
   profile: optionalText("A preset prompt that hermes_health lists. Default: the task type's own."),
   output_schema: optionalText("The name of an answer schema that hermes_health lists. Default: the task type's own."),
+  labels: z
+    .preprocess(fromJsonText, textList().nullable().default(null))
+    .describe("2 to 200 labels, of which the model picks one for each record. It becomes the result's category."),
+  answer_schema: z
+    .preprocess(
+      fromJsonText,
+      z.record(z.string(), z.unknown(), { error: 'must be a JSON Schema object' }).nullable().default(null),
+    )
+    .describe("In place of labels: the JSON Schema of one record's answer, which is an object."),
   max_steps: integer([1, 12], 8, 'Model turns for each group of records, 1 to 12.'),
   request_id: requestId,
 });
@@ -79,6 +89,7 @@ const query = readingTool({
       source_path: string,
       input_file: string,
       line: numberOrNull,
+      input_excerpt: stringOrNull,
       category: stringOrNull,
       summary: stringOrNull,
       confidence: numberOrNull,
@@ -107,6 +118,11 @@ const query = readingTool({
 
 export const batchTools: Tool[] = [submit, delegate, query];
 
+/** Models often send a list or an object as a text of JSON. */
+function fromJsonText(value: unknown): unknown {
+  return typeof value === 'string' ? (parseJson(value) ?? value) : value;
+}
+
 async function submitFor(
   args: z.output<typeof batchArguments>,
   { bridge, caller }: Call,
@@ -117,7 +133,14 @@ async function submitFor(
     requestId: args.request_id,
     instructions: args.instructions,
     maxSteps: args.max_steps,
-    task: { type: args.task_type, profile: args.profile, schemaName: args.output_schema },
+    task: {
+      type: args.task_type,
+      profile: args.profile,
+      schemaName: args.output_schema,
+      // Clients that fill in every argument send these empty.
+      ...(args.labels?.length ? { labels: args.labels } : {}),
+      ...(args.answer_schema && Object.keys(args.answer_schema).length > 0 ? { schema: args.answer_schema } : {}),
+    },
     inputs: args.input_paths,
   });
 }

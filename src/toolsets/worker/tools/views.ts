@@ -1,6 +1,8 @@
 // Jobs in the words and fields of codex-hermes-worker.
+import { existsSync } from 'node:fs';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { now, toIsoTime } from '../../../core/base/clock.js';
+import { ownerCommand } from '../../../core/base/config/owner-command.js';
 import { isLive, type JobState } from '../../../core/jobs/job.js';
 import { changesOf, changeWarnings } from '../../../core/jobs/job-changes.js';
 import { readPage } from '../../../core/jobs/texts.js';
@@ -18,9 +20,9 @@ import {
   warnings,
 } from '../../declare/results.js';
 import { changes } from '../../default/tools/changes-view.js';
-import { exportFiles } from '../batch/export.js';
+import { exportFiles } from '../batch/export-files.js';
 import { countResults } from '../batch/results.js';
-import { type BatchJob, isBatch, type TrustedJob } from '../job.js';
+import { type BatchJob, isBatch, newestOfLine, type TrustedJob } from '../job.js';
 
 const RESULT_PAGE_CHARS = 12_000;
 /** Leaves room for the field that a tool adds. */
@@ -54,6 +56,7 @@ export const statusFields = {
   total: numberOrNull,
   processed: number,
   failed_items: number,
+  pending_items: number,
   estimated_seconds_left: numberOrNull,
 };
 
@@ -66,6 +69,7 @@ export const summaryFields = {
   categories: counts,
   result_jsonl: stringOrNull,
   review_manifest: stringOrNull,
+  result_csv: stringOrNull,
 };
 
 export const trustedFields = {
@@ -113,6 +117,7 @@ export function statusView(bridge: Bridge, job: BatchJob): Fields<typeof statusF
     total,
     processed,
     failed_items: failed,
+    pending_items: (total ?? 0) - settled,
     estimated_seconds_left:
       moving && total && secondsPerRecord ? Math.ceil((total - settled) * secondsPerRecord) : null,
   };
@@ -125,6 +130,8 @@ export function summaryView(bridge: Bridge, job: BatchJob): Fields<typeof summar
     ...countResults(bridge, job.id),
     result_jsonl: files?.results ?? null,
     review_manifest: files?.review ?? null,
+    // Version 0.1.0 wrote none.
+    result_csv: files && existsSync(files.csv) ? files.csv : null,
   };
 }
 
@@ -150,13 +157,25 @@ export function trustedView(bridge: Bridge, job: TrustedJob, offset = 0): Fields
   return largestReply(RESULT_PAGE_CHARS, withPage, MAX_VIEW_CHARS);
 }
 
+/** Whether a batch that has ended left records untried. */
+export function endedEarly(job: BatchJob): boolean {
+  const { total, processed = 0, failed = 0 } = job.report;
+  return !isLive(job) && total !== undefined && processed + failed < total;
+}
+
 function nextStep(bridge: Bridge, job: BatchJob | TrustedJob): string {
   if (job.state === 'awaiting_approval') return approvalAdvice(bridge, job.id);
-  if (isLive(job) && isBatch(job) && job.report.modelDown) {
-    return `The model server at ${job.spec.server.url} does not answer. The batch goes on once the owner starts it.`;
+  if (isLive(job) && job.report.modelDown) {
+    const trouble = job.report.modelTrouble ?? 'does not answer';
+    return `The model server at ${job.spec.server.url} ${trouble}. The job waits, and goes on once it is back.`;
   }
   if (isLive(job)) return 'Call get_local_job_summary with this job_id and wait_seconds.';
   if (job.outcome?.pruned) return 'The job has ended, and its results have been pruned.';
+  const newest = isBatch(job) ? newestOfLine(bridge, job) : job;
+  if (newest.id !== job.id) return `The owner has resumed this batch as ${newest.id}, which has its answers too.`;
+  if (isBatch(job) && endedEarly(job)) {
+    return `The batch ended early. Its answers stay, and the owner can finish it with \`${ownerCommand(bridge.home, 'worker', 'resume', job.id)}\`.`;
+  }
   return isBatch(job)
     ? 'The job has ended. Read only what you need with query_local_results, starting with needs_review.'
     : 'The job has ended. get_local_job_summary has its result and changes.';

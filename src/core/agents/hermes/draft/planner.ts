@@ -9,6 +9,7 @@ import { digNumber, digString } from '../../../base/text/json.js';
 import { findProgram } from '../../../os/find.js';
 import type { DraftPlanner, ModelChoice } from '../../draft-agent.js';
 import { shareFrom, shareSkills } from '../../draft-shares.js';
+import { refuseSelfInstalling } from '../self-installing.js';
 import type { HermesPlan } from './plan.js';
 import { resolveProvider } from './provider.js';
 
@@ -26,6 +27,7 @@ export const planner: DraftPlanner<HermesPlan> = {
 };
 
 async function planHermes(found: string, choice: ModelChoice): Promise<HermesPlan> {
+  refuseSelfInstalling(found);
   const [program, profile] = [pythonOf(found), activeProfile()];
   const { facts, apiMode } = await resolveProvider(program, profile, choice.model ?? null);
   const [model, modules] = [digString(facts, 'model'), String(facts.modules)];

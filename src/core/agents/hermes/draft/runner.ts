@@ -6,6 +6,7 @@ import { NO_KEY } from '../../../jobs/relay/route.js';
 import type { DraftAgentJob, DraftRunner, Turn } from '../../draft-agent.js';
 import { requiringAnswer } from '../../draft-verdict.js';
 import { OFFLINE } from '../offline.js';
+import { NO_SELF_INSTALL } from '../self-installing.js';
 import { transcribeHermes } from '../transcript.js';
 import type { HermesPlan } from './plan.js';
 import { hermesRoute } from './provider.js';
@@ -26,6 +27,7 @@ export const runner: DraftRunner<HermesPlan> = {
     file: program,
     args: ['-c', RUN_TURN, modules, session ?? ''],
     env: {
+      ...NO_SELF_INSTALL,
       HERMES_HOME: join(home, '.hermes'),
       HERMES_YOLO_MODE: '1',
       TERMINAL_CWD: workspace,

@@ -7,10 +7,10 @@ function named<Value extends z.ZodType>(value: Value): z.ZodRecord<z.ZodString, 
   return z.record(name, value, { error: 'must be an object whose keys are plain names' });
 }
 
-const baseUrl = matching(/^https?:\/\/[^\s?#@]+$/, 'an http or https address without a query or a password').refine(
-  (url) => URL.canParse(url),
-  { error: 'must be a valid address' },
-);
+export const baseUrl = matching(
+  /^https?:\/\/[^\s?#@]+$/,
+  'an http or https address without a query or a password',
+).refine((url) => URL.canParse(url), { error: 'must be a valid address' });
 
 const taskType = lazySection(() => ({
   profile: name.describe('The preset that it uses unless a call names another.'),

@@ -6,6 +6,7 @@ import { jobs } from './jobs.js';
 import type { Migration } from './migration.js';
 import { waitingJobs } from './waiting-jobs.js';
 import { worker } from './worker.js';
+import { workerAnsweredBy } from './worker-answered-by.js';
 import { workerResults } from './worker-results.js';
 
 export const MIGRATIONS: Migration[] = [
@@ -17,4 +18,5 @@ export const MIGRATIONS: Migration[] = [
   workerResults,
   inputFingerprint,
   drafts,
+  workerAnsweredBy,
 ];
