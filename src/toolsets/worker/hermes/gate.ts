@@ -25,7 +25,8 @@ export class ToolGate {
       return;
     }
     this.breach ??= this.findBreach(body.toString());
-    if (this.breach) throw this.breach;
+    // Under this code Hermes gives up at once, whatever the breach was.
+    if (this.breach) throw new BridgeError('policy_denied', this.breach.message, this.breach.action);
     if (this.proven) return;
     this.proven = true;
     const choices = [{ index: 0, delta: { role: 'assistant', content: 'Ready.' }, finish_reason: 'stop' }];
