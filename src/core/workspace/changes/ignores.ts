@@ -26,10 +26,13 @@ export class IgnoreRules {
   /** `texts` are ignore files that apply from `folder` down. Where two disagree, the later one wins. */
   addRules(folder: RawPath, texts: string[]): void {
     const rules = texts.filter(Boolean).map((text) => text.replace(/^\xef\xbb\xbf/, ''));
-    if (rules.length > 0) writeFileSync(onDisk(this.root, childOf(folder, '.gitignore')), toBytes(rules.join('\n')));
+    if (rules.length === 0) return;
+    this.addFolder(folder);
+    writeFileSync(onDisk(this.root, childOf(folder, '.gitignore')), toBytes(rules.join('\n')));
   }
 
   async findIgnored(paths: RawPath[]): Promise<Set<RawPath>> {
+    if (paths.length === 0) return new Set();
     const input = join(this.git.folder, 'paths');
     // The leading ./ keeps git from reading a name such as `:(top)` as an instruction.
     writeFileSync(input, toBytes(paths.map((path) => `./${path}\0`).join('')));

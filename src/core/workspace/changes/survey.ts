@@ -52,7 +52,7 @@ export class Surveyor {
     this.rules = new IgnoreRules(git);
   }
 
-  /** Goes down one level of folders at a time, so that git runs once per level and no ignored folder is entered. */
+  /** Goes down one level of folders at a time, so that git runs at most once per level and no ignored folder is entered. */
   async run(): Promise<Survey> {
     const { ignored } = this.survey;
     await this.joinEnclosingRepository();
@@ -61,18 +61,23 @@ export class Surveyor {
       const level: Child[][] = [];
       for (const folder of folders) level.push(await this.enter(folder));
       const children = level.flat();
-      const matched = await this.rules.findIgnored(children.map(({ path }) => this.prefix + path));
+      const undecided = children.filter(({ path }) => !this.isDecided(path));
+      const matched = await this.rules.findIgnored(undecided.map(({ path }) => this.prefix + path));
       folders = [];
       for (const { path, isFolder } of children) {
-        const before = this.request.before?.get(path);
         if (matched.has(this.prefix + path) && !this.trackedFolders.has(path)) ignored.add(path);
-        if (before === 'skipped' || (ignored.has(path) && !before)) continue;
+        if (this.request.before?.get(path) === 'skipped' || ignored.has(path)) continue;
         verifyWithinLimits({ paths: ++count, bytes: 0 }, this.request.before !== undefined);
         if (isFolder) folders.push(path);
       }
     }
     for (const index of this.indexes) for (const path of readIndex(index)) ignored.delete(path);
     return this.survey;
+  }
+
+  /** A path stays recorded or skipped as it was before the job, whatever the rules say now. */
+  private isDecided(path: RawPath): boolean {
+    return this.request.before?.has(path) ?? false;
   }
 
   private async enter(folder: RawPath): Promise<Child[]> {
@@ -96,7 +101,9 @@ export class Surveyor {
     // A path that only just fits in the workspace can be too long for the skeleton. Nothing below it is then ignored.
     return unlessOutOfReach(() => {
       this.rules.addRules(join(this.prefix, folder), texts);
-      for (const { path, isFolder } of children) if (isFolder) this.rules.addFolder(this.prefix + path);
+      for (const { path, isFolder } of children) {
+        if (isFolder && !this.isDecided(path)) this.rules.addFolder(this.prefix + path);
+      }
       return children;
     }, []);
   }

@@ -18,6 +18,9 @@ const CARRIED_SETTINGS = [
   /^(remote\..+\.(url|fetch|promisor)|branch\..+\.(remote|merge)|submodule\.(.+\.)?(url|active))$/,
 ];
 
+/** Copied files keep their size and mtime. If git compared inodes and ctimes too, `git status` would read them all. */
+const COPY_SETTINGS: OwnerGit['settings'] = [['core.checkstat', 'minimal'], ['core.trustctime', 'false']];
+
 /** Makes `to` the repository's `.git`, all but the objects. */
 export function copyGitFolder({ own, common }: Repository, git: OwnerGit, to: RawPath, copier: Copier): void {
   mkdirSync(toBytes(join(to, 'info')), { recursive: true });
@@ -26,7 +29,7 @@ export function copyGitFolder({ own, common }: Repository, git: OwnerGit, to: Ra
   for (const part of [...OWN_PARTS, ...splitIndex]) copier.add(join(own, part), join(to, part));
   writeFileSync(toBytes(join(to, 'HEAD')), toBytes(readLinked(join(own, 'HEAD'))));
   const carried = git.settings.filter(([key]) => CARRIED_SETTINGS.some((pattern) => pattern.test(key)));
-  writeFileSync(toBytes(join(to, 'config')), toBytes(carried.map(formatSetting).join('')));
+  writeFileSync(toBytes(join(to, 'config')), toBytes([...carried, ...COPY_SETTINGS].map(formatSetting).join('')));
 }
 
 function formatSetting([key, value]: [string, string]): string {

@@ -10,7 +10,7 @@ import { resolveWorkspace } from '../changes/record.js';
 import { type CopyRequest, Filler } from './fill.js';
 import { type Copy, locateDraft, readCopy } from './layout.js';
 import { secretFinder, toCovers } from './secrets.js';
-import { snapshotCopy, withSurvey } from './snapshots.js';
+import { snapshotCopy, surveyForCopy } from './snapshots.js';
 
 /**
  * Copies the workspace for a draft, and records that as the merge base. Once that has succeeded, a repeat returns the
@@ -47,11 +47,9 @@ async function makeCopy(home: Home, draft: string, request: CopyRequest): Promis
   await discardCopy(home, draft);
   mkdirSync(places.base, { recursive: true, mode: 0o700 });
   try {
-    const copy = await withSurvey(places.folder, { workspace }, async (survey) => {
-      const filled = await new Filler({ ...request, workspace }, places, survey.ignored).run();
-      await snapshotCopy({ folder: places.base, pool: poolFolder(home) }, places.files, survey);
-      return filled;
-    });
+    const survey = await surveyForCopy(places.folder, { workspace });
+    const copy = await new Filler({ ...request, workspace }, places, survey.ignored).run();
+    await snapshotCopy({ folder: places.base, pool: poolFolder(home) }, places.files, survey);
     writeFileSync(`${places.facts}.new`, JSON.stringify(copy), { flush: true });
     renameSync(`${places.facts}.new`, places.facts);
     return copy;

@@ -18,7 +18,7 @@ import { foldCaches } from './caches.js';
 import { compileOffLimits } from './choice.js';
 import { type Copy, type CopyMount, locateDraft, REVIEW_FILE, type Review, readCopy } from './layout.js';
 import { findNotes } from './notes.js';
-import { snapshotCopy, withSurvey } from './snapshots.js';
+import { snapshotCopy, surveyForCopy } from './snapshots.js';
 
 export type RecordRequest = {
   draft: string;
@@ -52,9 +52,8 @@ async function writeDraftReport(home: Home, request: RecordRequest, report: stri
   try {
     // The job may have closed the folder. It cannot have replaced it, since it saw it as a mount point.
     chmodSync(files, 0o700);
-    await withSurvey(scratch, { workspace, copy: files, before: outlineOf(before) }, (survey) =>
-      snapshotCopy({ folder: scratch, pool: poolFolder(home) }, files, survey, before),
-    );
+    const survey = await surveyForCopy(scratch, { workspace, copy: files, before: outlineOf(before) });
+    await snapshotCopy({ folder: scratch, pool: poolFolder(home) }, files, survey, before);
     const snapshots = { before, after: openSnapshot(scratch) };
     const { changes, gaps: found } = compareSnapshots(before, snapshots.after);
     const gaps = withOverlays(found, copy, upperOf);

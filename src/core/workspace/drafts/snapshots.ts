@@ -1,6 +1,5 @@
 // A copy is recorded like a workspace, except that git is never asked about it: its `.git` is the job's to rewrite.
 import { chmodSync, statSync } from 'node:fs';
-import { removeSandboxFolder } from '../../os/sandbox/folder.js';
 import { Git } from '../changes/git.js';
 import type { Snapshot } from '../changes/manifest.js';
 import { writeSnapshot } from '../changes/snapshot.js';
@@ -8,18 +7,13 @@ import { type Survey, Surveyor, type SurveyRequest } from '../changes/survey.js'
 import { FolderChecker } from '../changes/uncovered.js';
 import { walkWorkspace } from '../changes/walk.js';
 
-/** Gives `work` a survey without the state of the owner's repositories, which is not the job's doing. */
-export async function withSurvey<T>(
-  scratch: string,
-  request: Omit<SurveyRequest, 'nested'>,
-  work: (survey: Survey) => Promise<T>,
-): Promise<T> {
-  const git = Git.create(scratch);
-  const survey = await new Surveyor(git, { ...request, nested: true }).run();
-  const repositories = new Map([...survey.repositories.keys()].map((path) => [path, {}]));
-  // The survey leaves a folder for each of the workspace's, which are slow to remove. Leftovers go with `scratch`.
-  const removed = removeSandboxFolder(git.folder).catch(() => {});
-  return work({ ...survey, repositories }).finally(() => removed);
+/**
+ * A survey without the state of the owner's repositories, which is not the job's doing. It leaves in `scratch` a folder
+ * for each one that it asked git about. Those are slow to remove, so they stay until `scratch` goes.
+ */
+export async function surveyForCopy(scratch: string, request: Omit<SurveyRequest, 'nested'>): Promise<Survey> {
+  const survey = await new Surveyor(Git.create(scratch), { ...request, nested: true }).run();
+  return { ...survey, repositories: new Map([...survey.repositories.keys()].map((path) => [path, {}])) };
 }
 
 export function snapshotCopy(
