@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, realpathSync } from 'node:fs';
 
 /**
  * A path with one character for each byte, because a file name need not be valid UTF-8. Paths inside a workspace are
@@ -17,6 +17,10 @@ export function toText(path: RawPath): string {
 
 export function toBytes(raw: RawPath): Buffer {
   return Buffer.from(raw, 'latin1');
+}
+
+export function realRaw(path: RawPath): RawPath {
+  return realpathSync.native(toBytes(path), 'latin1');
 }
 
 /** A symlink to a folder is not a folder. */

@@ -1,9 +1,10 @@
 // Repositories are read as plain files, because a job may have left anything in one, and git would wait for ever on a FIFO.
-import { lstatSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { lstatSync, type Stats, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { isWithin } from '../../base/paths.js';
 import { modeOf, unlessOutOfReach } from './entry.js';
 import { MAX_FILE_BYTES } from './limits.js';
-import { listFolder, type RawPath, toBytes } from './names.js';
+import { listFolder, type RawPath, realRaw, toBytes } from './names.js';
 import { hashOf } from './packs.js';
 import { readPieces } from './streams.js';
 
@@ -26,6 +27,19 @@ export function openRepository(top: RawPath): Repository | undefined {
     ['objects', 'refs'].every((name) => statOf(join(common, name))?.isDirectory()) &&
     [join(common, 'config'), join(own, 'index')].every((file) => statOf(file)?.isFile() ?? true);
   return isReal ? { top, own, common } : undefined;
+}
+
+/**
+ * A `.git` that came in an archive, or from a job that worked in place, can point at any repository on the machine. One
+ * that lies elsewhere must name `top` as its working tree, as that of a worktree or a submodule does. `worktree` is its
+ * setting `core.worktree`.
+ */
+export function belongsToTop({ top, own, common }: Repository, worktree: RawPath | undefined): boolean {
+  const real = (path: RawPath): RawPath => unlessOutOfReach(() => realRaw(path), path);
+  if (isWithin(top, real(own))) return isWithin(top, real(join(common, 'objects')));
+  const dotGit = readLinked(join(own, 'gitdir')).trimEnd();
+  const named = dotGit ? dirname(dotGit) : worktree;
+  return named !== undefined && real(resolve(real(own), named)) === top;
 }
 
 export function readState({ own, common }: Repository): RepositoryState {
@@ -57,7 +71,7 @@ export function readPlain(file: RawPath): string {
 
 /** As `readPlain`, but follows a symlink, as git does for some files. */
 export function readLinked(file: RawPath): string {
-  return unlessOutOfReach(() => readPlain(realpathSync.native(toBytes(file), 'latin1')), '');
+  return unlessOutOfReach(() => readPlain(realRaw(file)), '');
 }
 
 /** `path` if it is a file, or every file below it. Links are not followed, or a job could have us list any folder. */
@@ -73,7 +87,7 @@ function filesAt(root: RawPath, path: RawPath): RawPath[] {
 
 /** The digest includes the permissions, which decide whether a hook runs, and the target of a link. */
 function digestOf(file: RawPath): string {
-  const target = unlessOutOfReach(() => realpathSync.native(toBytes(file), 'latin1'), undefined);
+  const target = unlessOutOfReach(() => realRaw(file), undefined);
   const stats = statOf(file);
   if (!target || !stats) return '';
   return hashOf([toBytes(`${target}\0${modeOf(stats)} ${stats.isFile() && stats.size}\0${readPlain(target)}`)]);

@@ -19,7 +19,10 @@ const CARRIED_SETTINGS = [
 ];
 
 /** Copied files keep their size and mtime. If git compared inodes and ctimes too, `git status` would read them all. */
-const COPY_SETTINGS: OwnerGit['settings'] = [['core.checkstat', 'minimal'], ['core.trustctime', 'false']];
+const COPY_SETTINGS: OwnerGit['settings'] = [
+  ['core.checkstat', 'minimal'],
+  ['core.trustctime', 'false'],
+];
 
 /** Makes `to` the repository's `.git`, all but the objects. */
 export function copyGitFolder({ own, common }: Repository, git: OwnerGit, to: RawPath, copier: Copier): void {

@@ -1,10 +1,10 @@
 // Decides what goes into a copy, what is overlaid and what is left out.
-import { mkdirSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { isWithin, realPath } from '../../base/paths.js';
-import { ancestorsOf, type RawPath, toBytes, toRaw, toText } from '../changes/names.js';
-import { openRepository, type Repository } from '../changes/repository.js';
+import { ancestorsOf, type RawPath, realRaw, toBytes, toRaw, toText } from '../changes/names.js';
+import { belongsToTop, openRepository, type Repository } from '../changes/repository.js';
 import { findRepository } from '../changes/survey.js';
 import { compileProtection, type Protection, type ProtectionTest } from '../protection.js';
 import { Copier, suitsOverlay, type Verdict } from './copier.js';
@@ -56,7 +56,9 @@ export class Filler {
     for (const path of this.copier.unreadable) this.leftOut.add(path);
     for (const repository of this.repositories) {
       const git = await OwnerGit.open(repository.top);
-      await this.addRepository(repository, git, join(this.files, relative(this.root, repository.top)));
+      if (belongsToTop(repository, git.setting('core.worktree'))) {
+        await this.addRepository(repository, git, join(this.files, relative(this.root, repository.top)));
+      } else this.leftOut.add(join(repository.top, '.git'));
     }
     await this.addEnclosingRepository();
     this.makeMountPoints();
@@ -126,6 +128,7 @@ export class Filler {
     const { top } = repository;
     const inner = relative(top, this.root);
     const git = await OwnerGit.open(top);
+    if (!belongsToTop(repository, git.setting('core.worktree'))) return;
     if (!(await git.run(['ls-files', '--', `:(literal)${toText(inner)}`]))) return;
     const around = join(toRaw(this.places.folder), 'around');
     mkdirSync(toBytes(join(around, inner)), { recursive: true });
@@ -189,8 +192,4 @@ export class Filler {
   private inside(path: RawPath): RawPath {
     return path.slice(this.root.length + 1);
   }
-}
-
-function realRaw(path: RawPath): RawPath {
-  return realpathSync.native(toBytes(path), 'latin1');
 }

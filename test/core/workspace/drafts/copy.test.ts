@@ -85,6 +85,16 @@ describe('the copy', () => {
     expect(fs.readdirSync(job.at('inner'))).toEqual([]);
   });
 
+  it.each(['file', 'link', 'commondir'])('leaves out a .git that leads to another project (%s)', async (how) => {
+    const [other, root] = [join(repository({ private: 'SECRET' }), '.git'), scratch({ a: 'a' })];
+    if (how === 'file') writeFiles(root, { '.git': `gitdir: ${other}\n` });
+    else if (how === 'link') fs.symlinkSync(other, join(root, '.git'));
+    else writeFiles(root, { '.git/HEAD': 'ref: refs/heads/master\n', '.git/commondir': other });
+    expect(git(root, 'show', 'HEAD:private')).toBe('SECRET');
+    const { copy, job } = await startDraft(root);
+    expect([fs.readdirSync(job.root), copy.leftOut, copy.mounts.length]).toEqual([['a'], ['.git'], 1]);
+  });
+
   it('borrows no objects from a protected place', async () => {
     const [closed, root] = [repository({ a: 'a' }), repository({ b: 'b' })];
     writeFiles(root, { '.git/objects/info/alternates': `${closed}/.git/objects\n` });
