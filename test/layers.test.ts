@@ -33,7 +33,7 @@ const FOLDERS = `
   release/git release
   core/agents/drafts
   core/agents/codex/draft core/agents/codex core/agents/hermes/draft core/agents/hermes core/agents/opencode/draft
-  core/agents/opencode core/agents
+  core/agents/opencode core/agents/claude core/agents
   core/jobs/child core/jobs core/jobs/relay
   core/workspace/drafts core/workspace/changes core/workspace core/workspace/search
   core/os/sandbox core/os/http core/os/service core/os core/os/files
@@ -93,6 +93,8 @@ it('names OpenCode only in its folder and in these files', () => {
       ...['owner/setup/workspaces.ts', 'cli/workspace-command.ts'],
       // Sentences that tell the owner what has no sandbox.
       ...['owner/setup/install/install.ts', 'owner/doctor/worst.ts', 'toolsets/toolsets.ts'],
+      // As an MCP client.
+      ...['client.ts', 'clients/connect.ts', 'clients/opencode.ts'].map((name) => `owner/setup/${name}`),
       // Names of settings files that a review points out, whether or not the bridge runs that agent.
       'core/workspace/drafts/notes.ts',
     ].sort(),

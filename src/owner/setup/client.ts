@@ -1,7 +1,15 @@
 import type { JsonObject } from '../../core/base/text/json.js';
 import type { LaunchLine } from '../../core/os/launch-line.js';
 
-export const CLIENT_NAMES = ['codex', 'claude-code', 'claude-desktop', 'cursor'] as const;
+export const CLIENT_NAMES = [
+  'codex',
+  'claude-code',
+  'claude-desktop',
+  'cursor',
+  'gemini',
+  'opencode',
+  'vscode',
+] as const;
 
 export type ClientName = (typeof CLIENT_NAMES)[number];
 
@@ -17,6 +25,8 @@ export type Target = { client: ClientName; file: string; project: string | null;
 /** What differs between the MCP clients that start the bridge by themselves. */
 export type Client = {
   title: string;
+  /** What else stands between the user's entry and the tools. */
+  caveat?: string;
   /** Finds the settings file that lists the user's MCP servers, or the project's. */
   locate(project: string | null): Promise<Omit<Target, 'client' | 'project'>>;
   isInstalled(target: Target): boolean;

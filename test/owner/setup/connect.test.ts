@@ -78,21 +78,37 @@ it.each([
 
 describe('connect, for clients with a JSON file', () => {
   it.each([
-    ['cursor', '.cursor/mcp.json'],
-    ['claude-desktop', '.config/Claude/claude_desktop_config.json'],
-    ['claude-code', '.claude.json'],
-  ])('%s keeps its comments and other servers', async (client, file) => {
-    const original = '{\n  "mcpServers": {\n    // mine\n    "other": {\n      "command": "x"\n    }\n  }\n}\n';
+    ['cursor', '.cursor/mcp.json', 'mcpServers'],
+    ['claude-desktop', '.config/Claude/claude_desktop_config.json', 'mcpServers'],
+    ['claude-code', '.claude.json', 'mcpServers'],
+    ['gemini', '.gemini/settings.json', 'mcpServers'],
+    ['opencode', '.config/opencode/opencode.jsonc', 'mcp'],
+    ['vscode', '.config/Code/User/mcp.json', 'servers'],
+  ])('%s keeps its comments and other servers', async (client, file, key) => {
+    const original = `{\n  "${key}": {\n    // mine\n    "other": {\n      "command": "x"\n    }\n  }\n}\n`;
     const owner = newOwner({ files: { [file]: original } });
     const bridge = owner.enter();
     const target = await locateClient(client);
     await connectClient(bridge.home, target);
-    expect(Object.keys(parseJsonc(owner.read(file)).mcpServers)).toEqual(['bridge', 'other']);
+    expect(Object.keys(parseJsonc(owner.read(file))[key])).toEqual(['bridge', 'other']);
     expect(await clientChecks(bridge)).toMatchObject([{ status: 'PASS', detail: 'Handshake done, 27 tools' }]);
 
     expect((await disconnectClient(locateHome(scratch()), target)).changed).toBe(false);
     await disconnectClient(bridge.home, target);
     expect(owner.read(file)).toBe(original);
+  });
+
+  it("puts OpenCode 2's entry beside its other servers, and keeps the owner's variables", async () => {
+    const file = '.config/opencode/opencode.json';
+    const owner = newOwner({ files: { [file]: '{"mcp":{"servers":{}}}' } });
+    const [{ home }, target] = [owner.enter(), await locateClient('opencode')];
+    await connectClient(home, target);
+    writeFileSync(target.file, owner.read(file).replace('"PATH"', '"MINE": "1", "PATH"'));
+    expect((await connectClient(home, target)).changed).toBe(false);
+    expect(JSON.parse(owner.read(file)).mcp.servers.bridge).toMatchObject({
+      command: [process.execPath, ...serveLine(owner), '--max-wait', '50'],
+      environment: { MINE: '1' },
+    });
   });
 
   it('prints an entry whose waits end before the client gives up, and writes nothing', async () => {

@@ -12,7 +12,8 @@ import { scratch, writeFiles } from '../../support/scratch.js';
 
 const TOOLS = ['true', 'script', 'stty', 'sh', 'bash', 'env', 'rm', 'chmod'];
 
-const OUTSIDE_SETTINGS = /^(BRIDGE_|HERMES_|CODEX_|CLAUDE_|XDG_|WSL_|API_SERVER_|OPENAI_|CONTROL_PLANE_|TUNNEL_)/;
+const OUTSIDE_SETTINGS =
+  /^(BRIDGE_|HERMES_|CODEX_|CLAUDE_|GEMINI_|XDG_|WSL_|API_SERVER_|OPENAI_|CONTROL_PLANE_|TUNNEL_)/;
 
 afterEach(() => vi.unstubAllEnvs());
 

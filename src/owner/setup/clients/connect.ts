@@ -10,20 +10,27 @@ import { backUp } from '../backup.js';
 import { CLIENT_NAMES, type Client, type ClientName, SERVER_NAME, type Target } from '../client.js';
 import { fingerprint, readInstalled, updateInstalled } from '../installed.js';
 import { codex } from './codex.js';
-import { claudeCode, claudeDesktop, cursor } from './json-clients.js';
+import { claudeCode, claudeDesktop, cursor, gemini, vscode } from './json-clients.js';
+import { opencode } from './opencode.js';
 
 export const CLIENTS: Record<ClientName, Client> = {
   codex,
   'claude-code': claudeCode,
   'claude-desktop': claudeDesktop,
   cursor,
+  gemini,
+  opencode,
+  vscode,
 };
 
-/** A project's file may come from anybody, so clients ask their user before they run what it names. */
+/** A project's file may come from anybody, so most clients ask their user before they run what it names. */
 export const PROJECT_CONSENT: Partial<Record<ClientName, string>> = {
   codex: "It ignores a project's entry until you trust the project.",
   'claude-code': "It holds a project's entry until you approve it, at its prompt or under /mcp.",
   cursor: "It may hold a project's entry until you switch it on in its MCP settings.",
+  gemini: "It ignores a project's entry until you trust the folder.",
+  opencode: "It starts a project's entry without asking.",
+  vscode: "It holds a project's entry until you trust it.",
 };
 
 export type ClientChange = Target & { changed: boolean; backup: string | null };
@@ -50,8 +57,9 @@ export function connectClient(home: Home, target: Target): Promise<ClientChange>
 
 /** What the owner must still do before the client starts the bridge. */
 export function nextStep({ client, project }: Target): string {
-  const restart = `Restart ${CLIENTS[client].title}`;
-  return project ? `${restart} in that folder. ${PROJECT_CONSENT[client]}` : `${restart}, so that it reads the entry.`;
+  const { title, caveat } = CLIENTS[client];
+  if (project) return `Restart ${title} in that folder. ${PROJECT_CONSENT[client]}`;
+  return `Restart ${title}, so that it reads the entry.${caveat ? ` ${caveat}` : ''}`;
 }
 
 /** Removes the bridge's entry, but only if that entry starts this home. */
@@ -113,11 +121,14 @@ function homeOf(entry: JsonObject): string | undefined {
   return args.includes('serve') && args.includes('--home') ? args[args.indexOf('--home') + 1] : undefined;
 }
 
-function launchOf({ command, args, env }: JsonObject): LaunchLine {
+/** OpenCode has the arguments in `command`, and its own name for `env`. */
+function launchOf(entry: JsonObject): LaunchLine {
+  const [command, ...args] = [entry.command, Array.isArray(entry.args) ? entry.args : []].flat();
+  const env = entry.env ?? entry.environment;
   const variables = Object.entries(isObject(env) ? env : {}).map(([name, value]) => [name, String(value)]);
   return {
     command: String(command),
-    args: Array.isArray(args) ? args.map(String) : [],
+    args: args.map(String),
     env: Object.fromEntries(variables),
   };
 }

@@ -1,4 +1,4 @@
-// The clients that keep their servers under `mcpServers` in a JSON file.
+// The clients that keep their servers in a JSON file.
 
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -7,7 +7,7 @@ import { editJson, parseJsonSettings } from '../../../core/base/config/edit-json
 import { readSettingsFile } from '../../../core/base/config/settings-file.js';
 import { writeSettingsFile } from '../../../core/base/config/write-file.js';
 import { BridgeError } from '../../../core/base/errors.js';
-import { dig, isObject } from '../../../core/base/text/json.js';
+import { dig, isObject, type JsonObject } from '../../../core/base/text/json.js';
 import { MIB } from '../../../core/base/text/sizes.js';
 import { userConfigFolder } from '../../../core/os/places.js';
 import { findOnPath } from '../../../core/os/search-path.js';
@@ -16,27 +16,34 @@ import { type Client, SERVER_NAME, TOOL_TIMEOUT_SECONDS } from '../client.js';
 import { runClientCli } from './own-cli.js';
 
 /** For clients that give up on a call after 60 s, and have no setting for that. */
-const SHORT_WAITS = ['--max-wait', '50'];
+export const SHORT_WAITS: string[] = ['--max-wait', '50'];
 
 const MAX_FILE_BYTES = 64 * MIB;
 
-const jsonClient: Omit<Client, 'title' | 'locate'> = {
-  isInstalled: ({ file }) => existsSync(dirname(file)),
+/** `placeIn` gives the key under which the file's settings list the servers. */
+export function jsonClientAt(placeIn: (settings: JsonObject) => string[]): Omit<Client, 'title' | 'locate'> {
+  return {
+    isInstalled: ({ file }) => existsSync(dirname(file)),
 
-  entry: (launch, existing) => ({ ...existing, ...launch, args: [...launch.args, ...SHORT_WAITS] }),
+    entry: (launch, existing) => ({ ...existing, ...launch, args: [...launch.args, ...SHORT_WAITS] }),
 
-  format: (entry) => JSON.stringify({ mcpServers: { [SERVER_NAME]: entry } }, null, 2),
+    format: (entry) => editJson('', [{ key: [...placeIn({}), SERVER_NAME], value: entry }], 'The entry'),
 
-  read({ file }) {
-    const entry = dig(parseJsonSettings(readClientFile(file), file), 'mcpServers', SERVER_NAME);
-    return isObject(entry) ? entry : undefined;
-  },
+    read({ file }) {
+      const settings = parseJsonSettings(readClientFile(file), file);
+      const entry = dig(settings, ...placeIn(settings), SERVER_NAME);
+      return isObject(entry) ? entry : undefined;
+    },
 
-  async write({ file }, entry) {
-    const change = { key: ['mcpServers', SERVER_NAME], value: entry };
-    writeSettingsFile(file, editJson(readClientFile(file), [change], file));
-  },
-};
+    async write({ file }, entry) {
+      const text = readClientFile(file);
+      const key = [...placeIn(parseJsonSettings(text, file)), SERVER_NAME];
+      writeSettingsFile(file, editJson(text, [{ key, value: entry }], file));
+    },
+  };
+}
+
+const jsonClient = jsonClientAt(() => ['mcpServers']);
 
 export const claudeCode: Client = {
   ...jsonClient,
@@ -85,6 +92,36 @@ export const cursor: Client = {
     const profile = project ? undefined : await windowsFolder('USERPROFILE');
     return { file: join(project ?? profile ?? homedir(), '.cursor/mcp.json'), windows: profile !== undefined };
   },
+};
+
+export const gemini: Client = {
+  ...jsonClient,
+  title: 'Gemini CLI',
+  caveat: 'It starts servers only in folders that you trust.',
+
+  locate: async (project) => ({
+    file: join(project ?? (process.env.GEMINI_CLI_HOME || homedir()), '.gemini/settings.json'),
+    windows: false,
+  }),
+
+  isInstalled: () => findOnPath('gemini') !== undefined,
+
+  // It waits ten minutes for a call.
+  entry: (launch, existing) => ({ ...existing, ...launch }),
+};
+
+export const vscode: Client = {
+  ...jsonClientAt(() => ['servers']),
+  title: 'VS Code',
+
+  async locate(project) {
+    // Under WSL, a project's entry is started inside WSL, and the user's by VS Code on Windows.
+    if (project) return { file: join(project, '.vscode/mcp.json'), windows: false };
+    const roaming = await windowsFolder('APPDATA');
+    return { file: join(roaming ?? userConfigFolder(), 'Code/User/mcp.json'), windows: roaming !== undefined };
+  },
+
+  entry: (launch, existing) => ({ type: 'stdio', ...jsonClient.entry(launch, existing) }),
 };
 
 /** Claude Desktop's MSIX package reads a private copy of %APPDATA%. */
