@@ -1,5 +1,6 @@
 // The one registration of agents: every kind of job, by the name in its `agent` column.
 import type { Agent, AgentProgram } from '../core/agents/agent.js';
+import { claude } from '../core/agents/claude/agent.js';
 import { codex } from '../core/agents/codex/agent.js';
 import { codexDraft } from '../core/agents/codex/draft/agent.js';
 import { draft } from '../core/agents/drafts/agent.js';
@@ -17,6 +18,7 @@ export const AGENTS: Record<string, Agent> = {
   hermes: { ...hermes, draft: hermesDraft },
   codex: { ...codex, draft: codexDraft },
   opencode: { ...opencode, draft: opencodeDraft },
+  claude,
   draft,
   ask: { supervisor: () => import('./ask/driver.js'), owner: () => import('./ask/owner.js') },
   worker: { supervisor: () => import('./worker/batch/driver.js'), owner: () => import('./worker/batch/owner.js') },

@@ -18,7 +18,7 @@ const workspaces = [{ path: join(folder, 'open') }, { path: join(folder, 'closed
 it.each([
   ['other/src', ['codex'], [], /is in no workspace.*bridge workspace add \S+\/other --write/],
   ['closed', ['codex'], [], /is read-only\. Pass --read.*bridge workspace add \S+\/closed --write/],
-  ['open', [], [], /No agent is chosen.*bridge agents add NAME.*codex, hermes, opencode/],
+  ['open', [], [], /No agent is chosen.*bridge agents add NAME.*claude, codex, .*hermes, opencode/],
   ['open', ['codex'], ['--agent', 'hermes'], /not chosen hermes.*bridge agents add hermes/],
   ['open', ['codex'], ['--agent', 'codx'], /no agent named codx\. Use codex\./],
 ])('names the way out in %s, with the agents %j and the flags %j', async (place, agents, flags, wayOut) => {

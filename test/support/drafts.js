@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { writeHome } from './bridge.js';
+import { CLAUDE, writeClaudeConfig } from './claude.js';
 import { CODEX, writeCodexConfig } from './codex.js';
 import { HERMES, writeHermesConfig } from './hermes.js';
 import { OPENCODE, writeOpenCodeConfig } from './opencode.js';
@@ -13,13 +14,14 @@ export const DRAFT_NEEDS = { bwrap: 'bubblewrap', git: 'git' };
 /**
  * Sets all that up in the empty `folder`. Start the bridge with the `env` that it returns. `files` are committed in the
  * workspace, which is named `shop`. `jobs` adds to that section of the config, and `config` to the whole.
- * With `retries`, Codex sends a request again that was cut, as it does by default.
+ * With `retries`, Codex and Claude Code send a request again that was cut, as they do by default.
  */
 export function writeDraftHome(folder, modelUrl, options = {}) {
   const { agents = ['codex'], major = 1, files = { 'a.txt': 'one\n' }, retries = 0, jobs = {}, config = {} } = options;
   const env = {
     ...writeCodexConfig(folder, modelUrl, { retries }),
     ...(agents.includes('opencode') && writeOpenCodeConfig(folder, modelUrl, { major })),
+    ...(agents.includes('claude') && writeClaudeConfig(folder, modelUrl, { retries })),
     ...(agents.includes('hermes') && writeHermesConfig(folder, modelUrl)),
   };
   const workspace = join(env.HOME, 'shop');
@@ -35,6 +37,7 @@ export function writeDraftHome(folder, modelUrl, options = {}) {
   const settings = {
     codex: { binary: CODEX, workspaces: [{ path: workspace }] },
     opencode: { binary: OPENCODE[major] },
+    claude: { binary: CLAUDE },
     worker: { hermes_binary: HERMES },
     hands: { enabled: true, workspaces: [{ name: 'shop', path: workspace }] },
     jobs: { agents, ...jobs },

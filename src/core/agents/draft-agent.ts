@@ -7,6 +7,7 @@ import type { Route } from '../jobs/relay/route.js';
 import type { Trouble } from '../jobs/relay/trouble.js';
 import type { Launch } from '../os/start.js';
 import type { TranscriptEntry } from './owner-side.js';
+import type { Product } from './versions.js';
 
 /** The two halves load apart, so that a supervisor holds no config code. */
 export type DraftAgent = {
@@ -35,10 +36,12 @@ export type DraftPlan = {
 export type DraftPlanner<Plan extends DraftPlan = DraftPlan> = {
   /** The config key that names the program. */
   programKey: string[];
+  /** With this, doctor asks the program for its version inside the sandbox, and compares it with the tested ones. */
+  product?: Product;
   locate(bridge: Bridge): string;
   /** The models that the owner's login can be relayed for. A provider may know others. */
-  models(program: string): Promise<string[]>;
-  plan(program: string, choice: ModelChoice): Promise<Plan>;
+  models(program: string, bridge: Bridge): Promise<string[]>;
+  plan(program: string, choice: ModelChoice, bridge?: Bridge): Promise<Plan>;
 };
 
 /** One job's surroundings, as the job sees them. */

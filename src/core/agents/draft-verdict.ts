@@ -44,7 +44,3 @@ function faultOf({ trouble, answered }: Partial<DraftAgentReport>): Pick<Ending,
   }
   return answered ? undefined : { reason: 'no_response_evidence', cause: 'The agent ended without an answer.' };
 }
-
-export function requiringAnswer(_agent: string, reader: Reader): Reader {
-  return reader;
-}

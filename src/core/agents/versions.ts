@@ -5,7 +5,7 @@ import type { Check } from '../base/check.js';
 import { INSTALL_ROOT } from '../base/installation.js';
 
 /** `key` is its entry in manifests/agent-versions.json, and `upgrade` the command that updates it. */
-type Product = { key: string; title: string; upgrade: string };
+export type Product = { key: string; title: string; upgrade: string };
 
 type Versions = { tested: string[]; minimum?: string };
 

@@ -11,7 +11,10 @@ export type LaunchLine = { command: string; args: string[]; env: Environment };
 
 export const LAUNCHER: string = join(LAUNCH_ROOT, 'bin/run.js');
 
-const PLACES = ['CODEX_HOME', 'HERMES_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME', 'XDG_CACHE_HOME'];
+const PLACES = [
+  ...['CODEX_HOME', 'HERMES_HOME', 'CLAUDE_CONFIG_DIR'],
+  ...['XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME', 'XDG_CACHE_HOME'],
+];
 
 /** The line that runs `bridge WORDS` on this home. It carries the owner's PATH, so that the agents are found. */
 export function launchLine(home: Home, ...words: string[]): LaunchLine {

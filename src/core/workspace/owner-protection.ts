@@ -15,11 +15,12 @@ export function protectionOf(bridge: Bridge, submitted?: Protection): Protection
 
 /** What the config adds to the built-in rules: the owner's choices, and the files that hold the bridge's secrets. */
 export function configuredProtection({ home, config }: Bridge): Protection {
-  const { hands, auth, http, worker, gateway } = config;
+  const { hands, auth, http, claude, worker, gateway } = config;
   const keyFiles = [
     auth.token_file,
     auth.preset_client.secret_file,
     http.tls_key,
+    claude.api_key_file,
     worker.api_key_file,
     gateway.broker.key_file,
     gateway.client.ssh.identity_file,

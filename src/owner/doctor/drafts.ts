@@ -1,10 +1,13 @@
+import { draftAgentNamed } from '../../core/agents/drafts/agents.js';
 import { draftGrants } from '../../core/agents/drafts/policy.js';
 import { capsOf } from '../../core/agents/drafts/settings.js';
+import { versionInSandbox } from '../../core/agents/drafts/trial.js';
+import { versionChecks } from '../../core/agents/versions.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { type Check, check, type Finding } from '../../core/base/check.js';
 import { ownerCommand } from '../../core/base/config/owner-command.js';
 import { describeCaps } from '../../core/os/sandbox/caps.js';
-import { probeSandbox } from '../../core/os/sandbox/probe.js';
+import { type Probe, probeSandbox } from '../../core/os/sandbox/probe.js';
 import { allowsWriting } from '../../core/workspace/grants.js';
 import { agentTitle } from '../../toolsets/agents.js';
 import { agentStatus, obstacleForClients, PASS_VARIABLES, switchOnJobs } from '../setup/agents.js';
@@ -15,16 +18,16 @@ export async function draftChecks(bridge: Bridge): Promise<Check[]> {
   const chosen = jobs.agents.length > 0 || toolsets.includes('jobs');
   const throughCodex = toolsets.includes('core') && codex.enabled && draftGrants(bridge).some(allowsWriting);
   if (!chosen && !throughCodex) return [];
-  const [sandbox, agents] = await Promise.all([
-    // An owner who never asked for drafts has a set-up that works without them.
-    sandboxChecks(bridge, chosen ? 'FAIL' : 'WARN'),
-    Promise.all(jobs.agents.map((name) => check(`${agentTitle(name)} in drafts`, () => tryAgent(bridge, name)))),
-  ]);
+  const probe = await probeSandbox(bridge.home);
+  // An owner who never asked for drafts has a set-up that works without them.
+  const sandbox = sandboxChecks(bridge, probe, chosen ? 'FAIL' : 'WARN');
+  const agents = await Promise.all(
+    jobs.agents.map((name) => check(`${agentTitle(name)} in drafts`, () => tryAgent(bridge, name, probe))),
+  );
   return [...sandbox, ...agents, ...(chosen ? choiceChecks(bridge) : []), ...loginChecks(bridge)];
 }
 
-async function sandboxChecks({ home, config }: Bridge, failure: Check['status']): Promise<Check[]> {
-  const probe = await probeSandbox(home);
+function sandboxChecks({ config }: Bridge, probe: Probe, failure: Check['status']): Check[] {
   if (!probe.works) {
     return [{ name: 'Sandbox', status: failure, detail: `Drafts are refused. ${probe.problem}`, fix: probe.remedy }];
   }
@@ -42,11 +45,18 @@ async function sandboxChecks({ home, config }: Bridge, failure: Check['status'])
   ];
 }
 
-async function tryAgent(bridge: Bridge, name: string): Promise<Finding> {
+async function tryAgent(bridge: Bridge, name: string, probe: Probe): Promise<Finding> {
   const status = await agentStatus(bridge, name);
   if (!status.ready) return { status: 'FAIL', detail: status.reason, fix: status.action };
+  const { planner } = await draftAgentNamed(name).planner();
+  let detail = `Ready, at ${status.program}`;
+  if (planner.product && probe.works) {
+    const printed = await versionInSandbox(bridge, planner, probe.support);
+    const [doubt] = versionChecks(planner.product, printed);
+    detail += `. It runs inside the sandbox: ${printed}`;
+    if (doubt) return { status: doubt.status, detail: `${detail}. ${doubt.detail}`, fix: doubt.fix };
+  }
   const obstacle = await obstacleForClients(bridge, name);
-  const detail = `Ready, at ${status.program}`;
   return obstacle ? { status: 'WARN', detail: `${detail}. ${obstacle}`, fix: PASS_VARIABLES } : detail;
 }
 

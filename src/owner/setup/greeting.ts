@@ -14,15 +14,15 @@ export function greeting(bridge: Bridge, toolCount: number): string {
   const hasHermes = Object.values(hermes).some((file) => existsSync(file));
   const programs = agentPrograms(config).map(({ title, name, note }) => {
     const path = findUsableProgram(home, name);
-    return `  ${title.padEnd(9)} ${path ? [path, note].filter(Boolean).join(', ') : 'not found'}`;
+    return `  ${title.padEnd(11)} ${path ? [path, note].filter(Boolean).join(', ') : 'not found'}`;
   });
   return [
     `bridge is serving ${toolCount} MCP tools on stdio. Ctrl-C stops it; running jobs go on.`,
     '',
-    `  Config    ${home.configFile}`,
-    `  Hermes    ${hasHermes ? `settings in ${dirname(hermes.env)}` : 'not found'}`,
+    `  Config      ${home.configFile}`,
+    `  Hermes      ${hasHermes ? `settings in ${dirname(hermes.env)}` : 'not found'}`,
     ...programs,
-    `  Hands     ${config.hands.enabled ? `workspaces: ${config.hands.workspaces.length}` : 'off'}`,
+    `  Hands       ${config.hands.enabled ? `workspaces: ${config.hands.workspaces.length}` : 'off'}`,
     '',
     'Next, press Ctrl-C and run the guided set-up, which chooses workspaces and connects your clients:',
     `  ${workingCommand(home, 'install')}`,

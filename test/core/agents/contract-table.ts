@@ -3,6 +3,7 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { answerAll, startBatchModel } from '../../support/batch-model.js';
+import { CLAUDE, writeClaudeConfig } from '../../support/claude.js';
 import { ROOT } from '../../support/cli.js';
 import { CODEX, writeCodexConfig } from '../../support/codex.js';
 import { startFakeHermes } from '../../support/fake-hermes.js';
@@ -86,12 +87,29 @@ async function heldModel() {
   closeLater(model.close);
   let round = 0;
   return {
-    codexHome: writeCodexConfig(scratch(), model.url, { retries: 5 }).CODEX_HOME,
+    url: model.url,
     script: () => `HOLD:${round}`,
     starts: () => model.requests.length,
     release: () => model.release(String(round++)),
   };
 }
+
+const IN_A_DRAFT = {
+  standIn: heldModel,
+  task: ({ script }, text, workspace) => ({ prompt: `${script()}\nSAY:${text}`, workspace }),
+  takesFolder: true,
+  id: 'job_id',
+  tools: { submit: 'job_start', status: 'job_get', cancel: 'job_cancel', list: 'job_list' },
+  says: { completed: { state: 'completed' }, cancelled: { state: 'cancelled' }, timedOut: { state: 'timed_out' } },
+  // The relay ends with the supervisor, so the same agent asks its model again.
+  afterLostSupervisor: { says: { state: 'completed' }, starts: 2 },
+};
+
+const draftConfig = (agent, folders, seconds) => ({
+  toolsets: ['jobs'],
+  codex: { binary: CODEX, allowed_workspaces: folders },
+  jobs: { agents: [agent], max_runtime_seconds: seconds },
+});
 
 const WORKER_TOOLS = { status: 'get_local_job_summary', cancel: 'cancel_local_job', list: 'hermes_health' };
 
@@ -171,22 +189,21 @@ export const AGENTS: Record<string, Entry> = {
     },
   },
   draft: {
-    standIn: heldModel,
-    config({ codexHome }, folders, seconds) {
-      cpSync(codexHome, join(folders[0], '../.codex'), { recursive: true });
-      return {
-        toolsets: ['jobs'],
-        codex: { binary: CODEX, allowed_workspaces: folders },
-        jobs: { agents: ['codex'], max_runtime_seconds: seconds },
-      };
+    ...IN_A_DRAFT,
+    config({ url }, folders, seconds) {
+      const { CODEX_HOME } = writeCodexConfig(scratch(), url, { retries: 5 });
+      cpSync(CODEX_HOME, join(folders[0], '../.codex'), { recursive: true });
+      return draftConfig('codex', folders, seconds);
     },
-    task: ({ script }, text, workspace) => ({ prompt: `${script()}\nSAY:${text}`, workspace }),
-    takesFolder: true,
-    id: 'job_id',
-    tools: { submit: 'job_start', status: 'job_get', cancel: 'job_cancel', list: 'job_list' },
-    says: { completed: { state: 'completed' }, cancelled: { state: 'cancelled' }, timedOut: { state: 'timed_out' } },
-    // The relay ends with the supervisor, so the same agent asks its model again.
-    afterLostSupervisor: { says: { state: 'completed' }, starts: 2 },
+  },
+  claude: {
+    ...IN_A_DRAFT,
+    config({ url }, folders, seconds) {
+      const env = { ANTHROPIC_BASE_URL: new URL(url).origin, ANTHROPIC_API_KEY: 'unused' };
+      const { CLAUDE_CONFIG_DIR } = writeClaudeConfig(scratch(), url, { settings: { env } });
+      cpSync(CLAUDE_CONFIG_DIR, join(folders[0], '../.claude'), { recursive: true });
+      return { ...draftConfig('claude', folders, seconds), claude: { binary: CLAUDE } };
+    },
   },
   ask: {
     standIn: hermesServer,

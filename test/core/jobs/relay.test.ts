@@ -10,6 +10,7 @@ import { BridgeError } from '../../../src/core/base/errors.js';
 import { ModelRelay } from '../../../src/core/jobs/relay/relay.js';
 import { keyHeader, MODEL_CALLS, urlBelow } from '../../../src/core/jobs/relay/route.js';
 import { maskStream } from '../../../src/core/jobs/relay/secrets.js';
+import { watchReply } from '../../../src/core/jobs/relay/trouble.js';
 import { listen, signal } from '../../support/loopback.js';
 import { scratch } from '../../support/scratch.js';
 
@@ -177,4 +178,42 @@ it("lets a screen refuse a call, or answer in the model's place", async () => {
   const origin = await relay.listenOnLoopback();
   const post = async (body) => (await fetch(`${origin}/responses`, { method: 'POST', body })).text();
   expect([await post('bad'), await post('good'), received]).toEqual(['{"error":{"message":"No. Ask."}}', 'Ready.', []]);
+});
+
+const TURN = { body: '{"tools":[{"name":"shell"}]}' };
+
+it.each([
+  ['a refusal', 200, 'data: {"candidates":[{"finishReason": "SAFETY"}]}\n\n', { kind: 'refusal' }],
+  ['an error in mid-reply', 200, 'data: {}\n\ndata: {"error":{"message":"overloaded"}}\n\n', { kind: 'error' }],
+  ['a status', 500, '{}', { kind: 'status', status: 500 }],
+  ['a cut', 200, undefined, { kind: 'error' }],
+  ['nothing for words about those', 200, JSON.stringify({ text: '"finish_reason":"content_filter"\nevent: error\n' })],
+  ['nothing for empty fields', 200, 'data: {"error":null,"refusal":null,"finish_reason":"stop"}\n\n'],
+])('tells of %s in a turn, and of no side call', async (_case, status, body, trouble = undefined) => {
+  const told = [];
+  const answer = (_request, response) =>
+    body ? response.writeHead(status).end(body) : response.write('data: {', () => response.destroy());
+  const { call } = await relayTo(answer, { onTurn: (found) => told.push(found) });
+  await call().catch(() => {});
+  expect(told).toEqual([]);
+  const reply = await call(TURN).catch(() => ({}));
+  expect([reply.body, told.length > 0, told.at(-1)]).toEqual([body, true, trouble]);
+});
+
+it('tells of a turn that did not reach the provider', async () => {
+  const told = [];
+  const { call, provider } = await relayTo(undefined, { onTurn: (found) => told.push(found) });
+  await provider.close();
+  expect([(await call(TURN)).status, told]).toEqual([502, [{ kind: 'error' }]]);
+});
+
+it('finds a refusal once, wherever the reply is split', async () => {
+  const reply = Buffer.from(`data: {"text":"${'é'.repeat(50)}"}\n\ndata: {"finish_reason":"content_filter"}\n\n`);
+  const property = fc.asyncProperty(fc.uniqueArray(fc.nat(reply.length)), async (places) => {
+    const cuts = [0, ...places.sort((a, b) => a - b), reply.length];
+    const [chunks, told] = [Readable.from(cuts.slice(1).map((end, index) => reply.subarray(cuts[index], end))), []];
+    expect(await buffer(watchReply(chunks, (found) => told.push(found), Boolean))).toEqual(reply);
+    expect(told).toEqual([{ kind: 'refusal' }]);
+  });
+  await fc.assert(property, { seed: 17 });
 });

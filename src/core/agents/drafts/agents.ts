@@ -26,7 +26,7 @@ export async function draftReadiness(agent: DraftAgent, bridge: Bridge): Promise
   const { planner } = await agent.planner();
   try {
     const program = planner.locate(bridge);
-    return { ready: true, program, models: await planner.models(program) };
+    return { ready: true, program, models: await planner.models(program, bridge) };
   } catch (cause) {
     const { message, action } = toBridgeError(cause);
     return { ready: false, reason: message, action };

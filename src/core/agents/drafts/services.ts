@@ -1,5 +1,6 @@
 // What a supervisor does for a running job: relay its model, pass on allowed hosts, and watch its disk.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { attempt } from '../../base/attempt.js';
 import { steadyMs } from '../../base/clock.js';
 import { ownerCommand } from '../../base/config/owner-command.js';
 import type { Home } from '../../base/home.js';
@@ -12,7 +13,7 @@ import { localPorts, serveLocalPort } from '../../os/sandbox/local-ports.js';
 import { MAX_REPORTED, startProxy } from '../../os/sandbox/proxy.js';
 import { PROXY } from '../../os/sandbox/sandbox.js';
 import { readCopy } from '../../workspace/drafts/layout.js';
-import { warn } from '../draft-verdict.js';
+import { noteTrouble, warn } from '../draft-verdict.js';
 import type { DraftJob, DraftReport } from './job.js';
 
 export const RELAY = { name: 'relay', port: 13129 } as const;
@@ -32,7 +33,15 @@ export async function startServices(run: Supervision<DraftJob>, route: Route): P
   const { job } = run;
   const { report } = job;
   const sandbox = { folder: job.spec.sandboxFolder };
-  const relay = new ModelRelay(route, { spent: report.spent });
+  const relay = new ModelRelay(route, {
+    spent: report.spent,
+    onTurn(trouble) {
+      if (!trouble && !report.trouble) return;
+      noteTrouble(report, trouble);
+      // At once, so that the next supervisor does not judge by a trouble that has passed. A later save makes up for a failure.
+      attempt(() => run.save());
+    },
+  });
   report.spent = relay.spent;
   await listenForSandbox(sandbox, RELAY.name, relay.server);
 

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { isObject } from '../text/json.js';
 import { askSection } from './sections/ask.js';
 import { authSection } from './sections/auth.js';
+import { claudeSection } from './sections/claude.js';
 import { codexSection } from './sections/codex.js';
 import { flag, integer, list, matching, oneOf, path, section } from './sections/fields.js';
 import { gatewaySection } from './sections/gateway.js';
@@ -43,6 +44,7 @@ export const configSchema = section({
   hermes: hermesSection.prefault({}),
   codex: codexSection.prefault({}),
   opencode: opencodeSection.prefault({}),
+  claude: claudeSection.prefault({}),
   jobs: jobsSection.prefault({}),
   hands: handsSection.prefault({}),
   contexts: section({

@@ -4,6 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import { BridgeError, systemCode } from '../../base/errors.js';
 import type { Headers, Route, Upstream } from './route.js';
 import { CREDENTIAL_NAME, mask, maskStream, secretsOf } from './secrets.js';
+import { type TroubleListener, watchReply } from './trouble.js';
 
 export type Call = { method: string; path: string; query: string; headers: IncomingMessage['headers']; body: Buffer };
 
@@ -23,13 +24,10 @@ const OWNERS_CHOICE =
 /** Local servers take words such as "ollama" for a key, and masking those would spoil an answer. */
 const MIN_KEY_CHARS_IN_ANSWER = 20;
 
-export async function forward(
-  route: Route,
-  call: Call,
-  response: ServerResponse,
-  maxBytes: number,
-  pace: Pacing = (once) => once(),
-): Promise<void> {
+type Manner = { maxBytes: number; pace?: Pacing; tell?: TroubleListener };
+
+export async function forward(route: Route, call: Call, response: ServerResponse, manner: Manner): Promise<void> {
+  const { pace = (once) => once() } = manner;
   const hangUp = new AbortController();
   response.once('close', () => hangUp.abort());
   if (response.destroyed) return;
@@ -44,7 +42,7 @@ export async function forward(
       reply = await ask();
     }
   }
-  await passBack(reply, secretsOf(upstream), response, maxBytes);
+  await passBack(reply, secretsOf(upstream), response, manner);
 }
 
 /** Node's own client follows no redirect, so the credential goes nowhere else. */
@@ -63,7 +61,8 @@ async function send(upstream: Upstream, call: Call, signal: AbortSignal): Promis
   });
 }
 
-function passBack(reply: IncomingMessage, known: string[], response: ServerResponse, maxBytes: number): Promise<void> {
+function passBack(reply: IncomingMessage, known: string[], response: ServerResponse, manner: Manner): Promise<void> {
+  const { maxBytes, tell } = manner;
   const status = reply.statusCode ?? 502;
   if (status >= 300 && status < 400) {
     const message = `The provider answered with a redirect (${status}), which the relay does not follow.`;
@@ -76,7 +75,10 @@ function passBack(reply: IncomingMessage, known: string[], response: ServerRespo
   const secrets = status < 300 ? known.filter(({ length }) => length >= MIN_KEY_CHARS_IN_ANSWER) : known;
   const headers = Object.entries(passing(reply.headers)).filter(([, value]) => mask(value, secrets) === value);
   response.writeHead(status, Object.fromEntries(headers)).flushHeaders();
-  return pipeline(maskStream(upTo(maxBytes, reply), secrets), response);
+  const chunks = upTo(maxBytes, reply);
+  tell?.(status < 300 ? undefined : { kind: 'status', status });
+  const watched = tell && status < 300 ? watchReply(chunks, tell, () => response.destroyed) : chunks;
+  return pipeline(maskStream(watched, secrets), response);
 }
 
 function passing(headers: IncomingMessage['headers']): Headers {

@@ -8,6 +8,7 @@ import { MIB } from '../../base/text/sizes.js';
 import { readAtMost } from '../../os/files/read-at-most.js';
 import { type Call, forward, type Pacing } from './forward.js';
 import type { Route } from './route.js';
+import { isTurn, type TroubleListener } from './trouble.js';
 
 /** Requests, and the bytes in their bodies. */
 export type Spending = { requests: number; bytes: number };
@@ -22,6 +23,7 @@ export type RelayOptions = {
   screen?(call: Call, response: ServerResponse): void;
   /** Without it, each request is sent at once, and the agent deals with a provider that is down. */
   pace?: Pacing;
+  onTurn?: TroubleListener;
 };
 
 const LIMITS: RelayLimits = {
@@ -97,7 +99,12 @@ export class ModelRelay {
     this.options.screen?.(call, response);
     if (response.writableEnded) return;
     this.spend(body.length);
-    await forward(this.route, call, response, replyBytes, this.options.pace);
+    const { pace, onTurn } = this.options;
+    const tell = onTurn && isTurn(path, body) ? onTurn : undefined;
+    await forward(this.route, call, response, { maxBytes: replyBytes, pace, tell }).catch((cause: unknown) => {
+      if (!response.headersSent && !response.destroyed) tell?.({ kind: 'error' });
+      throw cause;
+    });
   }
 
   private spend(bytes: number): void {

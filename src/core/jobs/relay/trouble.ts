@@ -1,5 +1,4 @@
 // Many agents end normally after their model failed or refused. The relay sees what the provider really said.
-import type { Call } from './forward.js';
 
 export type Trouble = { kind: 'status'; status: number } | { kind: 'error' | 'refusal' };
 
@@ -15,22 +14,32 @@ const ERROR = /\ndata: ?\{ ?"error": ?[{"]|\nevent: ?(?:error|response\.failed)\
 const OVERLAP_CHARS = 64;
 
 /** A turn offers the model tools. An agent's side calls, as for a title or a count of tokens, may fail without harm. */
-export function isTurn({ path, body }: Call): boolean {
+export function isTurn(path: string, body: Buffer): boolean {
   return !/count_?tokens$/i.test(path) && ['"tools":[{', '"tools": [{'].some((sign) => body.includes(sign));
 }
 
-/** Passes a successful reply on unchanged, and tells of a refusal or an error in the middle of it. */
-export async function* watchReply(chunks: AsyncIterable<Buffer>, tell: TroubleListener): AsyncGenerator<Buffer> {
+/** Passes a successful reply on unchanged, and tells of a refusal, an error or a cut in the middle of it. */
+export async function* watchReply(
+  chunks: AsyncIterable<Buffer>,
+  tell: TroubleListener,
+  agentLeft: () => boolean,
+): AsyncGenerator<Buffer> {
   let tail = '\n';
-  let found = false;
-  for await (const chunk of chunks) {
-    if (!found) {
-      const text = tail + chunk.toString('latin1');
-      const kind = REFUSAL.test(text) ? 'refusal' : ERROR.test(text) && 'error';
-      if (kind) tell({ kind });
-      found = Boolean(kind);
-      tail = text.slice(-OVERLAP_CHARS);
+  let kind: 'refusal' | 'error' | undefined;
+  try {
+    for await (const chunk of chunks) {
+      if (!kind) {
+        const text = tail + chunk.toString('latin1');
+        tail = text.slice(-OVERLAP_CHARS);
+        if (REFUSAL.test(text)) kind = 'refusal';
+        else if (ERROR.test(text)) kind = 'error';
+        if (kind) tell({ kind });
+      }
+      yield chunk;
     }
-    yield chunk;
+  } catch (cause) {
+    // Agents hang up once they have read the last event, which also cuts the reply.
+    if (!kind && !agentLeft()) tell({ kind: 'error' });
+    throw cause;
   }
 }

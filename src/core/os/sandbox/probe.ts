@@ -5,10 +5,10 @@ import { type Home, stateFolder } from '../../base/home.js';
 import { realPath } from '../../base/paths.js';
 import { oneLine } from '../../base/text/terminal.js';
 import { findProgram } from '../find.js';
-import { runProgram } from '../run.js';
+import { type RunResult, runProgram } from '../run.js';
 import { DEFAULT_CAPS, scopeCommand, scopeVariables } from './caps.js';
 import { removeSandboxFolder } from './folder.js';
-import { sandboxLaunch } from './launch.js';
+import { type Program, sandboxLaunch } from './launch.js';
 import { endSandbox } from './processes.js';
 import { installCommand, type Machine, remedyFor } from './remedies.js';
 import type { Mount, Sandbox, Support } from './sandbox.js';
@@ -17,6 +17,8 @@ import { isSystemPath } from './system.js';
 import { nodeShares } from './toolchains.js';
 
 export type Probe = { works: true; support: Support } | { works: false; problem: string; remedy: string };
+
+export const TRIAL_FOLDER = '/probe/work';
 
 /** Prints the limit on memory of its own control group. systemd accepts a limit that it has no means to enforce. */
 const READ_MEMORY_LIMIT = 'cat "/sys/fs/cgroup$(sed -n "s/^0:://p" /proc/self/cgroup)/memory.max"';
@@ -61,21 +63,31 @@ async function findWorkingSystemdRun(home: Home, bwrap: string): Promise<string 
 
 /** Returns what went wrong, if anything did. */
 async function tryOut(home: Home, support: Support): Promise<string | undefined> {
+  const view = { home: '/probe/home', mounts: nodeShares(), hidden: [], variables: {} };
+  const { exitCode, stderr } = await runOnTrial(home, support, view, {
+    file: '/bin/sh',
+    args: ['-c', 'echo >written'],
+  });
+  return exitCode === 0 ? undefined : oneLine(stderr.toString().trim()) || `it ended with code ${exitCode}.`;
+}
+
+/** Runs a program in an empty folder, in a sandbox that reaches nothing and is then thrown away. */
+export async function runOnTrial(
+  home: Home,
+  support: Support,
+  view: Pick<Sandbox, 'home' | 'mounts' | 'hidden' | 'variables'>,
+  program: Program,
+): Promise<RunResult> {
   const root = mkdtempSync(join(stateFolder(home), 'probe-'));
-  const work: Mount = {
-    kind: support.overlays ? 'overlay' : 'copy',
-    source: join(root, 'work'),
-    target: '/probe/work',
-  };
+  const work: Mount = { kind: support.overlays ? 'overlay' : 'copy', source: join(root, 'work'), target: TRIAL_FOLDER };
   const sandbox: Sandbox = {
-    ...{ folder: join(root, 'sandbox'), home: '/probe/home', cwd: work.target, mounts: [work, ...nodeShares()] },
-    ...{ hidden: [], variables: {}, ports: {}, caps: DEFAULT_CAPS, support },
+    ...{ ...view, folder: join(root, 'sandbox'), cwd: work.target, mounts: [work, ...view.mounts] },
+    ...{ ports: {}, caps: DEFAULT_CAPS, support },
   };
   try {
     mkdirSync(work.source);
-    const { file, args, env } = sandboxLaunch(sandbox, { file: '/bin/sh', args: ['-c', 'echo >written'] });
-    const { exitCode, stderr } = await runProgram(file, args, { env, timeoutMs: 30_000 });
-    return exitCode === 0 ? undefined : oneLine(stderr.toString().trim()) || `it ended with code ${exitCode}.`;
+    const { file, args, env } = sandboxLaunch(sandbox, program);
+    return await runProgram(file, args, { env, timeoutMs: 30_000 });
   } finally {
     await endSandbox(sandbox);
     await removeSandboxFolder(root);

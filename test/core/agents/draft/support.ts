@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
 import { prepareTurn } from '../../../../src/core/agents/draft-home.js';
-import { strictReader } from '../../../../src/core/agents/draft-verdict.js';
+import { noteTrouble, strictReader } from '../../../../src/core/agents/draft-verdict.js';
 import { ModelRelay } from '../../../../src/core/jobs/relay/relay.js';
 import { scratch } from '../../../support/scratch.js';
 
@@ -36,7 +36,8 @@ export function newConversation(files = {}) {
 export async function runTurn(agent, plan, conversation, prompt, options = {}) {
   const { runner } = await agent.runner();
   const socket = join(scratch(), 'relay.sock');
-  const relay = new ModelRelay(runner.route(plan), options);
+  const report = {};
+  const relay = new ModelRelay(runner.route(plan), { ...options, onTurn: (trouble) => noteTrouble(report, trouble) });
   await relay.listen(socket);
   const strays = [];
   const port = await serve((client) => {
@@ -60,13 +61,22 @@ export async function runTurn(agent, plan, conversation, prompt, options = {}) {
   relay.close();
 
   const events = stdout.split('\n').flatMap((line) => (line.startsWith('{') ? [JSON.parse(line)] : []));
-  const job = { report: { stderrTail: stderr }, spec: {}, stop: null };
+  const job = { report: { ...report, stderrTail: stderr }, spec: {}, stop: null };
   const { observe, judge } = strictReader(runner);
   const answer = events.map((event) => observe(job, event)).findLast(Boolean);
   conversation.session = job.report.session;
   const steps = events.flatMap((event) => runner.transcribe(event));
   const seen = [JSON.stringify([plan, launch]), stdout, stderr, ...textsBelow(home), ...textsBelow(workspace)].join();
-  return { ending: judge(job, exitCode ?? -15), answer, steps, launch, strays, seen, relay };
+  return {
+    warnings: job.report.warnings,
+    ending: judge(job, exitCode ?? -15),
+    answer,
+    steps,
+    launch,
+    strays,
+    seen,
+    relay,
+  };
 }
 
 async function serve(onClient) {

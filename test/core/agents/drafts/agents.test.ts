@@ -15,6 +15,7 @@ const AGENTS = [
   { name: 'Codex', agents: ['codex'] },
   { name: 'OpenCode 1', agents: ['opencode'], major: 1 },
   { name: 'OpenCode 2', agents: ['opencode'], major: 2 },
+  { name: 'Claude Code', agents: ['claude'] },
   { name: 'Hermes', agents: ['hermes'], missing: hermesMissing, runsOn: [join(dirname(HERMES), 'python3')] },
 ];
 

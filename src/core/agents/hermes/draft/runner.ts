@@ -4,7 +4,6 @@ import { lastWords, plainCause } from '../../../jobs/cause.js';
 import type { Ending } from '../../../jobs/job.js';
 import { NO_KEY } from '../../../jobs/relay/route.js';
 import type { DraftAgentJob, DraftRunner, Turn } from '../../draft-agent.js';
-import { requiringAnswer } from '../../draft-verdict.js';
 import { OFFLINE } from '../offline.js';
 import { NO_SELF_INSTALL } from '../self-installing.js';
 import { transcribeHermes } from '../transcript.js';
@@ -37,7 +36,8 @@ export const runner: DraftRunner<HermesPlan> = {
   }),
   stopSignal: 'SIGTERM',
   transcribe: transcribeHermes,
-  ...requiringAnswer('Hermes', { observe, judge }),
+  observe,
+  judge,
 };
 
 function settingsFor({ model, effort, apiMode, contextLength }: HermesPlan, { relay, workspace }: Turn): JsonObject {
