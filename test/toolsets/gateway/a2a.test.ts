@@ -113,7 +113,7 @@ describe('A2A', () => {
     const operation = await started({ hold: 'forever' });
     await view('gateway_cancel', operation);
     await view('gateway_cancel', operation);
-    expect(await view('gateway_wait', operation)).toMatchObject({ state: 'canceled' });
+    await expect.poll(async () => (await view('gateway_get', operation)).state).toBe('outcome_unknown');
     expect(agent.calls.filter((method) => method === 'CancelTask')).toHaveLength(1);
   });
 

@@ -13,7 +13,7 @@ import { Keyring } from '../../../src/toolsets/gateway/common/keyring.js';
 import { addDevice, revokeDevice } from '../../../src/toolsets/gateway/ledger/devices.js';
 import { readEvents } from '../../../src/toolsets/gateway/ledger/events.js';
 import { keysInUse, Ledger } from '../../../src/toolsets/gateway/ledger/ledger.js';
-import { readOperation } from '../../../src/toolsets/gateway/ledger/snapshots.js';
+import { isFlowAtLimit, readOperation } from '../../../src/toolsets/gateway/ledger/snapshots.js';
 import * as moves from '../../../src/toolsets/gateway/ledger/transitions.js';
 import { expire, rotateKey } from '../../../src/toolsets/gateway/ledger/upkeep.js';
 import { writeHome } from '../../support/bridge.js';
@@ -118,27 +118,30 @@ onEachLedger('the ledger', (store) => {
     expect(sameId).toMatchObject({ status: 202, body: { state: 'accepted', result: null } });
   });
 
-  it('takes five submissions of a flow in a rolling minute, and counts no rejection', async () => {
-    const { laptop } = await open();
+  it('accepts a burst, and lets five operations of a flow start in a rolling minute', async () => {
+    const { ledger, laptop } = await open();
     const flow_id = randomUUID();
-    const next = async () => (await laptop.submit(submission('x', { flow_id }))).body;
+    const keys = [];
+    for (let count = 0; count < 7; count++) {
+      const { body } = await laptop.submit(submission('x', { flow_id }));
+      expect(body.state).toBe('accepted');
+      keys.push({ device: 'laptop', id: body.operation_id });
+    }
+    const atLimit = (flow = flow_id) => isFlowAtLimit(ledger, { device: 'laptop', flow_id: flow });
     skip(0);
-    const first = await next();
+    await moves.claim(ledger, keys[0]);
     skip(20);
-    for (let count = 0; count < 4; count++) expect((await next()).state).toBe('accepted');
-    const details = {
-      reason: 'context_rate_limited',
-      peer_state: 'TASK_STATE_REJECTED',
-      execution_started: false,
-      retry_after_seconds: 40,
-      recommended_action: 'wait_then_submit_new',
-      retry_at: new Date(Date.parse(first.created_at) + 60_000).toISOString(),
-    };
-    expect(await next()).toMatchObject({ state: 'failed', error: { code: 'peer_rejected', details } });
-    expect((await laptop.submit(submission())).body.state).toBe('accepted');
+    for (const key of keys.slice(1, 5)) {
+      expect(await atLimit()).toBe(false);
+      await moves.claim(ledger, key);
+    }
+    expect([await atLimit(), await atLimit(randomUUID())]).toEqual([true, false]);
     skip(41);
-    expect((await next()).state).toBe('accepted');
-    expect((await next()).error.details.retry_after_seconds).toBe(19);
+    expect(await atLimit()).toBe(false);
+    await moves.claim(ledger, keys[5]);
+    expect(await atLimit()).toBe(true);
+    await moves.unclaim(ledger, keys[5]);
+    expect(await atLimit()).toBe(false);
   });
 
   it('holds the quota of unfinished operations under a burst, and frees it when one is cleared', async () => {

@@ -105,16 +105,11 @@ describe('the gateway tools', () => {
     );
   });
 
-  it('page a long result, and report the sixth submission of a minute as an error', async () => {
+  it('page a long result', async () => {
     const first = await bridge.call('gateway_submit', task('😀'.repeat(12_000), { conversation: 'chatty' }));
     expect(first.result).toMatchObject({ total_chars: 12_004, next_offset: 12_000 });
     const rest = await bridge.call('gateway_get', { operation_id: first.operation_id, offset: 12_000 });
     expect(rest.result).toMatchObject({ text: '😀😀😀😀', next_offset: null });
-    const burst = [];
-    for (let count = 0; count < 5; count++)
-      burst.push(await bridge.reply('gateway_submit', task('more', { conversation: 'chatty' })));
-    expect(burst.map(({ isError }) => isError)).toEqual([false, false, false, false, true]);
-    expect(burst[4].structuredContent.error.details).toMatchObject({ reason: 'context_rate_limited' });
   });
 
   it('shorten a page that JSON would spell out past the size of a reply', async () => {

@@ -3,25 +3,31 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SendMessageRequest } from '@a2a-js/sdk';
 import { type Client, ClientFactory, DefaultAgentCardResolver, JsonRpcTransportFactory } from '@a2a-js/sdk/client';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
-import { now } from '../../../core/base/clock.js';
+import { now, steadyMs } from '../../../core/base/clock.js';
 import { LOOPBACK_NAMES } from '../../../core/base/config/sections/http.js';
 import { readSettingsFile } from '../../../core/base/config/settings-file.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { digNumber } from '../../../core/base/text/json.js';
 import { gatewayFile } from '../common/files.js';
 import type { Verdict } from '../ledger/transitions.js';
-import { A2aTask } from './a2a-task.js';
+import { A2aTask, isRecordClosed } from './a2a-task.js';
 import { conversationOf, failed, type Message, type Peer, type Turn, unknown } from './peer.js';
 
 const CALL_TIMEOUT_MS = 8000;
-const POLL_MS = 500;
 
-/** The error codes with which Hermes rejects a caller before doing any work: unauthorised, too fast, untrusted. */
-const TURNED_AWAY = [-32_050, -32_051, -32_052];
+/** Hermes takes 60 requests a minute from one caller. Polls get half of them, and leave the rest for new work. */
+const POLL_GAP_MS = 2000;
+const RETRY_CANCEL_MS = 5000;
+
+/** The error codes with which Hermes rejects a caller before doing any work. */
+const UNAUTHORISED = -32_050;
+const TOO_FAST = -32_051;
+const UNTRUSTED = -32_052;
 
 export class A2aPeer implements Peer {
   /** Unknown: besides the broker's rate limit, Hermes caps the turns, and its agent card does not state that cap. */
   readonly policy = { status: 'unknown', policy: 'unknown', context_limit: null, window_seconds: null };
+  private nextPollAt = 0;
 
   constructor(
     private readonly bridge: Bridge,
@@ -42,18 +48,21 @@ export class A2aPeer implements Peer {
     const task = new A2aTask();
     const passOnCancel = cancelOnce(client, turn, task);
     try {
-      // Hermes may stop a task whose stream closes, so keep the stream open until the task ends.
+      // Hermes drops the answer of a task whose stream closes, so keep the stream open until the task ends.
       const signal = AbortSignal.timeout(this.msLeft(turn));
       for await (const event of client.sendMessageStream(SendMessageRequest.fromJSON({ message }), { signal })) {
         task.take(event);
+        if (task.isRateLimited) return 'not_sent';
         if (task.id) turn.report({ remote_id: task.id });
         if (task.verdict) return task.verdict;
         passOnCancel();
       }
     } catch (error) {
-      if (!task.id && TURNED_AWAY.includes(digNumber(error, 'envelopeCode') ?? 0)) {
+      const refusal = task.id ? undefined : codeOf(error);
+      if (refusal === TOO_FAST) return 'not_sent';
+      if (refusal === UNAUTHORISED || refusal === UNTRUSTED) {
         const details = { reason: 'peer_rejected', execution_started: false, recommended_action: 'contact_operator' };
-        return failed('peer_rejected', "Hermes refused the broker's A2A token, or its rate of requests.", details);
+        return failed('peer_rejected', "Hermes refused the broker's A2A token.", details);
       }
     }
     if (!task.id) return unknown('submission_unknown', 'The task was sent, but Hermes did not acknowledge it.');
@@ -61,6 +70,8 @@ export class A2aPeer implements Peer {
   }
 
   async resume(turn: Turn, taskId: string): Promise<Verdict | undefined> {
+    const { state, error } = turn.operation;
+    if (state === 'outcome_unknown' && isRecordClosed(error)) return undefined;
     const task = new A2aTask(taskId);
     try {
       const client = await this.connect();
@@ -71,15 +82,27 @@ export class A2aPeer implements Peer {
   }
 
   private async poll(client: Client, turn: Turn, task: A2aTask, passOnCancel: () => void): Promise<Verdict> {
-    for (; ; await sleep(POLL_MS)) {
+    for (;;) {
+      await this.awaitTurnToPoll();
       const signal = AbortSignal.timeout(CALL_TIMEOUT_MS);
-      const value = await client.getTask({ tenant: '', id: task.id ?? '', historyLength: 0 }, { signal });
-      task.take({ payload: { $case: 'task', value } });
+      const value = await client.getTask({ tenant: '', id: task.id ?? '', historyLength: 0 }, { signal }).catch((error) => {
+        if (codeOf(error) !== TOO_FAST) throw error;
+      });
+      if (value) task.take({ payload: { $case: 'task', value } });
       if (task.verdict) return task.verdict;
       if (this.msLeft(turn) === 0) return unknown('submission_unknown', 'The task has passed its time limit.');
+      // A refusal says nothing about the task, so it must not turn an unknown outcome into `running`.
+      if (!value) continue;
       turn.report({ remote_id: task.id });
       passOnCancel();
     }
+  }
+
+  /** All tasks share one pace, since they share Hermes's rate limit. */
+  private awaitTurnToPoll(): Promise<void> {
+    const waitMs = Math.max(0, this.nextPollAt - steadyMs());
+    this.nextPollAt = steadyMs() + waitMs + POLL_GAP_MS;
+    return sleep(waitMs);
   }
 
   private msLeft({ operation }: Turn): number {
@@ -106,15 +129,23 @@ export class A2aPeer implements Peer {
 
 const LOST = unknown('submission_unknown', 'Hermes does not answer for this task, or no longer knows it.');
 
+function codeOf(error: unknown): number | undefined {
+  return digNumber(error, 'envelopeCode');
+}
+
 /** Passes a cancel on to Hermes, once. Call the returned function after each event: a cancel needs the task's id. */
 function cancelOnce(client: Client, { canceled }: Turn, task: A2aTask): () => void {
   let sent = false;
   const passOn = (): void => {
-    if (sent || !canceled.aborted || !task.id) return;
+    if (sent || !canceled.aborted || !task.id || task.verdict) return;
     sent = true;
     const signal = AbortSignal.timeout(CALL_TIMEOUT_MS);
-    // Best effort: the task's own state tells whether it worked.
-    client.cancelTask({ tenant: '', id: task.id, metadata: undefined }, { signal }).catch(() => {});
+    // Only the rate limit is worth another try. After any other error, the task's own state tells what happened.
+    client.cancelTask({ tenant: '', id: task.id, metadata: undefined }, { signal }).catch((error) => {
+      if (codeOf(error) !== TOO_FAST) return;
+      sent = false;
+      setTimeout(passOn, RETRY_CANCEL_MS).unref();
+    });
   };
   canceled.addEventListener('abort', passOn);
   return passOn;

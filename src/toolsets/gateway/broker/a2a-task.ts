@@ -11,10 +11,27 @@ import { dig } from '../../../core/base/text/json.js';
 import { MAX_RESULT_BYTES } from '../common/contract.js';
 import type { Content } from '../ledger/artifacts.js';
 import { RESULT_TOO_LARGE, type Verdict } from '../ledger/transitions.js';
-import { failed } from './peer.js';
+import { failed, unknown } from './peer.js';
 
-const REJECTION_REASONS = ['context_rate_limited', 'context_turn_limit'];
+/** What Hermes writes into a task that it marks as failed because it stopped waiting, while its agent works on. */
+const GAVE_UP = /^\[(agent did not reply in time|client disconnected|task orphaned\b.*)\]$/;
+const TURN_CAP = /^Anti-loop protection\b/;
 const MEDIA_TYPE = /^[\w.+-]{1,64}\/[\w.+-]{1,128}$/;
+
+const ABANDONED = unknown(
+  'peer_stopped_waiting',
+  'Hermes stopped waiting for its agent, which may still be working. The answer will not come through A2A.',
+);
+const MARKED_CANCELED = unknown(
+  'cancel_unconfirmed',
+  'Hermes marked the task as canceled, but through A2A that does not stop its agent.',
+);
+
+/** Whether a stored error says that Hermes has closed its record of the task, so that asking again is of no use. */
+export function isRecordClosed(error: string | null): boolean {
+  const { code } = JSON.parse(error ?? '{}');
+  return [ABANDONED, MARKED_CANCELED].some((verdict) => dig(verdict, 'error', 'code') === code);
+}
 
 export class A2aTask {
   private status?: TaskStatus;
@@ -45,6 +62,11 @@ export class A2aTask {
     }
   }
 
+  /** The peer turned the task away for now, and did none of it. */
+  get isRateLimited(): boolean {
+    return this.status?.state === TaskState.TASK_STATE_REJECTED && this.reason === 'context_rate_limited';
+  }
+
   /** Undefined until the task ends. The peer's error text is left out, since it can quote the prompt. */
   get verdict(): Verdict | undefined {
     if (this.reply) return toAnswer([this.reply]);
@@ -54,13 +76,16 @@ export class A2aTask {
       case TaskState.TASK_STATE_COMPLETED:
         return this.answer();
       case TaskState.TASK_STATE_CANCELED:
-        return { state: 'canceled' };
+        return MARKED_CANCELED;
       case TaskState.TASK_STATE_FAILED:
+        if (GAVE_UP.test(this.remark)) return ABANDONED;
         return failed('peer_failed', 'Hermes failed. Its log on the server says why.', { peer_state });
       case TaskState.TASK_STATE_REJECTED: {
-        const told = dig(this.status?.message?.metadata, 'reason');
-        const reason = REJECTION_REASONS.find((known) => known === told) ?? 'peer_rejected';
-        const message = 'Hermes rejected the task. Through A2A it takes only a few turns of one conversation.';
+        const capped = this.reason === 'context_turn_limit' || TURN_CAP.test(this.remark);
+        const message = capped
+          ? "The conversation has reached Hermes's cap on turns, A2A_MAX_PINGPONG_TURNS. Start a new conversation."
+          : 'Hermes rejected the task. Its log on the server may say why.';
+        const reason = capped ? 'context_turn_limit' : 'peer_rejected';
         return failed('peer_rejected', message, { reason, peer_state, recommended_action: 'contact_operator' });
       }
       case TaskState.TASK_STATE_INPUT_REQUIRED:
@@ -71,6 +96,14 @@ export class A2aTask {
       default:
         return undefined;
     }
+  }
+
+  private get reason(): unknown {
+    return dig(this.status?.message?.metadata, 'reason');
+  }
+
+  private get remark(): string {
+    return (this.status?.message?.parts ?? []).map(textOf).join('').trim();
   }
 
   private answer(): Verdict {

@@ -50,7 +50,7 @@ export class Attempt {
     const verdict = 'state' in message ? message : await this.peer.send(turn, message);
     if (this.claimRefused) return true;
     if (verdict !== 'not_sent') await this.conclude(verdict);
-    else if (turn.operation.state === 'running') await unclaim(ledger, turn.operation);
+    else if (turn.operation.state === 'running') await this.writes.then(() => unclaim(ledger, turn.operation));
     return verdict !== 'not_sent';
   }
 

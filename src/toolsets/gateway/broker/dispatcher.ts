@@ -4,7 +4,7 @@ import { now, steadyMs, steadyNow } from '../../../core/base/clock.js';
 import { backoffMs } from '../common/backoff.js';
 import type { Ledger } from '../ledger/ledger.js';
 import type { Operation } from '../ledger/schema.js';
-import { unfinishedOperations } from '../ledger/snapshots.js';
+import { isFlowAtLimit, unfinishedOperations } from '../ledger/snapshots.js';
 import { settle } from '../ledger/transitions.js';
 import { expire } from '../ledger/upkeep.js';
 import { Attempt, PAYLOAD_EXPIRED } from './attempt.js';
@@ -60,8 +60,13 @@ export class Dispatcher {
       const expired = operation.created + ledger.settings.payload_ttl_seconds <= now();
       if (expired) await settle(ledger, operation, PAYLOAD_EXPIRED);
     }
+    // Asking after an unknown outcome can wait long for Hermes's rate limit, and must not keep new work out meanwhile.
+    const unknowns = new Set(operations.filter(({ state }) => state === 'outcome_unknown').map(keyOf));
     for (const operation of firstOfEachFlow(operations).filter((first) => waiting.includes(first))) {
-      if (this.attempts.size >= ledger.settings.concurrency || !(await this.peerIsUp()) || stop.aborted) break;
+      const working = [...this.attempts.keys()].filter((key) => !unknowns.has(key)).length;
+      if (working >= ledger.settings.concurrency) break;
+      if (await isFlowAtLimit(ledger, operation)) continue;
+      if (!(await this.peerIsUp()) || stop.aborted) break;
       this.start(operation, async (attempt) => this.noteOutcome(await attempt.send()));
     }
     await this.tidy(operations);

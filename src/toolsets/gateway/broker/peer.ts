@@ -25,7 +25,7 @@ export type Peer = {
   policy: Omit<PeerPolicy, 'peer'>;
   /** Returns a description of the agent that answers, or throws the reason why none does. */
   check(): Promise<string>;
-  /** Sends the prompt and waits for the outcome. `not_sent` means that Hermes provably never got it. */
+  /** Sends the prompt and waits for the outcome. `not_sent` means that Hermes provably did not take it. */
   send(turn: Turn, message: Message): Promise<Verdict | 'not_sent'>;
   /** Waits for the outcome of work that Hermes already has. Undefined if an unknown outcome is still unknown. */
   resume(turn: Turn, remoteId: string): Promise<Verdict | undefined>;

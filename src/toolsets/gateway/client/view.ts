@@ -73,7 +73,8 @@ function advice(inbox: Inbox, entry: Entry, offline: string | undefined): string
   if (entry.state === 'accepted' && holder && factsOf(holder).error?.code !== OPERATION_LOST) {
     return `It waits behind an operation whose outcome is unknown. ${howToClear(holder)}`;
   }
-  return 'Call gateway_wait, or come back later with gateway_get. Do not submit it again.';
+  const turn = entry.state === 'accepted' ? "It waits for its turn, the conversation's rate limit or Hermes. " : '';
+  return `${turn}Call gateway_wait, or come back later with gateway_get. Do not submit it again.`;
 }
 
 function howToClear({ id }: Entry): string {

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { now, toIsoTime } from '../../../core/base/clock.js';
+import { now } from '../../../core/base/clock.js';
 import { sortKeys } from '../../../core/base/text/json.js';
 import { sha256 } from '../../../core/base/text/sha256.js';
-import { type Fault, MAX_PROMPT_BYTES, Refusal, type Submission, UNFINISHED_STATES } from '../common/contract.js';
+import { MAX_PROMPT_BYTES, Refusal, type Submission, UNFINISHED_STATES } from '../common/contract.js';
 import { readAttachments } from './artifacts.js';
 import { appendEvent, nextSeq } from './events.js';
 import { type Ledger, labelOf } from './ledger.js';
@@ -12,6 +12,9 @@ import { findOperation } from './snapshots.js';
 export type Admitted = { operation: Operation; replayed: boolean };
 
 const UNTOUCHED = {
+  state: 'accepted',
+  error: null,
+  throttled: 0,
   cancel_requested: 0,
   awaiting_approval: 0,
   warnings: '[]',
@@ -35,7 +38,6 @@ export async function admitOperation(ledger: Ledger, device: string, submission:
     if (first) throw new Refusal('id_conflict', 'This operation id was already used with other content.');
     await checkRoom(ledger, tx, device);
     await readAttachments(ledger, tx, device, artifact_ids);
-    const throttle = await throttleOf(ledger, tx, device, flow_id);
     const created = now();
     const operation: Operation = {
       ...UNTOUCHED,
@@ -48,14 +50,11 @@ export async function admitOperation(ledger: Ledger, device: string, submission:
       position: await nextSeq(tx, device),
       artifact_ids: JSON.stringify(artifact_ids),
       result_id: randomUUID(),
-      state: throttle ? 'failed' : 'accepted',
-      throttled: throttle ? 1 : 0,
-      error: throttle ? JSON.stringify(throttle) : null,
     };
     await tx.insertInto('operations').values(operation).execute();
     await appendEvent(tx, operation.position, operation);
     const expires = created + ledger.settings.payload_ttl_seconds;
-    if (!throttle) await ledger.putPayload(tx, labelOf('prompt', operation), prompt, expires);
+    await ledger.putPayload(tx, labelOf('prompt', operation), prompt, expires);
     return { operation, replayed: false };
   });
 }
@@ -65,34 +64,4 @@ async function checkRoom({ settings }: Ledger, tx: Queries, device: string): Pro
   const { count } = await unfinished.select((eb) => eb.fn.countAll().as('count')).executeTakeFirstOrThrow();
   if (Number(count) < settings.max_unfinished) return;
   throw new Refusal('admission_full', `This device has ${settings.max_unfinished} unfinished operations.`);
-}
-
-/** The fault for a flow that is over its rate limit, which keeps two agents from talking to each other forever. */
-async function throttleOf({ settings }: Ledger, tx: Queries, device: string, flow: string): Promise<Fault | undefined> {
-  const { flow_limit, flow_window_seconds } = settings;
-  const oldest = await tx
-    .selectFrom('operations')
-    .select('created')
-    .where('flow_id', '=', flow)
-    .where('device', '=', device)
-    .where('created', '>', now() - flow_window_seconds)
-    .where('throttled', '=', 0)
-    .orderBy('created', 'desc')
-    .limit(1)
-    .offset(flow_limit - 1)
-    .executeTakeFirst();
-  if (!oldest) return undefined;
-  const retryAt = oldest.created + flow_window_seconds;
-  return {
-    code: 'peer_rejected',
-    message: `A conversation takes ${flow_limit} submissions in ${flow_window_seconds} s. This one did not run.`,
-    details: {
-      reason: 'context_rate_limited',
-      peer_state: 'TASK_STATE_REJECTED',
-      execution_started: false,
-      retry_after_seconds: Math.max(1, Math.ceil(retryAt - now())),
-      retry_at: toIsoTime(retryAt),
-      recommended_action: 'wait_then_submit_new',
-    },
-  };
 }

@@ -23,7 +23,7 @@ export type Operation = {
   fingerprint: string;
   artifact_ids: string;
   state: State;
-  /** 1 if the flow's rate limit refused the operation, which then does not count towards that limit. */
+  /** 1 only in rows of version 0.1.0, which failed an operation that was over its flow's rate limit. */
   throttled: 0 | 1;
   cancel_requested: 0 | 1;
   awaiting_approval: 0 | 1;

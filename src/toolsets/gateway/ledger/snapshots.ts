@@ -1,6 +1,6 @@
 // Reads operations, and turns them into the snapshots that devices receive.
 
-import { toIsoTime } from '../../../core/base/clock.js';
+import { now, toIsoTime } from '../../../core/base/clock.js';
 import { type Fault, isFinal, Refusal, type Snapshot, UNFINISHED_STATES } from '../common/contract.js';
 import { type Ledger, labelOf } from './ledger.js';
 import type { Operation, Queries } from './schema.js';
@@ -29,6 +29,21 @@ export function unfinishedOperations({ db }: Ledger): Promise<Operation[]> {
 export function previousTurn({ db }: Ledger, { device, flow_id }: Operation): Promise<Operation | undefined> {
   const flow = db.selectFrom('operations').selectAll().where('flow_id', '=', flow_id).where('device', '=', device);
   return flow.where('session_id', 'is not', null).orderBy('created', 'desc').limit(1).executeTakeFirst();
+}
+
+/** Whether the flow has used up its rate limit, which slows down two agents that keep talking to each other. */
+export async function isFlowAtLimit({ db, settings }: Ledger, { device, flow_id }: Operation): Promise<boolean> {
+  const windowStart = now() - settings.flow_window_seconds;
+  const { count } = await db
+    .selectFrom('operations')
+    .select((eb) => eb.fn.countAll().as('count'))
+    .where('flow_id', '=', flow_id)
+    .where('device', '=', device)
+    // An older prompt had expired by then. This lets the index pass over a long conversation's past.
+    .where('created', '>', windowStart - settings.payload_ttl_seconds)
+    .where('claimed', '>', windowStart)
+    .executeTakeFirstOrThrow();
+  return Number(count) >= settings.flow_limit;
 }
 
 export async function snapshotOf(ledger: Ledger, operation: Operation): Promise<Snapshot> {

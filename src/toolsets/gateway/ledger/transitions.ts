@@ -49,11 +49,12 @@ export function claim(ledger: Ledger, key: OperationKey): Promise<Operation | un
   return transition(ledger, key, ['accepted'], () => ({ state: 'running', claimed: now() }));
 }
 
-/** running → accepted, once it is proven that Hermes never got the prompt. */
+/** running → accepted, once it is proven that Hermes did not take the prompt. */
 export function unclaim(ledger: Ledger, key: OperationKey): Promise<Operation | undefined> {
   return transition(ledger, key, ['running'], ({ cancel_requested }) => ({
     state: cancel_requested ? 'canceled' : 'accepted',
     claimed: null,
+    remote_id: null,
     error: null,
   }));
 }
