@@ -8,7 +8,6 @@ import { BridgeError, type ErrorCode, systemCode } from '../base/errors.js';
 import { MIB } from '../base/text/sizes.js';
 import { atExit } from './at-exit.js';
 import { basicEnvironment, type Environment } from './environment.js';
-import { readAtMost } from './files/read-at-most.js';
 import { identify } from './identity.js';
 import { type Launch, startProgram } from './start.js';
 import { FAMILY_VARIABLE, terminate, terminateSync } from './terminate.js';
@@ -26,6 +25,12 @@ export type RunOptions = {
 /** `exitCode` is null after a signal. */
 export type RunResult = { exitCode: number | null; stdout: Buffer; stderr: Buffer };
 
+/** `files` are open descriptors, which the program finds at `passedFile(0)` and onwards. */
+type CutOptions = { maxBytes: number; deadline: AbortSignal; input?: string | Uint8Array; files?: number[] };
+
+/** `cut` says that the program had more to print and was ended, so `exitCode` tells nothing. */
+export type CutResult = { exitCode: number | null; stdout: string; stderr: string; cut: boolean };
+
 /**
  * What is ended when the program exits or runs out of time: its process group, its `family` (which also covers
  * processes that left the group, but takes a search of all processes), or nothing, not even the program itself.
@@ -35,28 +40,62 @@ type Ends = 'group' | 'family' | 'nothing';
 /** `ended` gives the exit code, which is null after a signal. It resolves once the cleaning up is done. */
 type Run = { child: ChildProcess; ended: Promise<number | null | 'timed_out'> };
 
+const STANDARD_STREAMS = 3;
+
 /**
  * Runs a short-lived program and collects its output. A non-zero exit is a result. Failing to start, to finish in time
  * or to stay within `maxBytes` is an error.
  */
 export async function runProgram(file: string, args: string[], options: RunOptions = {}): Promise<RunResult> {
-  const { cwd, env = basicEnvironment(), input = '', timeoutMs = 10_000, maxBytes = MIB, runsProjectCode } = options;
+  const { cwd, env = basicEnvironment(), input, timeoutMs = 10_000, maxBytes = MIB, runsProjectCode } = options;
   const deadline = AbortSignal.timeout(Math.ceil(timeoutMs));
-  const { child, ended } = await startRun({ file, args, env, cwd, runsProjectCode }, 'pipe', deadline);
-  const pipes = child as ChildProcessWithoutNullStreams;
-  pipes.stdin.on('error', () => {}).end(input);
-
+  const result = await collect({ file, args, env, cwd, runsProjectCode }, { input, maxBytes, deadline });
   const failure = (code: ErrorCode, problem: string): BridgeError =>
     new BridgeError(code, `${file} ${problem}.`, 'Run it by hand to see why.');
-  const tooMuch = (): BridgeError => failure('limit_exceeded', `printed more than ${maxBytes} bytes`);
-  // Reading has the deadline too, since a process that left the group can keep the pipes open.
-  const read = (stream: Readable): Promise<Buffer> => readAtMost(addAbortSignal(deadline, stream), maxBytes, tooMuch);
+  if (result === 'timed_out') throw failure('unavailable', `did not finish within ${timeoutMs / 1000} s`);
+  const { cut, ...whole } = result;
+  if (cut) throw failure('limit_exceeded', `printed more than ${maxBytes} bytes`);
+  return whole;
+}
+
+/** As `runProgram`, for a caller that has a use for the start of a long output. */
+export async function runCut(launch: Launch, options: CutOptions): Promise<CutResult> {
+  const result = await collect(launch, options);
+  if (result !== 'timed_out') return { ...result, stdout: result.stdout.toString(), stderr: result.stderr.toString() };
+  throw new BridgeError('unavailable', 'Reading took too long, and was stopped.', 'Ask about a smaller folder.');
+}
+
+export function passedFile(index: number): string {
+  return `/proc/self/fd/${STANDARD_STREAMS + index}`;
+}
+
+async function collect(launch: Launch, options: CutOptions): Promise<(RunResult & { cut: boolean }) | 'timed_out'> {
+  const { maxBytes, deadline, input = '', files = [] } = options;
+  const { child, ended } = await startRun(launch, ['pipe', 'pipe', 'pipe', ...files], deadline);
+  const pipes = child as ChildProcessWithoutNullStreams;
+  pipes.stdin.on('error', () => {}).end(input);
+  let cut = false;
+  const read = async (stream: Readable): Promise<Buffer> => {
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    // Reading has the deadline too, since a process that left the group can keep the pipes open.
+    for await (const chunk of addAbortSignal(deadline, stream)) {
+      chunks.push(chunk);
+      bytes += chunk.length;
+      if (bytes <= maxBytes) continue;
+      cut = true;
+      child.kill('SIGKILL');
+      break;
+    }
+    return Buffer.concat(chunks);
+  };
   try {
     const [stdout, stderr] = await Promise.all([read(pipes.stdout), read(pipes.stderr), ended]);
     deadline.throwIfAborted();
-    return { exitCode: child.exitCode, stdout, stderr };
+    return { exitCode: child.exitCode, stdout, stderr, cut };
   } catch (cause) {
-    throw deadline.aborted ? failure('unavailable', `did not finish within ${timeoutMs / 1000} s`) : cause;
+    if (deadline.aborted) return 'timed_out';
+    throw cause;
   } finally {
     child.kill('SIGKILL');
     for (const stream of child.stdio) stream?.destroy();

@@ -1,7 +1,7 @@
 import { chmodSync, copyFileSync, existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type Home, stateFolder } from '../../core/base/home.js';
-import { backupPath } from '../../core/os/files/replace.js';
+import { backupPath } from '../../core/os/files/backup-path.js';
 
 /** Copies another program's settings into the home, where their secrets stay private. Null if the file is missing. */
 export function backUp(home: Home, file: string): string | null {

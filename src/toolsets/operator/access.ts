@@ -109,7 +109,7 @@ export class Access {
     return !open || this.protectedInside(start, below, folder);
   }
 
-  private hermesHomeOf(path: string): string | undefined {
+  hermesHomeOf(path: string): string | undefined {
     return this.hermesHomes.find((folder) => isWithin(folder, path));
   }
 

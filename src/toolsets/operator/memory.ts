@@ -5,8 +5,8 @@ import { BridgeError } from '../../core/base/errors.js';
 import { countChars } from '../../core/base/text/code-points.js';
 import { foldCase } from '../../core/base/text/fold-case.js';
 import { digNumber } from '../../core/base/text/json.js';
-import { replaceFile } from '../../core/os/files/replace.js';
 import { withFileLock } from '../../core/os/flock.js';
+import { replaceFile } from './backups.js';
 import { type Change, fingerprint } from './change.js';
 import type { Operator } from './operator.js';
 import { readText } from './text-edit.js';
@@ -54,7 +54,7 @@ export function planMemoryChange(operator: Operator, call: MemoryCall): Change {
         const before = readEntries(memory);
         const entries = edit(before);
         const changed = entries.join(DIVIDER) !== before.join(DIVIDER);
-        const backup = changed ? replaceFile(memory.path, entries.join(DIVIDER)) : null;
+        const backup = changed ? replaceFile(operator.bridge.home, memory.path, entries.join(DIVIDER)) : null;
         return { target: call.target, changed, backup, ...usageOf(memory, entries) };
       }),
   };

@@ -1,8 +1,9 @@
-import { existsSync, readFileSync, utimesSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, it } from 'vitest';
 import { gitLaunch } from '../../../src/core/os/git.js';
+import { OwnerGit } from '../../../src/core/workspace/drafts/owner-git.js';
 import { scratch } from '../../support/scratch.js';
 
 async function repository() {
@@ -36,4 +37,10 @@ it.each(['filter.plain.clean', 'filter.a=b.clean'])("overrides the repository's 
   const { plain, hardened } = await repository();
   await plain('config', key, 'a-program');
   expect((await hardened(['config', '--get', key], { [key]: '' })).stdout).toBe('');
+});
+
+it("refuses an owner's repository with a filter that cannot be named, and so not switched off", async () => {
+  const { cwd } = await repository();
+  appendFileSync(join(cwd, '.git/config'), '[filter "\xff"]\nclean = a-program\n', 'latin1');
+  await expect(OwnerGit.open(cwd)).rejects.toMatchObject({ code: 'policy_denied' });
 });

@@ -3,7 +3,8 @@ import { fakeHermes, joinedLaptop, runningBroker, runningServer, task } from './
 
 describe("a conversation's rate limit", () => {
   it('delays the last two of seven submissions that were queued offline, and fails none', async () => {
-    const server = await runningServer(await fakeHermes(), { broker: { flow_window_seconds: 4 } });
+    const hermes = await fakeHermes({ autoComplete: () => 'done' });
+    const server = await runningServer(hermes, { broker: { flow_window_seconds: 4 } });
     const { view } = await joinedLaptop(server.pairing);
     await server.broker.kill();
     const queued = [];

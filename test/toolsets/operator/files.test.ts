@@ -1,10 +1,10 @@
-import { chmodSync, existsSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, linkSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { INSTALL_ROOT } from '../../../src/core/base/installation.js';
 import { writeHome } from '../../support/bridge.js';
 import { describeNeeding } from '../../support/needs.js';
 import { writeFiles } from '../../support/scratch.js';
-import { commitAll, EVERYTHING, git, installation } from './support.js';
+import { commitAll, EVERYTHING, git, hashTree, installation } from './support.js';
 
 const DENIED = { code: 'PERMISSION_DENIED' };
 
@@ -111,6 +111,47 @@ describe('search', () => {
   });
 });
 
+describeNeeding({ git: 'git', rg: 'ripgrep' }, 'a search of a repository', () => {
+  const names = ['.venv/lib/a.py', 'build/b.py', 'src/c.log', 'src/d.py'];
+  const project = () => {
+    const hermes = installation(
+      {},
+      {
+        ...Object.fromEntries(names.map((name) => [`project/${name}`, 'needle\n'])),
+        'project/.gitignore': '\uFEFF# made by tools\r\n/build/\r\n*.log\r\n',
+        'project/.venv/.gitignore': '*',
+        'hermes/.gitignore': 'logs',
+        'hermes/logs/e.log': 'needle\n',
+      },
+    );
+    git(hermes.at('project'), 'init', '-q');
+    return hermes;
+  };
+  const namesOf = ({ matches, files }) =>
+    (files ?? matches.map(({ path }) => path)).map((path) => path.replace(/.*?\/(project|hermes)\//, ''));
+
+  it.each([
+    [{}, ['src/d.py']],
+    [{ path: 'src' }, ['src/d.py']],
+    [{ pattern: '*.py', target: 'files' }, ['src/d.py']],
+    [{ include_ignored: true }, names],
+    [{ path: '.venv' }, ['.venv/lib/a.py']],
+    [{ path: 'build' }, ['build/b.py']],
+    [{ path: 'src/c.log' }, ['src/c.log']],
+    [{ path: '../hermes' }, ['logs/e.log']],
+  ])('with %j covers %j', async (args, found) => {
+    const result = await project().call('hermes_search_files', { pattern: 'needle', ...args });
+    expect([namesOf(result), result.note]).toEqual([found, undefined]);
+  });
+
+  it('works without ripgrep, and says what it then covers', async () => {
+    const hermes = project();
+    hermes.env.PATH = hermes.at('bin');
+    const result = await hermes.call('hermes_search_files', { pattern: 'need(?=le)' });
+    expect([namesOf(result), result.note]).toEqual([names, expect.stringContaining('ripgrep is not installed')]);
+  });
+});
+
 describe('writing', () => {
   it('keeps the mode, a BOM and CRLF, and leaves a backup of each version', async () => {
     const hermes = installation(EVERYTHING, { 'project/run.sh': '\uFEFFa\r\nb\r\n' });
@@ -181,9 +222,58 @@ describeNeeding({ git: 'git' }, 'git', () => {
     const status = await hermes.call('hermes_git_status', { workdir: '.' });
     expect(status).toMatchObject({ stdout: ' M notes.txt\n?? né.md\n', hidden_count: 1 });
     const diff = await hermes.call('hermes_git_diff', { workdir: '.' });
-    expect(diff.stdout).toMatch(/^diff --git a\/notes.txt.*-two\n\+six\n$/s);
+    expect(diff.stdout).toMatch(/^diff --git a\/notes.txt.*-two\n\+six\ndiff --git a\/né.md b\/né.md\nnew file\n$/s);
     expect((await hermes.apply('hermes_workspace_run_test', { command: 'git diff' })).stdout).toBe(diff.stdout);
     expect(existsSync(hermes.at('ran'))).toBe(false);
+  });
+
+  it('diffs staged and new files, also before the first commit, and writes nothing', async () => {
+    const hermes = installation({}, { 'project/.gitignore': 'build\n', 'hermes/.env': 'API_KEY=planted-0123456789\n' });
+    const project = hermes.at('project');
+    const diff = (args = {}) => hermes.call('hermes_git_diff', { workdir: '.', ...args });
+    git(project, 'init', '-q');
+    git(project, 'add', 'notes.txt');
+    expect((await diff()).stdout).toMatch(/\+one\n\+two\n.*\+\{"version"/s);
+    commitAll(project);
+    writeFiles(project, { 'notes.txt': 'one\nstaged\n', 'added.txt': 'added\n' });
+    git(project, 'add', '.');
+    writeFiles(project, { 'sub/new.txt': 'key planted-0123456789\nend', 'new.bin': '\0', 'build/out': 'ignored' });
+    const before = hashTree(project);
+    const { stdout } = await diff();
+    for (const part of ['+staged\n', '+added\n', '+key [REDACTED]\n+end\n', 'and b/new.bin differ']) {
+      expect(stdout).toContain(part);
+    }
+    expect(stdout).not.toContain('ignored');
+    expect((await diff({ stat: true })).stdout).toMatch(
+      /2 files changed.*\n new.bin \| \(new\)\n sub\/new.txt \| 2 \(new\)\n$/,
+    );
+    for (const args of [{ pathspec: 'sub/*.txt' }, { workdir: 'sub' }]) {
+      expect((await diff(args)).stdout).toMatch(/^diff --git a\/(sub\/)?new.txt.*\+end\n$/s);
+    }
+    expect(hashTree(project)).toBe(before);
+  });
+
+  it('shows no new file outside workdir, wherever pathspec points', async () => {
+    const hermes = installation({}, { 'outside.txt': 'hush' });
+    git(hermes.folder, 'init', '-q');
+    for (const pathspec of ['..', ':/', '../outside.txt']) {
+      expect((await hermes.call('hermes_git_diff', { workdir: '.', pathspec })).stdout).not.toContain('outside');
+    }
+  });
+
+  it('shows no protected file that is new or staged, under any name', async () => {
+    const hermes = installation({}, { 'elsewhere.txt': 'hush' });
+    const project = hermes.at('project');
+    commitAll(project);
+    rmSync(`${project}/notes.txt`);
+    writeFiles(project, { 'notes.txt/.env': 'hush' });
+    git(project, 'add', '.');
+    writeFiles(project, { 'server.pem': 'hush' });
+    linkSync(`${project}/server.pem`, `${project}/hard.txt`);
+    symlinkSync(hermes.at('elsewhere.txt'), `${project}/soft.txt`);
+    const { stdout, hidden_count } = await hermes.call('hermes_git_diff', { workdir: '.' });
+    expect(stdout).toMatch(/-one\n-two\n# soft.txt: new; it is a link/);
+    expect([stdout.includes('hush'), hidden_count]).toEqual([false, 3]);
   });
 
   it("starts no filter of the owner's, nor one whose name is not UTF-8", async () => {

@@ -54,13 +54,13 @@ export function isApiServerOn(files: HermesFiles): boolean {
   return Boolean(apiSetting(files, 'key')) && (isOnByVariables(sources) || isTrue(enabled()));
 }
 
-/** Whether the default profile's gateway serves the other profiles too. */
-export function isMultiplexing(files: HermesFiles): boolean {
+/** Whether the default profile's gateway is told to serve the other profiles too. Undefined if that is left to Hermes. */
+export function multiplexSetting(files: HermesFiles): boolean | undefined {
   const sources = new HermesSources(files);
-  return isTrue(
+  const written =
     sources.variable('GATEWAY_MULTIPLEX_PROFILES') ||
-      (sources.setting('multiplex_profiles') ?? sources.setting('gateway', 'multiplex_profiles')),
-  );
+    (sources.setting('multiplex_profiles') ?? sources.setting('gateway', 'multiplex_profiles'));
+  return written === undefined || written === null ? undefined : isTrue(written);
 }
 
 /** Who answers when Hermes flags a command, and how long it waits. */

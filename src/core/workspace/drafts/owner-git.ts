@@ -3,6 +3,7 @@ import { MIB } from '../../base/text/sizes.js';
 import { oneLine } from '../../base/text/terminal.js';
 import { basicEnvironment } from '../../os/environment.js';
 import { type GitSettings, gitLaunch } from '../../os/git.js';
+import { filtersOff } from '../../os/git-reading.js';
 import { type RunResult, runProgram } from '../../os/run.js';
 import { type RawPath, toBytes, toText } from '../changes/names.js';
 
@@ -32,7 +33,8 @@ export class OwnerGit {
       const [key = '', ...value] = line.split('\n');
       git.settings.push([key, value.length > 0 ? value.join('\n') : 'true']);
     }
-    git.overrides = overridesFor(git.settings);
+    // Even writing the index can run a filter.
+    git.overrides = { 'core.splitIndex': 'false', ...filtersOff(git.settings.map(([key]) => toText(key))) };
     return git;
   }
 
@@ -68,10 +70,4 @@ export class OwnerGit {
     const git = gitLaunch(['-C', toText(this.top), ...args], this.overrides, base);
     return runProgram(git.file, git.args, { ...LIMITS, env: git.env, input: toBytes(input) });
   }
-}
-
-/** Even writing the index can run a filter. */
-function overridesFor(settings: OwnerGit['settings']): GitSettings {
-  const filters = settings.filter(([key]) => key.startsWith('filter.')).map(([key]) => [toText(key), '']);
-  return { 'core.splitIndex': 'false', ...Object.fromEntries(filters) };
 }

@@ -85,9 +85,11 @@ export class A2aPeer implements Peer {
     for (;;) {
       await this.awaitTurnToPoll();
       const signal = AbortSignal.timeout(CALL_TIMEOUT_MS);
-      const value = await client.getTask({ tenant: '', id: task.id ?? '', historyLength: 0 }, { signal }).catch((error) => {
-        if (codeOf(error) !== TOO_FAST) throw error;
-      });
+      const value = await client
+        .getTask({ tenant: '', id: task.id ?? '', historyLength: 0 }, { signal })
+        .catch((error) => {
+          if (codeOf(error) !== TOO_FAST) throw error;
+        });
       if (value) task.take({ payload: { $case: 'task', value } });
       if (task.verdict) return task.verdict;
       if (this.msLeft(turn) === 0) return unknown('submission_unknown', 'The task has passed its time limit.');

@@ -55,7 +55,10 @@ export function describePolicy({ peer, policy, context_limit, window_seconds }: 
   const answers = peer?.detail ?? 'The broker answers';
   if (policy !== 'sliding_window')
     return { status: 'WARN', detail: `${answers}, which may cap a conversation's turns` };
-  return { status: 'PASS', detail: `${answers}; ${context_limit} operations a conversation start in ${window_seconds} s` };
+  return {
+    status: 'PASS',
+    detail: `${answers}; ${context_limit} operations a conversation start in ${window_seconds} s`,
+  };
 }
 
 async function describeDaemon(bridge: Bridge): Promise<Finding> {

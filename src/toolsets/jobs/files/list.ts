@@ -2,10 +2,11 @@ import type { Dirent } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { BridgeError } from '../../../core/base/errors.js';
+import { showName } from '../../../core/base/text/git-patch.js';
 import type { Held } from '../../../core/os/files/beneath.js';
 import { selectedBy } from './glob.js';
 import { type Place, pathIn, unlessRefused, withVisible } from './place.js';
-import { fitLines, type Reading, showName, showSome } from './reading.js';
+import { fitLines, type Reading, showSome } from './reading.js';
 
 type Asked = { path: string | null; depth: number; glob: string | null };
 

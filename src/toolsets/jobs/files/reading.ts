@@ -1,5 +1,7 @@
 // What the four reading tools answer: plain lines, which cost a model far fewer tokens than a list of objects.
+
 import { clip, sliceChars } from '../../../core/base/text/code-points.js';
+import { showName } from '../../../core/base/text/git-patch.js';
 import { largestReply } from '../../declare/reply-size.js';
 
 /** `more` is set if something was left out, and says how to get it. */
@@ -25,9 +27,4 @@ export function fitText(text: string, more: string): Reading {
 /** The first names, for a sentence in `more`. */
 export function showSome(names: string[]): string {
   return clip(names.map(showName).join(', '), 1500);
-}
-
-/** A name with a line break could pass for several entries, so such a name is quoted. */
-export function showName(path: string): string {
-  return /[\p{Cc}"]/u.test(path) ? JSON.stringify(path) : path;
 }

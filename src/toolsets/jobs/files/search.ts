@@ -1,24 +1,22 @@
 // Ripgrep runs twice. It walks by name, so it could be led through a link that is swapped in meanwhile, and it knows
 // nothing of protection. So the first run only names the files that match. The lines come from the second, which gets
 // the permitted ones among them as open descriptors.
+
 import { type FileHandle, open } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { posix } from 'node:path';
 import { BridgeError } from '../../../core/base/errors.js';
 import type { Home } from '../../../core/base/home.js';
-import { isWithin, realPath } from '../../../core/base/paths.js';
 import { clip } from '../../../core/base/text/code-points.js';
+import { showName } from '../../../core/base/text/git-patch.js';
 import { MIB } from '../../../core/base/text/sizes.js';
 import { oneLine } from '../../../core/base/text/terminal.js';
 import { findProgram } from '../../../core/os/find.js';
 import { ripgrepLaunch } from '../../../core/os/ripgrep.js';
-import { type CutResult, passedFile, runCut } from '../../../core/os/run-cut.js';
+import { type CutResult, passedFile, runCut } from '../../../core/os/run.js';
 import { confineReader } from '../../../core/os/sandbox/reader.js';
-import { toRaw, toText } from '../../../core/workspace/changes/names.js';
-import { findRepository } from '../../../core/workspace/changes/survey.js';
+import { namesIn, walkArguments } from '../../../core/workspace/search/unignored.js';
 import { selectedBy } from './glob.js';
 import { type Place, unlessRefused, withVisible } from './place.js';
-import { fitLines, type Reading, showName } from './reading.js';
+import { fitLines, type Reading } from './reading.js';
 
 type Asked = { query: string; regex: boolean; glob: string | null };
 
@@ -54,15 +52,12 @@ export async function searchFiles(home: Home, place: Place, { query, regex, glob
 
 async function nameFiles({ home, place, flags, input }: Search): Promise<Found> {
   const { root, isDraft, deadline } = place;
-  // The ignore rules of the folders above count only within the project's own repository.
-  const top = isDraft ? undefined : findRepository(toRaw(root.realPath))?.top;
-  const rules = top && !isWithin(toText(top), realPath(homedir())) ? [] : ['--no-require-git', '--no-ignore-parent'];
-  const walk = ['--files-with-matches', '--null', '--hidden', '--glob=!.git', '--no-ignore-messages', ...rules, '.'];
+  const walk = ['--files-with-matches', ...walkArguments(root.realPath, isDraft)];
   const plain = { ...ripgrepLaunch(home, [...flags, ...walk]), cwd: root.realPath };
   // Ripgrep follows a `.gitignore` or `.git` that is a link, and a job can plant one.
   const launch = isDraft ? confineReader(findProgram(home, 'bwrap') ?? 'bwrap', plain, root.realPath) : plain;
   const result = await runCut(launch, { input, deadline, maxBytes: MAX_OUTPUT_BYTES });
-  return { ...checkRun(result), lines: result.stdout.split('\0').slice(0, -1).map(posix.normalize) };
+  return { ...checkRun(result), lines: namesIn(result.stdout) };
 }
 
 function checkRun({ stderr, exitCode, cut }: CutResult): Omit<Found, 'lines'> {

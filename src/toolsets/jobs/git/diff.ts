@@ -1,10 +1,12 @@
 // Git is first asked for names, and then for the patch of those that may be shown.
+
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../../../core/base/attempt.js';
+import { patchOfNewFile, showName } from '../../../core/base/text/git-patch.js';
 import { unlessRefused, withVisible } from '../files/place.js';
 import { readStart } from '../files/read.js';
-import { fitText, PAGE_CHARS, type Reading, showName, showSome } from '../files/reading.js';
+import { fitText, PAGE_CHARS, type Reading, showSome } from '../files/reading.js';
 import { findHidden } from './hidden.js';
 import { literal, PLAIN_DIFF, type Repository, start, whole } from './repository.js';
 
@@ -72,15 +74,8 @@ async function findUntracked(repository: Repository, path: string): Promise<stri
   return splitAtNul(await whole(repository, ['ls-files', '-z', '--others', '--exclude-standard', '--', literal(path)]));
 }
 
-/** Git compares only what its index knows, and reading must not write to that. */
 async function patchOfNew({ place }: Repository, name: string): Promise<string> {
   // UTF-8 takes up to four bytes a character, so a file that is cut here overfills the page and is reported as cut.
   const bytes = await unlessRefused(withVisible(place, name, (file) => readStart(file, 4 * PAGE_CHARS)));
-  if (!bytes) return `# ${showName(name)}: new; it is a link or a repository, or cannot be read\n`;
-  const [before, after] = [showName(`a/${name}`), showName(`b/${name}`)];
-  const title = `diff --git ${before} ${after}\nnew file\n`;
-  if (bytes.length === 0) return title;
-  if (bytes.includes(0)) return `${title}Binary files /dev/null and ${after} differ\n`;
-  const lines = bytes.toString().replace(/\n$/, '').split('\n');
-  return `${title}--- /dev/null\n+++ ${after}\n@@ -0,0 +1,${lines.length} @@\n${lines.map((line) => `+${line}\n`).join('')}`;
+  return patchOfNewFile(name, bytes?.toString());
 }

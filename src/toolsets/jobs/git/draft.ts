@@ -1,10 +1,12 @@
 // A job can write anything into its copy's `.git`, so git never runs there. The bridge's own record answers what it can.
+
 import type { DraftJob } from '../../../core/agents/drafts/job.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { BridgeError } from '../../../core/base/errors.js';
+import { showName } from '../../../core/base/text/git-patch.js';
 import { isLive } from '../../../core/jobs/job.js';
 import { changesOf } from '../../../core/jobs/job-changes.js';
-import { type Reading, showName } from '../files/reading.js';
+import type { Reading } from '../files/reading.js';
 import { readTextPage } from '../pages.js';
 import { NO_CHANGES } from './diff.js';
 import type { GitQuestion } from './read.js';

@@ -1,11 +1,13 @@
 // The five questions of `git_read`.
+
 import { BridgeError } from '../../../core/base/errors.js';
 import { clip } from '../../../core/base/text/code-points.js';
+import { showName } from '../../../core/base/text/git-patch.js';
 import { MIB } from '../../../core/base/text/sizes.js';
 import { protectedPath } from '../../../core/os/files/beneath.js';
 import { type Place, pathIn, withVisible } from '../files/place.js';
 import { readStart } from '../files/read.js';
-import { fitText, type Reading, showName } from '../files/reading.js';
+import { fitText, type Reading } from '../files/reading.js';
 import { noteSubmodules, readDiff, splitAtNul } from './diff.js';
 import { findHidden } from './hidden.js';
 import { findCommit, literal, openRepository, type Repository, requireCommit, start, whole } from './repository.js';

@@ -8,7 +8,7 @@ import { isWithin, realPath } from '../../../core/base/paths.js';
 import { MIB } from '../../../core/base/text/sizes.js';
 import { gitLaunch } from '../../../core/os/git.js';
 import { readingSettings } from '../../../core/os/git-reading.js';
-import { type CutResult, runCut } from '../../../core/os/run-cut.js';
+import { type CutResult, runCut } from '../../../core/os/run.js';
 import type { Place } from '../files/place.js';
 
 type Options = { input?: Uint8Array; maxBytes?: number };

@@ -1,15 +1,16 @@
 // The four ways to run a program, from a fixed list up to a shell.
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { BridgeError } from '../../../core/base/errors.js';
 import { expandTilde } from '../../../core/base/home.js';
 import { realPath } from '../../../core/base/paths.js';
-import { basicEnvironment } from '../../../core/os/environment.js';
+import { basicEnvironment, type Environment } from '../../../core/os/environment.js';
 import type { Change } from '../change.js';
 import type { Operator } from '../operator.js';
 import { isFolder } from '../profiles.js';
 import { gitDiff, gitIn, gitStatus } from '../workspace/git.js';
 import { SAFE_COMMANDS, TEST_COMMANDS } from './allowed.js';
+import { activated, environmentOf, findEnvironment } from './project-environment.js';
 import { type Outcome, run, TIMED_OUT } from './run.js';
 import { type Argv, checkCommand, splitCommand } from './words.js';
 
@@ -42,16 +43,33 @@ export async function runSafeCommand(
 
 export function planTest(operator: Operator, { command, workdir, timeout }: Command): Change<Outcome> {
   const argv = splitCommand(command);
+  const [program, ...args] = argv;
+  const name = basename(program);
   const allowed = Object.entries(TEST_COMMANDS).some(([start, extra]) => {
     const words = start.split(' ');
-    return words.every((word, index) => word === argv[index]) && argv.length <= words.length + extra;
+    return words.every((word, index) => word === [name, ...args][index]) && argv.length <= words.length + extra;
   });
   if (!allowed) throw notAllowed(Object.keys(TEST_COMMANDS));
-  const folder = operator.access.forRunning(workdir, 'allowed');
+  const { access } = operator;
+  const folder = access.forRunning(workdir, 'allowed');
   const plan = { would_run: true, argv, workdir: folder, timeout };
-  if (argv[0] === 'git') return { plan, apply: planGit(operator, folder, argv) };
-  for (const path of pathsNamed(folder, argv.slice(1))) operator.access.forReading(path);
-  return { plan, apply: async () => ({ argv, ...(await runIn(operator, folder, argv, timeout)) }) };
+  if (program === 'git') return { plan, apply: planGit(operator, folder, argv) };
+  const environment = program === name ? findEnvironment(access, folder) : environmentOf(access, folder, program);
+  if (program !== name && (!environment || name === 'git')) {
+    const message = 'Only a test program of a Python environment can be named by its path.';
+    throw new BridgeError('policy_denied', message, `Leave out the path, or check it: .venv/bin/pytest is an example.`);
+  }
+  for (const path of pathsNamed(folder, args)) access.forReading(path);
+  const lacking = environment && program === name && name !== 'npm' && !existsSync(join(environment, 'bin', name));
+  const facts = {
+    environment: environment ?? null,
+    ...(lacking && { note: `The project's environment has no ${name}. The one on PATH may not see its packages.` }),
+  };
+  const variables = environment ? activated(environment) : {};
+  return {
+    plan: { ...plan, ...facts },
+    apply: async () => ({ argv, ...facts, ...(await runIn(operator, folder, argv, timeout, variables)) }),
+  };
 }
 
 export function planOwnerCommand(operator: Operator, { command, workdir, timeout }: Command): Change {
@@ -81,7 +99,7 @@ export function planShellCommand(operator: Operator, { command, workdir, timeout
 /** Plain `git diff` would print protected files, so the git tools answer instead. */
 function planGit(operator: Operator, workdir: string, argv: Argv): () => Promise<Outcome> {
   const [, verb, ...rest] = argv;
-  const [pathspec = null, ...more] = rest.filter((word) => !/^(--|--stat|--short|-s|--porcelain)$/.test(word));
+  const [pathspec = null, ...more] = rest.filter((word) => !/^(--|HEAD|--stat|--short|-s|--porcelain)$/.test(word));
   if (more.length > 0 || pathspec?.startsWith('-') || (verb === 'status' && pathspec)) {
     throw notAllowed(['git status [--short]', 'git diff [--stat] [PATH]']);
   }
@@ -108,8 +126,15 @@ function pathsNamed(folder: string, words: string[]): string[] {
 }
 
 /** Runs with `runsProjectCode`: the owner opted in, and these commands need tools such as `.venv/bin/pytest`. */
-function runIn(operator: Operator, cwd: string, [file, ...args]: Argv, seconds: number): Promise<Outcome> {
-  return run(operator, { file, args, cwd, env: basicEnvironment(['VIRTUAL_ENV']), runsProjectCode: true }, seconds);
+function runIn(
+  operator: Operator,
+  cwd: string,
+  [file, ...args]: Argv,
+  seconds: number,
+  variables: Environment = {},
+): Promise<Outcome> {
+  const env = { ...basicEnvironment(['VIRTUAL_ENV']), ...variables };
+  return run(operator, { file, args, cwd, env, runsProjectCode: true }, seconds);
 }
 
 function notAllowed(choices: string[]): BridgeError {

@@ -86,7 +86,7 @@ export function planPause(operator: Operator, profile: Profile, reference: strin
     plan: { would_pause: true, job: viewOf(operator, job) },
     async apply() {
       const paused = { enabled: false, state: 'paused', paused_at: new Date().toISOString() };
-      const backup = await updateJobs(profile, (jobs) => {
+      const backup = await updateJobs(operator, profile, (jobs) => {
         const current = findJob(jobs, job.id);
         return jobs.with(jobs.indexOf(current), { ...current, ...paused, paused_reason: clip(reason, 500) || null });
       });

@@ -4,9 +4,9 @@ import { readSettingsFile } from '../../../core/base/config/settings-file.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { clip } from '../../../core/base/text/code-points.js';
 import { digString, isObject, type JsonObject, parseJson } from '../../../core/base/text/json.js';
-import { replaceFile } from '../../../core/os/files/replace.js';
 import { withFileLock } from '../../../core/os/flock.js';
 import { type Fields, number, numberOrNull } from '../../declare/results.js';
+import { replaceFile } from '../backups.js';
 import { fingerprint } from '../change.js';
 import { heartbeatOf } from '../hermes-daemon/status.js';
 import type { Operator } from '../operator.js';
@@ -51,11 +51,15 @@ export function readJobs(profile: Profile): CronJob[] {
 }
 
 /** Rewrites the jobs under Hermes's lock, and returns the backup. */
-export function updateJobs(profile: Profile, update: (jobs: CronJob[]) => CronJob[]): Promise<string | null> {
+export function updateJobs(
+  operator: Operator,
+  profile: Profile,
+  update: (jobs: CronJob[]) => CronJob[],
+): Promise<string | null> {
   return withFileLock(join(profile.folder, 'cron/.jobs.lock'), () => {
     const cronFile = readCronFile(profile);
     const updated = { ...cronFile, jobs: update(cronFile.jobs), updated_at: new Date().toISOString() };
-    return replaceFile(join(profile.folder, 'cron/jobs.json'), JSON.stringify(updated, null, 2));
+    return replaceFile(operator.bridge.home, join(profile.folder, 'cron/jobs.json'), JSON.stringify(updated, null, 2));
   });
 }
 
@@ -96,5 +100,9 @@ function readCronFile({ name, folder }: Profile): { jobs: CronJob[] } {
   const { jobs } = cronFile;
   if (Array.isArray(jobs) && jobs.every((job) => digString(job, 'id'))) return { ...cronFile, jobs };
   const message = `cron/jobs.json of the profile ${name} is not a JSON list of jobs, and is left as it is.`;
-  throw new BridgeError('config_invalid', message, 'The owner must correct it, or restore a backup beside it.');
+  throw new BridgeError(
+    'config_invalid',
+    message,
+    "The owner must correct it, or restore it from state/operator-backups in the bridge's home.",
+  );
 }

@@ -44,7 +44,7 @@ export function planCopy(operator: Operator, args: Copy): Change<JsonObject & { 
   return {
     plan: { would_copy: true, target_profile: target.name, job: viewOf(operator, job), warnings },
     async apply() {
-      const backup = await updateJobs(target, (jobs) => [...refuseTwin(jobs, copy), copy]);
+      const backup = await updateJobs(operator, target, (jobs) => [...refuseTwin(jobs, copy), copy]);
       const new_job = viewOf(operator, findJob(readJobs(target), copy.id));
       return { new_target_job_id: copy.id, new_job, warnings, backup };
     },

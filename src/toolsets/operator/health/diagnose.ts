@@ -69,7 +69,8 @@ export async function diagnose(operator: Operator, profile: Profile, name: Check
 
 function examineRuntime({ bridge, settings }: Operator): Found {
   const absent = [settings.hermes_binary, 'flock', 'git'].filter((program) => !findUsableProgram(bridge.home, program));
-  if (absent.length === 0) return `Node ${process.versions.node}; hermes, flock and git are there.`;
+  const search = findUsableProgram(bridge.home, 'rg') ? '' : ' Without ripgrep, a search covers ignored files too.';
+  if (absent.length === 0) return `Node ${process.versions.node}; hermes, flock and git are there.${search}`;
   const fix = 'Install what is missing. operator.hermes_binary can name the path of hermes.';
   return { status: 'WARN', detail: `Not found: ${absent.join(', ')}.`, fix };
 }

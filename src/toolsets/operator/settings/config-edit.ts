@@ -4,8 +4,8 @@ import { parseHermesYaml, withYamlValue } from '../../../core/agents/hermes/edit
 import { readSettingsFile } from '../../../core/base/config/settings-file.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { dig, isObject } from '../../../core/base/text/json.js';
-import { replaceFile } from '../../../core/os/files/replace.js';
 import { whileEditingNow } from '../../../core/os/flock.js';
+import { replaceFile } from '../backups.js';
 import type { Change } from '../change.js';
 import { requireOwner } from '../gate.js';
 import type { Operator } from '../operator.js';
@@ -68,7 +68,7 @@ function checkEdit(operator: Operator, { files }: Profile, text: string | undefi
     save: (): string | null =>
       whileEditingNow(files.config, () => {
         requireUnchanged(FILE, text, readSettingsFile(files.config));
-        return replaceFile(files.config, edited);
+        return replaceFile(operator.bridge.home, files.config, edited);
       }),
   };
 }

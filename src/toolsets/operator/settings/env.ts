@@ -5,9 +5,9 @@ import { envValues } from '../../../core/agents/hermes/sources.js';
 import { readSettingsFile } from '../../../core/base/config/settings-file.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { countChars } from '../../../core/base/text/code-points.js';
-import { replaceFile } from '../../../core/os/files/replace.js';
 import { whileEditingNow } from '../../../core/os/flock.js';
 import { isSecretSetting } from '../../../core/workspace/secret-names.js';
+import { replaceFile } from '../backups.js';
 import type { Change } from '../change.js';
 import { requireOwner } from '../gate.js';
 import type { Operator, ProfilePair } from '../operator.js';
@@ -66,7 +66,10 @@ function checkEdit(operator: Operator, { files }: Profile, key: string, value: s
     save: () =>
       whileEditingNow(files.env, () => {
         requireUnchanged('.env', text, readSettingsFile(files.env));
-        return { backup: replaceFile(files.env, edited), note: 'A running gateway may need a restart to see it.' };
+        return {
+          backup: replaceFile(operator.bridge.home, files.env, edited),
+          note: 'A running gateway may need a restart to see it.',
+        };
       }),
   };
 }

@@ -1,16 +1,16 @@
 // Hermes has no command or route that writes a skill, so its files are written directly.
 
 import { existsSync, mkdirSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { BridgeError } from '../../../core/base/errors.js';
 import { isWithin, realPath } from '../../../core/base/paths.js';
 import { countChars } from '../../../core/base/text/code-points.js';
 import { MIB } from '../../../core/base/text/sizes.js';
 import { parseRelativePath } from '../../../core/os/files/beneath.js';
-import { replaceFile } from '../../../core/os/files/replace.js';
 import { whileEditingNow } from '../../../core/os/flock.js';
+import { replaceFile } from '../backups.js';
 import { type Change, fingerprint } from '../change.js';
-import { findDaemon } from '../hermes-daemon/status.js';
+import { servingDaemon } from '../hermes-daemon/status.js';
 import type { Operator } from '../operator.js';
 import type { Profile } from '../profiles.js';
 import {
@@ -85,17 +85,10 @@ export function planPatchSkill(operator: Operator, args: SkillFile & Patch): Cha
   return { plan: { ...plan, match_count }, apply: async () => ({ ...(await apply()), match_count }) };
 }
 
-/** Backups are kept outside `skills/`, since inside it Hermes would take them for part of a skill. */
-export function backupFolder({ folder }: Profile, skillFolder: string): string {
-  const path = join(folder, 'backups/skills', basename(skillFolder));
-  mkdirSync(path, { recursive: true, mode: 0o700 });
-  return path;
-}
-
 /** Hermes's daemon rereads a skill's text each time, but builds the list of skills in its prompt only once. */
-export function restartNote({ folder }: Profile): { note?: string } {
+export function restartNote(operator: Operator, profile: Profile): { note?: string } {
   const note = "The running gateway lists new, renamed and removed skills in the model's prompt only after a restart.";
-  return findDaemon(folder).id ? { note } : {};
+  return servingDaemon(operator, profile).id ? { note } : {};
 }
 
 function existing(operator: Operator, args: SkillFile): Target {
@@ -116,7 +109,7 @@ function targetIn({ access }: Operator, skill: Pick<Target, 'profile' | 'name' |
 }
 
 function planSave(operator: Operator, verb: string, target: Target, content: string): Change {
-  const { profile, folder, file, path, text } = target;
+  const { profile, file, path, text } = target;
   // A skill that is linked in from elsewhere is written only where the owner allows writing.
   if (!isWithin(join(realPath(profile.folder), 'skills'), path)) operator.access.forWriting(path, 'allowed');
   checkContent(target, content);
@@ -128,11 +121,10 @@ function planSave(operator: Operator, verb: string, target: Target, content: str
       mkdirSync(dirname(path), { recursive: true });
       const backup = whileEditingNow(path, () => {
         requireUnchanged(file, text, readText(path));
-        const backups = text === undefined ? {} : { backupFolder: backupFolder(profile, folder) };
         // Hermes does not see front matter behind a BOM.
-        return replaceFile(path, content.replace(/^\uFEFF/, ''), { ...backups, mode: 0o644 });
+        return replaceFile(operator.bridge.home, path, content.replace(/^\uFEFF/, ''), 0o644);
       });
-      return { path, backup, ...(file === 'SKILL.md' && restartNote(profile)) };
+      return { path, backup, ...(file === 'SKILL.md' && restartNote(operator, profile)) };
     },
   };
 }

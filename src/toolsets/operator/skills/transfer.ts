@@ -1,4 +1,4 @@
-// Copying and removing whole skills. Whatever they replace is moved to the backups, never erased.
+// Copying and removing whole skills. Whatever they replace is moved to the backups.
 
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
@@ -7,12 +7,13 @@ import { BridgeError } from '../../../core/base/errors.js';
 import { realPath } from '../../../core/base/paths.js';
 import { dig, isObject, parseJson } from '../../../core/base/text/json.js';
 import { MIB } from '../../../core/base/text/sizes.js';
-import { backupPath } from '../../../core/os/files/replace.js';
+import { backupPath } from '../../../core/os/files/backup-path.js';
 import { readFound, walkFiles } from '../../../core/os/files/walk.js';
+import { dropSurplus } from '../backups.js';
 import type { Change } from '../change.js';
 import type { Operator, ProfilePair } from '../operator.js';
 import type { Profile } from '../profiles.js';
-import { backupFolder, restartNote, type SkillName } from './edit.js';
+import { restartNote, type SkillName } from './edit.js';
 import { findSkill, matching, type Skill, skillsOf } from './find.js';
 
 type SkillContent = { files: { name: string; bytes: Buffer; mode: number }[]; skipped: string[]; size: number };
@@ -46,7 +47,7 @@ export function planCopySkill(operator: Operator, args: ProfilePair & { name: st
         }
         const backup = old ? moveToBackups(target, old) : null;
         renameSync(staging, folder);
-        return { ...facts, backup, ...restartNote(target) };
+        return { ...facts, backup, ...restartNote(operator, target) };
       } finally {
         rmSync(staging, { recursive: true, force: true });
       }
@@ -62,7 +63,7 @@ export function planDeleteSkill(operator: Operator, args: SkillName): Change {
   const facts = { path: skill.folder, file_count: names.length };
   return {
     plan: { would_delete: true, ...facts, files_preview: names.slice(0, 20) },
-    apply: () => ({ ...facts, backup: moveToBackups(profile, skill), ...restartNote(profile) }),
+    apply: () => ({ ...facts, backup: moveToBackups(profile, skill), ...restartNote(operator, profile) }),
   };
 }
 
@@ -97,8 +98,12 @@ function refusePinned(profile: Profile, { name, folder }: Skill): void {
   throw new BridgeError('policy_denied', `The skill ${name} is pinned.`, 'The owner can run `hermes curator unpin`.');
 }
 
+/** It stays in the profile, so that one rename moves it, and leaves `skills/`, where Hermes would still find it. */
 function moveToBackups(profile: Profile, { folder }: Skill): string {
-  const backup = backupPath(backupFolder(profile, folder), basename(folder));
+  const backups = join(profile.folder, 'backups/skills', basename(folder));
+  mkdirSync(backups, { recursive: true, mode: 0o700 });
+  const backup = backupPath(backups, basename(folder));
   renameSync(folder, backup);
+  dropSurplus(backup);
   return backup;
 }

@@ -22,7 +22,8 @@ export const commandTools: OperatorTool[] = [
   }),
   operatorTool({
     name: 'hermes_workspace_run_test',
-    description: "Runs a project's tests or linter in an allowed folder, which runs its code. May take 600 s.",
+    description:
+      "Runs a project's tests or linter in an allowed folder, which runs its code. It uses the project's .venv. May take 600 s.",
     level: 'workspace',
     mutates: 'always',
     layer: 'workspace',
@@ -33,7 +34,7 @@ export const commandTools: OperatorTool[] = [
       workdir,
       timeout: timeout(120, 600),
     },
-    output: ran,
+    output: { ...ran, environment: stringOrNull, note: string },
     plan: planTest,
   }),
   operatorTool({

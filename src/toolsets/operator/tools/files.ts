@@ -50,7 +50,7 @@ export const fileTools: OperatorTool[] = [
   operatorTool({ ...reading, name: 'hermes_workspace_read', description: 'The same as hermes_read_file.' }),
   operatorTool({
     name: 'hermes_search_files',
-    description: `Finds lines or file names below ${READABLE}. Secrets, links, binaries and node_modules are passed over.`,
+    description: `Finds lines or file names below ${READABLE}. Secrets, links, binaries, node_modules and what git ignores are passed over.`,
     level: 'read_only',
     mutates: 'never',
     layer: 'workspace',
@@ -67,8 +67,15 @@ export const fileTools: OperatorTool[] = [
       ),
       file_glob: optionalText('Only files that match this glob, such as *.ts.'),
       limit: integer([1, 1000], 50, 'Most results to return, 1 to 1000.'),
+      include_ignored: flag(false, 'Also search the files that git ignores.'),
     },
-    output: { matches: objects.optional(), files: strings.optional(), total_count: number, truncated: boolean },
+    output: {
+      matches: objects.optional(),
+      files: strings.optional(),
+      total_count: number,
+      truncated: boolean,
+      note: string.optional(),
+    },
     read: search,
   }),
   operatorTool({
@@ -96,14 +103,14 @@ export const fileTools: OperatorTool[] = [
     ...writing,
     ...inWorkspace,
     name: 'hermes_workspace_write_file',
-    description: 'Creates or replaces a text file in an allowed folder. The old text stays beside it as a backup.',
+    description: 'Creates or replaces a text file in an allowed folder. The old text is kept as a backup.',
     plan: (operator, args) => planWrite(operator, args, 'allowed'),
   }),
   operatorTool({
     ...patching,
     ...inWorkspace,
     name: 'hermes_workspace_patch',
-    description: 'Replaces a piece of text in a file of an allowed folder. The old text stays beside it as a backup.',
+    description: 'Replaces a piece of text in a file of an allowed folder. The old text is kept as a backup.',
     plan: (operator, args) => planPatch(operator, args, 'allowed'),
   }),
   operatorTool({
@@ -132,7 +139,8 @@ export const fileTools: OperatorTool[] = [
   operatorTool({
     ...inRepository,
     name: 'hermes_git_diff',
-    description: 'The unstaged changes below a folder, as a diff. Protected files are only counted. May take 60 s.',
+    description:
+      'What has changed below a folder since the last commit, staged and new files included. Protected files are only counted. May take 60 s.',
     input: {
       workdir: repository,
       pathspec: optionalText('Only this file, folder or git pattern.'),

@@ -1,13 +1,14 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, normalize } from 'node:path';
 import { BridgeError } from '../../../core/base/errors.js';
+import { realPath } from '../../../core/base/paths.js';
 import { clip } from '../../../core/base/text/code-points.js';
 import { type Held, withBeneath, withRoot } from '../../../core/os/files/beneath.js';
-import { replaceFile } from '../../../core/os/files/replace.js';
 import { MAX_TEXT_BYTES } from '../../../core/os/files/walk.js';
 import { whileEditingNow } from '../../../core/os/flock.js';
 import { boolean, type Fields, number, numberOrNull, string } from '../../declare/results.js';
 import type { Reach } from '../access.js';
+import { originalOf, replaceFile } from '../backups.js';
 import { type Change, fingerprint } from '../change.js';
 import type { Operator } from '../operator.js';
 import {
@@ -40,7 +41,7 @@ export async function readLines(
   operator: Operator,
   { path: asked, offset, limit }: Page,
 ): Promise<Fields<typeof linesFields>> {
-  const path = operator.access.forReading(asked);
+  const path = locateForReading(operator, asked);
   const text = await holding(dirname(path), async (folder) => readText(`${folder.path}/${basename(path)}`));
   const lines = operator.mask((text ?? missingFile(path)).replace(/^\uFEFF/, '')).match(/[^\n]*\n|[^\n]+/g) ?? [];
   let room = MAX_PAGE_CHARS;
@@ -63,6 +64,14 @@ export async function readLines(
   };
 }
 
+/** The bridge's home is closed, but a backup there can be read by whoever may read the file that it was made of. */
+function locateForReading({ bridge, access }: Operator, asked: string): string {
+  const original = originalOf(bridge.home, normalize(asked));
+  // A link that stands in the file's place today says nothing about the file that was there.
+  const isBackup = original !== undefined && access.forReading(original) === original;
+  return isBackup ? realPath(normalize(asked)) : access.forReading(asked);
+}
+
 /** Opens a checked real path without following links, so that a symlink swapped in since cannot redirect it. */
 export function holding<T>(path: string, use: (held: Held) => Promise<T>): Promise<T> {
   return withRoot('/', (root) => withBeneath(root, path.slice(1), use));
@@ -80,7 +89,7 @@ export function planWrite(operator: Operator, args: { path: string; content: str
     plan: { would_write: true, path, exists: before !== undefined, diff, ...fingerprint('content', args.content) },
     apply() {
       const dirs_created = !existsSync(dirname(path));
-      return { path, bytes_written: bytes, dirs_created, backup: save(path, before, args.content) };
+      return { path, bytes_written: bytes, dirs_created, backup: save(operator, path, before, args.content) };
     },
   };
 }
@@ -92,15 +101,15 @@ export function planPatch(operator: Operator, args: Patch & { path: string }, re
   const diff = diffOf(basename(path), before, text);
   return {
     plan: { would_patch: true, path, match_count, diff },
-    apply: () => ({ path, match_count, diff, files_modified: [path], backup: save(path, before, text) }),
+    apply: () => ({ path, match_count, diff, files_modified: [path], backup: save(operator, path, before, text) }),
   };
 }
 
-function save(path: string, before: string | undefined, text: string): string | null {
+function save(operator: Operator, path: string, before: string | undefined, text: string): string | null {
   // Create the folder first, since taking the lock would create it with private permissions.
   mkdirSync(dirname(path), { recursive: true });
   return whileEditingNow(path, () => {
     requireUnchanged(basename(path), before, readText(path));
-    return replaceFile(path, text, { mode: 0o644 });
+    return replaceFile(operator.bridge.home, path, text, 0o644);
   });
 }

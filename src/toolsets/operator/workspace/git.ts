@@ -1,15 +1,19 @@
 // Reads a repository under the path policy: git is first asked for names, and shows only the files that pass.
 
 import { lstatSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { attempt } from '../../../core/base/attempt.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { isWithin } from '../../../core/base/paths.js';
 import { clip } from '../../../core/base/text/code-points.js';
+import { patchOfNewFile, showName } from '../../../core/base/text/git-patch.js';
 import { MIB } from '../../../core/base/text/sizes.js';
+import { readFound } from '../../../core/os/files/walk.js';
 import { gitLaunch } from '../../../core/os/git.js';
 import { readingSettings } from '../../../core/os/git-reading.js';
 import { runProgram } from '../../../core/os/run.js';
 import type { Operator } from '../operator.js';
+import { holding } from './files.js';
 
 export type RepoStatus = { is_git_repo: boolean; clean: boolean | null; branch: string | null };
 
@@ -39,20 +43,62 @@ export async function gitStatus(operator: Operator, workdir: string): Promise<Gi
   return reply(operator, shown.map((entry) => `${entry}\n`).join(''), entries.length - shown.length, false);
 }
 
+/** The working files against the last commit, so staged changes count, followed by the files that git does not know. */
 export async function gitDiff(
   operator: Operator,
   args: { workdir: string; pathspec: string | null; stat: boolean },
 ): Promise<GitReply> {
   const { git, folder } = await openRepository(operator, args.workdir);
-  const diff = [...DIFF, '--ignore-submodules=dirty'];
-  const names = splitNames(await git(...diff, '--name-only', '-z', '--', args.pathspec || '.'));
-  const shown = names.filter((name) => {
+  const diff = [...DIFF, '--ignore-submodules=dirty', await lastCommit(git)];
+  const selection = ['-z', '--', args.pathspec || '.'];
+  const changed = splitNames(await git(...diff, '--name-only', ...selection));
+  const others = splitNames(await git('ls-files', '--others', '--exclude-standard', ...selection));
+  // Unlike the diff, this list follows a pathspec out of the folder.
+  const added = others.filter((name) => isWithin(folder, join(folder, name)));
+  const isHidden = (name: string): boolean => {
     const path = join(folder, name);
-    return !operator.access.hides(path, false) && (lstatSync(path, { throwIfNoEntry: false })?.nlink ?? 1) === 1;
+    const stats = attempt(() => lstatSync(path));
+    return operator.access.hides(path, name.endsWith('/')) || Boolean(stats?.isFile() && stats.nlink > 1);
+  };
+  const hidden = new Set([...changed, ...added].filter(isHidden));
+  const [tracked, untracked] = [changed.filter((name) => !hidden.has(name)), added.filter((name) => !hidden.has(name))];
+
+  const shown = tracked.slice(0, MAX_DIFF_FILES);
+  // A path also selects what lies below it, and a file may have become a folder.
+  const paths = shown.flatMap((name) => {
+    const below = [...hidden].filter((other) => other.startsWith(`${name}/`));
+    return [`:(literal)${name}`, ...below.map((other) => `:(exclude,literal)${other}`)];
   });
-  const literal = shown.slice(0, MAX_DIFF_FILES).map((name) => `:(literal)${name}`);
-  const text = shown.length > 0 ? await git(...diff, ...(args.stat ? ['--stat'] : []), '--', ...literal) : '';
-  return reply(operator, text ?? gitFailed(), names.length - shown.length, shown.length > MAX_DIFF_FILES);
+  let text =
+    shown.length > 0 ? ((await git(...diff, ...(args.stat ? ['--stat'] : []), '--', ...paths)) ?? gitFailed()) : '';
+  let count = shown.length;
+  for (const name of untracked) {
+    if (count >= MAX_DIFF_FILES || text.length > MAX_OUTPUT_CHARS) break;
+    const content = await readNew(operator, join(folder, name));
+    text += args.stat ? statOfNewFile(name, content) : patchOfNewFile(name, content);
+    count++;
+  }
+  return reply(operator, text, hidden.size, count < tracked.length + untracked.length);
+}
+
+/** Before the first commit, the empty tree stands in for it. */
+async function lastCommit(git: Git): Promise<string> {
+  const id =
+    (await git('rev-parse', '--quiet', '--verify', 'HEAD')) ?? (await git('hash-object', '-t', 'tree', '--stdin'));
+  return id?.trim() ?? gitFailed();
+}
+
+/** It is masked here, since a patch's plus signs would hide a secret of several lines from the mask. */
+async function readNew(operator: Operator, path: string): Promise<string | undefined> {
+  const name = basename(path);
+  const read = holding(dirname(path), async (folder) => readFound({ relative: name, path: `${folder.path}/${name}` }));
+  const bytes = await read.catch(() => undefined);
+  return bytes && operator.mask(bytes.toString());
+}
+
+function statOfNewFile(name: string, text: string | undefined): string {
+  const lines = text === undefined || text.includes('\0') ? '' : `${text.match(/[^\n]*\n|[^\n]+/g)?.length ?? 0} `;
+  return ` ${showName(name)} | ${lines}(new)\n`;
 }
 
 export async function repoStatus(git: Git): Promise<RepoStatus> {

@@ -29,7 +29,9 @@ const broker = lazySection(() => ({
   key_file: path().optional().describe('The keys that encrypt the ledger. Default: `state/gateway/broker.keys`.'),
   a2a_url: a2aUrl.optional().describe("Reaches Hermes through A2A at this address. Default: Hermes's Runs API."),
   concurrency: integer(1, 32).default(4).describe('Operations that Hermes works on at once.'),
-  flow_limit: integer(1, 10_000).default(5).describe('Operations of one conversation that start within the window. Further ones wait.'),
+  flow_limit: integer(1, 10_000)
+    .default(5)
+    .describe('Operations of one conversation that start within the window. Further ones wait.'),
   flow_window_seconds: integer(1, 3600).default(60).describe('The rolling window of `flow_limit`.'),
   max_unfinished: integer(1, 1000).default(100).describe('Unfinished operations of one device.'),
   artifact_quota_bytes: integer(1024, 1024 * MIB)
