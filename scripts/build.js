@@ -3,12 +3,13 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Plugin } from '@oclif/core';
 import { bundle } from './bundle.js';
+import { bundleCard } from './card.js';
 import { formatNotices } from './notices.js';
 import { root } from './project.js';
 import { checkoutOrigin, stamp } from './stamp.js';
 
 rmSync(join(root, 'dist'), { recursive: true, force: true });
-const modules = await bundle();
+const modules = [...(await bundle()), ...(await bundleCard())];
 writeFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), formatNotices(modules));
 
 const plugin = new Plugin({ root, type: 'core', ignoreManifest: true, errorOnManifestCreate: true });

@@ -14,6 +14,7 @@ const FOLDERS = `
   commands/release/trust commands/tunnel commands/worker commands/workspace
   cli
   reference
+  card
   mcp/http mcp mcp/oauth
   owner/setup/install owner/doctor owner/legacy owner/page owner/jobs owner/inbox owner/auth
   owner/setup/clients owner/setup/tunnel owner/setup

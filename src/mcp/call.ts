@@ -6,7 +6,7 @@ import { BridgeError, debugError, type Layer, toBridgeError } from '../core/base
 import { clip } from '../core/base/text/code-points.js';
 import type { JsonObject } from '../core/base/text/json.js';
 import { type Image, imagesOf } from '../toolsets/declare/image.js';
-import type { Tool } from '../toolsets/declare/tool.js';
+import type { Call, Tool } from '../toolsets/declare/tool.js';
 import { unknownArgumentWarning, withoutBlanks } from './given.js';
 
 export type Session = {
@@ -16,6 +16,7 @@ export type Session = {
   meta?: JsonObject;
   maxWaitSeconds?: number;
   signal?: AbortSignal;
+  progress?: Call['progress'];
 };
 
 export type ToolReply = {
@@ -58,7 +59,7 @@ export async function replyToCall(name: string, args: unknown, session: Session)
 
 /** Checks the arguments and runs the tool. CLI commands that wrap a tool call this directly. */
 export async function runTool(tool: Tool, args: unknown, session: Session): Promise<JsonObject> {
-  const { bridge, tools, caller, meta = {}, maxWaitSeconds = Number.POSITIVE_INFINITY, signal } = session;
+  const { bridge, tools, caller, meta = {}, maxWaitSeconds = Number.POSITIVE_INFINITY, signal, progress } = session;
   const parsed = tool.input.safeParse(withoutBlanks(tool.input, args));
   if (!parsed.success) {
     const problems = new Set(
@@ -73,6 +74,7 @@ export async function runTool(tool: Tool, args: unknown, session: Session): Prom
     tools,
     caller,
     meta,
+    progress,
     wait: (seconds) => ({ until: began + Math.min(seconds, maxWaitSeconds) * 1000, signal }),
   });
   return result as JsonObject;

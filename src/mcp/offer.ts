@@ -3,8 +3,8 @@ import type { Bridge } from '../core/base/bridge/bridge.js';
 import { clip } from '../core/base/text/code-points.js';
 import type { JsonObject } from '../core/base/text/json.js';
 import { readBuildStamp } from '../release/provenance.js';
-import { toWireTool } from '../toolsets/declare/contract.js';
-import type { Tool } from '../toolsets/declare/tool.js';
+import { toWireTool, type WireTool } from '../toolsets/declare/contract.js';
+import type { Call, Tool } from '../toolsets/declare/tool.js';
 import { replyToCall, type ToolReply } from './call.js';
 
 /** What a connection offers its client, whatever the MCP version or transport. */
@@ -14,12 +14,17 @@ export type Offer = {
   /** The name under which a remote client signed in. Default: the one that the client gives. */
   caller?: string;
   /** Added to each listed tool. */
-  toolFields?: JsonObject;
+  toolFields?: JsonObject & Pick<WireTool, '_meta'>;
   maxWaitSeconds?: number;
   onCall?(): void;
 };
 
 export type CallParams = { name: string; arguments?: unknown; _meta?: JsonObject };
+
+type Progress = { progressToken: string | number; progress: number; message: string };
+
+/** Sends a notification that belongs to the request being answered. */
+export type Notify = (notification: { method: 'notifications/progress'; params: Progress }) => Promise<void>;
 
 const SERVER_NAME = 'Hermes Local Bridge';
 
@@ -54,12 +59,14 @@ export function serverInfo(): { name: string; version: string } {
 
 type ListedTool = { name: string; inputSchema: { type: 'object' } };
 
-const lists = new WeakMap<Tool[], JsonObject[]>();
+const lists = new WeakMap<Tool[], WireTool[]>();
 
 export function listTools({ tools, toolFields }: Offer): { tools: ListedTool[] } {
   const list = lists.get(tools) ?? tools.map(toWireTool);
   lists.set(tools, list);
-  return { tools: list.map((tool) => ({ ...tool, ...toolFields }) as ListedTool) };
+  const withFields = (tool: WireTool): JsonObject =>
+    toolFields ? { ...tool, ...toolFields, _meta: { ...tool._meta, ...toolFields._meta } } : tool;
+  return { tools: list.map(withFields) as ListedTool[] };
 }
 
 export function callTool(
@@ -67,8 +74,20 @@ export function callTool(
   params: CallParams,
   clientName: string | undefined,
   signal: AbortSignal,
+  notify?: Notify,
 ): Promise<ToolReply> {
   const caller = clip(offer.caller ?? clientName ?? 'unnamed client', 64);
   offer.onCall?.();
-  return replyToCall(params.name, params.arguments, { ...offer, caller, meta: params._meta, signal });
+  const progress = notify && progressSender(params._meta?.progressToken, notify);
+  return replyToCall(params.name, params.arguments, { ...offer, caller, meta: params._meta, signal, progress });
+}
+
+/** MCP wants a number that grows. Nobody knows how many steps a job will take, so there is no total. */
+function progressSender(progressToken: unknown, notify: Notify): Call['progress'] {
+  if (typeof progressToken !== 'string' && typeof progressToken !== 'number') return undefined;
+  let sent = 0;
+  return (message) => {
+    // It fails only if the client has gone, which ends the wait anyway.
+    notify({ method: 'notifications/progress', params: { progressToken, progress: ++sent, message } }).catch(() => {});
+  };
 }

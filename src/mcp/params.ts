@@ -3,6 +3,7 @@ import {
   CallToolRequestSchema,
   InitializeRequestSchema,
   PaginatedRequestSchema,
+  ReadResourceRequestSchema,
   RequestSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import type * as z from 'zod';
@@ -18,6 +19,7 @@ const SCHEMAS = new Map<string, z.ZodType>([
   ['tools/list', PaginatedRequestSchema],
   ['prompts/list', PaginatedRequestSchema],
   ['resources/list', PaginatedRequestSchema],
+  ['resources/read', ReadResourceRequestSchema],
   ['resources/templates/list', PaginatedRequestSchema],
 ]);
 

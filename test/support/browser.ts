@@ -122,7 +122,7 @@ class Tab {
 }
 
 /** Runs in the page. */
-async function seriousFindings(runOnly) {
+export async function seriousFindings(runOnly) {
   const { violations } = await window.axe.run({ runOnly, preload: false, resultTypes: ['violations'] });
   return violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')

@@ -21,6 +21,8 @@ export type Submission = { caller: string; requestId: string | null };
 export type Plan<Kind extends Job> = Omit<NewJob<Kind>, keyof Submission | 'agent' | 'fingerprint'> & {
   /** Throws if the job would pass a limit. It runs under the write lock, so two callers cannot take the same place. */
   checkRoom: () => void;
+  /** Writes the files that the job needs. It runs last under the write lock, and no job is stored if it throws. */
+  storeFiles?: () => void;
   auditDetails: Record<string, string | boolean | null>;
 };
 
@@ -51,7 +53,7 @@ export async function submitJob<Input extends Submission, Kind extends Job>(
   if (retry) return retry;
 
   requireSupportedSystem();
-  const { checkRoom, auditDetails, ...plan } = await intake.plan(bridge, input);
+  const { checkRoom, storeFiles, auditDetails, ...plan } = await intake.plan(bridge, input);
   const inputFingerprint = fingerprintOf(input);
   const fingerprint = intake.oldFingerprints?.(bridge, input, { ...BLANK_JOB, ...plan })[0] ?? inputFingerprint;
   const newJob = { ...plan, agent: intake.agent, caller, requestId, fingerprint, inputFingerprint } as NewJob<Kind>;
@@ -63,7 +65,9 @@ export async function submitJob<Input extends Submission, Kind extends Job>(
     if (raced) return raced;
     if (plan.sessionId && !plan.approvalTtlSeconds) checkSessionIdle(bridge, intake.agent, plan.sessionId);
     checkRoom();
-    return { job: storeJob(bridge, newJob), replayed: false };
+    const stored = storeJob(bridge, newJob);
+    storeFiles?.();
+    return { job: stored, replayed: false };
   });
   if (!replayed) {
     const details = { ...auditDetails, request_id: requestId, prompt_chars: countChars(plan.prompt) };

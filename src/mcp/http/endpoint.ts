@@ -12,8 +12,9 @@ import {
 import type { Context } from 'hono';
 import type { SignedIn } from '../../owner/auth/gate.js';
 import { type Protocol, refusal, sortMessage } from '../messages.js';
-import { callTool, type Offer } from '../offer.js';
+import { callTool, type Notify, type Offer } from '../offer.js';
 import { createServer } from '../server.js';
+import { respond } from './reply.js';
 
 export type McpEnv = SignedIn & { Bindings: HttpBindings };
 
@@ -35,10 +36,7 @@ export async function answerPost(c: Context<McpEnv>, offer: Offer, protocol: Pro
     const problem = `Without a version in _meta, MCP-Protocol-Version must be one of ${SUPPORTED_PROTOCOL_VERSIONS.join(', ')}.`;
     return c.json(refusal(message.id, ErrorCode.InvalidRequest, problem), 400);
   }
-  const reply = JSON.stringify(await answer(c, offer, message));
-  return takesOnlyEvents(c.req.header('accept') ?? '')
-    ? c.body(`event: message\ndata: ${reply}\n\n`, 200, { 'content-type': 'text/event-stream' })
-    : c.body(reply, 200, { 'content-type': 'application/json' });
+  return respond(c, (notify) => answer(c, offer, message, notify));
 }
 
 /** Reads from Node's stream, which is faster than Hono's Request. `limitBody` has already read a chunked body. */
@@ -47,12 +45,21 @@ function readBody({ req, env: { incoming } }: Context<McpEnv>): Promise<string> 
 }
 
 /** Tool calls, the bulk of the traffic, skip the SDK server. Hanging up ends a client's wait, but not its job. */
-async function answer({ env: { outgoing } }: Context<McpEnv>, offer: Offer, request: JSONRPCRequest): Promise<object> {
+async function answer(
+  { env: { outgoing } }: Context<McpEnv>,
+  offer: Offer,
+  request: JSONRPCRequest,
+  notify?: Notify,
+): Promise<object> {
   const { data: call } = CallToolRequestSchema.safeParse(request);
   if (!call || call.params.task) return askServer(offer, request);
   const hangUp = new AbortController();
   outgoing.once('close', () => outgoing.writableFinished || hangUp.abort());
-  return { jsonrpc: '2.0', id: request.id, result: await callTool(offer, call.params, undefined, hangUp.signal) };
+  return {
+    jsonrpc: '2.0',
+    id: request.id,
+    result: await callTool(offer, call.params, undefined, hangUp.signal, notify),
+  };
 }
 
 /** Each request gets a new SDK server, since different requests may carry the same id. */
@@ -65,8 +72,4 @@ function askServer(offer: Offer, request: JSONRPCRequest): Promise<object> {
     };
     createServer(offer).connect(transport).catch(reject);
   });
-}
-
-function takesOnlyEvents(accept: string): boolean {
-  return accept.includes('text/event-stream') && !/application\/json|\*\/\*/.test(accept);
 }

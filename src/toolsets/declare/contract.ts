@@ -10,6 +10,7 @@ export type WireTool = {
   inputSchema: JsonObject;
   outputSchema: JsonObject;
   annotations: Annotations;
+  _meta?: JsonObject;
 };
 
 type Argument = { type?: string | string[]; anyOf?: Argument[]; default?: unknown };
@@ -17,8 +18,9 @@ type Argument = { type?: string | string[]; anyOf?: Argument[]; default?: unknow
 /** Allows any object, since failures must fit it too. manifests/tool-results.json has the real fields. */
 const ANY_RESULT = { type: 'object', additionalProperties: true };
 
-export function toWireTool({ name, description, input, annotations }: Tool): WireTool {
-  return { name, description, inputSchema: toInputSchema(input), outputSchema: ANY_RESULT, annotations };
+export function toWireTool({ name, description, input, annotations, card }: Tool): WireTool {
+  const shown = card && { _meta: { ui: { resourceUri: card.uri } } };
+  return { name, description, inputSchema: toInputSchema(input), outputSchema: ANY_RESULT, annotations, ...shown };
 }
 
 /** Some clients refuse a list of types, so an optional argument does not list null. The server still takes it. */

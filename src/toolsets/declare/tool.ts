@@ -32,7 +32,12 @@ export type Call = {
   meta: JsonObject;
   /** A wait that ends `seconds` after the call began, or sooner if the server caps waits or the client gives up. */
   wait(seconds: number): Wait;
+  /** Tells the client how the call is getting on. Absent unless the client asked for that and can be sent it. */
+  progress?(message: string): void;
 };
+
+/** A page that a client with MCP Apps shows beside a tool's result. */
+export type Card = { uri: string; name: string; description: string; readHtml(): Promise<string> };
 
 /** One MCP tool. Every transport, the manifests and the tool reference are built from these values. */
 export type Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> = {
@@ -44,6 +49,7 @@ export type Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodTy
   /** Built lazily, since only the reference and the tests need the schema. */
   output: () => Output;
   handler(args: z.output<Input>, call: Call): z.input<Output> | Promise<z.input<Output>>;
+  card?: Card;
   /** Whether the settings enable the tool. If omitted, the tool is always listed. */
   listed?(config: Config): boolean;
   /** Formats the reply's text. Default: the result as JSON. */

@@ -37,7 +37,7 @@ it('lists nine tools, those of its manifest, in at most 8,000 bytes', async () =
     Object.fromEntries(tools.map((tool) => [tool.name, Object.keys(tool.inputSchema.properties).join(' ')])),
   ).toEqual({
     job_options: '',
-    job_start: 'agent prompt workspace mode title model effort request_id follow_up wait_seconds',
+    job_start: 'agent prompt attachments workspace mode title model effort request_id follow_up wait_seconds',
     job_get: 'job_id view offset wait_seconds',
     job_cancel: 'job_id',
     job_list: '',

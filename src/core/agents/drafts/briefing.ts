@@ -1,3 +1,4 @@
+import { ATTACHMENTS_TARGET } from './files.js';
 import type { DraftJob } from './job.js';
 
 const FATE_OF_CHANGES = {
@@ -6,8 +7,22 @@ const FATE_OF_CHANGES = {
     "The owner reviews your changes as a diff. Commits arrive only as changed files, and ignored files don't arrive.",
 };
 
-/** Tells the agent what it cannot see for itself. A follow-up has been told, unless its copy is a new one. */
-export function briefingFor({ spec }: DraftJob): string {
+/** Tells the agent what it cannot see for itself. */
+export function briefingFor(job: DraftJob): string {
+  return describeAttachments(job) + describeSandbox(job);
+}
+
+function describeAttachments({ spec: { attachments = [] } }: DraftJob): string {
+  if (attachments.length === 0) return '';
+  const lines = [
+    'These files came with this message. They are read-only, and lie outside the workspace:',
+    ...attachments.map((path) => `${ATTACHMENTS_TARGET}/${path}`),
+  ];
+  return `\n\n<attachments>\n${lines.join('\n')}\n</attachments>\n`;
+}
+
+/** A follow-up has been told, unless its copy is a new one. */
+function describeSandbox({ spec }: DraftJob): string {
   if (spec.session !== null && !spec.freshCopy) return '';
   const lines = [
     `You work in a sandbox, in a ${spec.session === null ? 'private' : 'fresh'} copy of the workspace without its secret files.`,

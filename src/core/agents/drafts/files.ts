@@ -13,12 +13,20 @@ export function sandboxFolder(home: Home, draft: string): string {
   return join(realPath(home.state), SANDBOXES, draft);
 }
 
-/** Frees all but the private home, so that a follow-up has the conversation and a fresh copy. */
+/** Where a job sees `attachmentsFolder`, read-only. */
+export const ATTACHMENTS_TARGET = '/run/attachments';
+
+export function attachmentsFolder(sandboxFolder: string): string {
+  return join(sandboxFolder, 'attachments');
+}
+
+/** Frees all but the private home and the attachments, so that a follow-up has the conversation and a fresh copy. */
 export async function keepOnlyConversation(home: Home, draft: string): Promise<void> {
   await discardCopy(home, draft);
   const folder = sandboxFolder(home, draft);
   const paths = existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
-  await Promise.all(paths.filter((path) => path !== homeFolder({ folder })).map(removeSandboxFolder));
+  const kept = [homeFolder({ folder }), attachmentsFolder(folder)];
+  await Promise.all(paths.filter((path) => !kept.includes(path)).map(removeSandboxFolder));
 }
 
 /** Frees all of a draft's disk but its jobs' records. Call it only while none of its jobs is live. It can be repeated. */

@@ -30,6 +30,8 @@ export type DraftSpec = ChildSpec &
     session: string | null;
     /** The workspace as the caller spelt it, which is what a context remembers. */
     askedWorkspace: string;
+    /** The files that came with this job's prompt, by their paths in the draft's folder of attachments. */
+    attachments?: string[];
     protection: Protection;
     /** As they were at submission. The proxy asks the config again. */
     allowedHosts: string[];

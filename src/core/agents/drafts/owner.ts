@@ -16,6 +16,7 @@ function describe({ id, sessionId, spec }: DraftJob): Record<string, string | nu
     reasoning_effort: spec.plan.effort,
     draft: sessionId === id ? null : sessionId,
     follows: spec.follows,
+    attachments: spec.attachments?.join(', ') || null,
     hosts_at_start: spec.allowedHosts.join(', ') || null,
     shared: spec.sharedPaths.join(', ') || null,
     variables: spec.sharedVariables.map((entry) => entry.split('=', 1)[0]).join(', ') || null,

@@ -9,6 +9,7 @@ import { probeSandbox } from '../../os/sandbox/probe.js';
 import type { Support } from '../../os/sandbox/sandbox.js';
 import { protectionOf } from '../../workspace/owner-protection.js';
 import { draftAgentNamed } from './agents.js';
+import { parseAttachments, type SentAttachment, storeAttachments } from './attachments.js';
 import { sandboxFolder } from './files.js';
 import { DRAFT, type DraftJob, type DraftMode } from './job.js';
 import { checkProtectionFits, type DraftRequest, permitByCodexPolicy, permitDraft } from './policy.js';
@@ -29,6 +30,7 @@ export type DraftSubmission = Submission & {
   effort: string | null;
   /** The id of any job of the draft to continue. */
   followUp: string | null;
+  attachments?: SentAttachment[] | null;
   contextId?: string | null;
   /** For Codex's own tools: Codex's policy decides, and the owner need not have chosen an agent. */
   codexPolicy?: true;
@@ -52,6 +54,8 @@ async function plan(bridge: Bridge, submission: DraftSubmission): Promise<Plan<D
   const { agent, workspace, askedWorkspace, maxRuntimeSeconds } = permit;
   const { mode, title, model, effort } = request;
   if (last) checkSameDraft(last, { agent, workspace, mode });
+  const turn = earlier.length + 1;
+  const attachments = parseAttachments(submission.attachments ?? [], turn);
 
   const { config } = bridge;
   const protection = protectionOf(bridge, last?.spec.protection);
@@ -89,6 +93,7 @@ async function plan(bridge: Bridge, submission: DraftSubmission): Promise<Plan<D
       // A job that failed early may not have got as far as the conversation.
       session: earlier.find(({ report }) => report.session)?.report.session ?? null,
       freshCopy: !earlier.some(({ spec, started }) => spec.mode === 'draft' && started !== null),
+      attachments: attachments.map(({ path }) => path),
       protection,
       sandboxFolder: sandboxFolder(bridge.home, draft),
       allowedHosts: extras.hosts,
@@ -102,6 +107,7 @@ async function plan(bridge: Bridge, submission: DraftSubmission): Promise<Plan<D
       if (last) checkStillLast(bridge, last);
       checkRoom(bridge);
     },
+    storeFiles: () => storeAttachments(sandboxFolder(bridge.home, draft), turn, attachments),
     auditDetails: { agent, workspace, mode, draft, model: agentPlan.model, reasoning_effort: agentPlan.effort },
   };
 }

@@ -17,6 +17,7 @@ import type { Protection } from '../../workspace/protection.js';
 import { resolveWorkspace } from '../../workspace/workspace.js';
 import type { DraftRunner } from '../draft-agent.js';
 import { prepareTurn } from '../draft-home.js';
+import { ATTACHMENTS_TARGET, attachmentsFolder } from './files.js';
 import type { DraftJob } from './job.js';
 import { portsOf, RELAY } from './services.js';
 import { secretsInAgentShares, secretsOnPath } from './strays.js';
@@ -73,6 +74,7 @@ export async function prepareLaunch(home: Home, job: DraftJob, runner: DraftRunn
     mounts: [
       ...copy.mounts,
       ...toolchains.mounts,
+      share(attachmentsFolder(place.folder), ATTACHMENTS_TARGET),
       ...atOwnPath.map((path) => share(path, path)),
       ...shares.map(({ source, inHome }) => share(source, join(place.home, inHome))),
     ],

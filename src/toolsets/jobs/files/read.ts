@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { BridgeError } from '../../../core/base/errors.js';
+import { imageFormatOf } from '../../../core/base/images.js';
 import { MIB } from '../../../core/base/text/sizes.js';
 import { type Held, refuseHardLinks } from '../../../core/os/files/beneath.js';
 import { withImage } from '../../declare/image.js';
@@ -15,13 +16,6 @@ const SNIFFED_BYTES = 8000;
 /** As base64 this stays under the 5 MB that models' APIs take. */
 const MAX_IMAGE_BYTES = 3 * MIB;
 
-/** The formats that models take, by the hex of their first bytes. */
-const IMAGES = {
-  'image/png': /^89504e470d0a1a0a/,
-  'image/jpeg': /^ffd8ff/,
-  'image/gif': /^474946383[79]61/,
-  'image/webp': /^52494646.{8}57454250/,
-};
 const UTF_16: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
 export function readFile(place: Place, asked: Range & { path: string }): Promise<Reading> {
@@ -30,10 +24,9 @@ export function readFile(place: Place, asked: Range & { path: string }): Promise
   }
   return withVisible(place, pathIn(place, asked.path), async (file) => {
     const head = await readStart(file, SNIFFED_BYTES);
-    const signature = head.toString('hex', 0, 12);
-    const [imageType] = Object.entries(IMAGES).find(([, pattern]) => pattern.test(signature)) ?? [];
-    if (imageType) return readImage(file, imageType);
-    const encoding = UTF_16[signature.slice(0, 4)];
+    const image = imageFormatOf(head);
+    if (image) return readImage(file, image.type);
+    const encoding = UTF_16[head.toString('hex', 0, 2)];
     if (!encoding && head.includes(0)) {
       const message = 'The file is neither text nor a PNG, JPEG, GIF or WebP image.';
       throw new BridgeError('invalid_argument', message, 'Start a job with mode "read" to inspect it.');

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import type { DraftJob } from '../../../core/agents/drafts/job.js';
 import { titleOf } from '../../../core/agents/drafts/title.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
+import { jobLink } from '../../../core/base/config/owner-link.js';
 import { clip } from '../../../core/base/text/code-points.js';
 import { fateOf } from '../../../core/jobs/fate.js';
 import { isLive } from '../../../core/jobs/job.js';
@@ -13,6 +14,7 @@ import { boolean, type Fields, number, string, warnings } from '../../declare/re
 import { answerView, noteFor } from '../../default/tools/answer.js';
 import { changes as recordedChanges } from '../../default/tools/changes-view.js';
 import { draftAdvice, draftFields, draftView, fateState } from '../../default/tools/draft-view.js';
+import { readLastSteps } from '../progress.js';
 
 const PATH_CHARS = 200;
 const LISTED = 50;
@@ -35,23 +37,32 @@ export const summaryFields = {
   ...identityFields,
   model: string.optional(),
   cause: string.optional(),
+  /** The newest steps of a job that has not ended. */
+  steps: z.array(string).optional(),
   answer: string.optional(),
   answer_truncated: boolean.optional(),
   changes: changes.optional(),
   ...draftFields,
+  /** The job on the owner's page. */
+  page_url: string.optional(),
   warnings: warnings.optional(),
   note: string.optional(),
   next: string.optional(),
 };
 
+export type Summary = Fields<typeof summaryFields>;
+
 export function rowView(bridge: Bridge, job: DraftJob): Fields<typeof rowFields> {
   return { ...identityOf(bridge, job), created: Math.floor(job.created), draft: fateOf(bridge, job)?.state };
 }
 
-export function summaryView(bridge: Bridge, job: DraftJob): Fields<typeof summaryFields> {
+export async function summaryView(bridge: Bridge, job: DraftJob): Promise<Summary> {
   const facts = { ...identityOf(bridge, job), model: job.spec.plan.model ?? undefined, cause: job.outcome?.cause };
-  const draft = draftView(bridge, job);
-  if (isLive(job)) return { ...facts, ...draft, next: nextStep(bridge, job) };
+  const draft = { ...draftView(bridge, job), page_url: jobLink(bridge.config.ui, job.id) };
+  if (isLive(job)) {
+    const steps = await readLastSteps(bridge, job);
+    return { ...facts, ...draft, ...(steps.length > 0 && { steps, note: noteFor(job) }), next: nextStep(bridge, job) };
+  }
 
   const { answer, answer_truncated } = answerView(bridge, job);
   const failure = job.report.recording?.failure;
