@@ -32,7 +32,7 @@ const FOLDERS = `
   toolsets/declare
   release/build release/check release/upgrade release/verify release/source release/trust release/pgp release/archive
   release/git release
-  core/agents/drafts
+  core/agents/drafts core/agents/acp core/agents/acp/client
   core/agents/codex/draft core/agents/codex core/agents/hermes/draft core/agents/hermes core/agents/opencode/draft
   core/agents/opencode core/agents/claude core/agents
   core/jobs/child core/jobs core/jobs/relay

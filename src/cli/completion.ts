@@ -2,6 +2,8 @@
 import type { Command } from '@oclif/core';
 import { shellQuote } from '../core/base/text/terminal.js';
 import { LAUNCHER } from '../core/os/launch-line.js';
+import { DRAFT_AGENT_NAMES } from '../owner/setup/agents.js';
+import { AGENTS } from '../toolsets/agents.js';
 
 export const SHELLS = ['bash', 'zsh', 'fish'] as const;
 
@@ -46,11 +48,13 @@ export function completions(commands: Described[], line: string): string[] {
 }
 
 function offers({ args, flags }: Described, words: string[], partial: string): readonly string[] {
-  const optionAt = (index: number): { options?: readonly string[] } | undefined => {
+  const optionAt = (index: number): { options?: readonly string[]; helpValue?: unknown } | undefined => {
     const flag = words[index]?.startsWith('--') ? flags[words[index].slice(2)] : undefined;
     return flag?.type === 'option' ? flag : undefined;
   };
   const awaitingValue = optionAt(words.length - 1);
+  // The owner may define further agents, so no flag or argument can list them as its only options.
+  if (awaitingValue?.helpValue === 'AGENT') return Object.keys(AGENTS);
   if (awaitingValue) return awaitingValue.options ?? [];
   if (partial.startsWith('-')) {
     const shown = Object.values(flags).filter(({ hidden }) => !hidden);
@@ -59,7 +63,8 @@ function offers({ args, flags }: Described, words: string[], partial: string): r
   }
   const given = words.filter((word, index) => !word.startsWith('-') && !optionAt(index - 1));
   const declared = Object.values(args);
-  return (declared[given.length] ?? declared.find(({ multiple }) => multiple))?.options ?? [];
+  const next = declared[given.length] ?? declared.find(({ multiple }) => multiple);
+  return next?.name === 'agents' ? DRAFT_AGENT_NAMES : (next?.options ?? []);
 }
 
 function startsWith(words: string[], start: string[]): boolean {

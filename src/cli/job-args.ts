@@ -1,4 +1,6 @@
 import { Flags } from '@oclif/core';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import { checkAgentNames } from '../owner/setup/agents.js';
 import { AGENTS } from '../toolsets/agents.js';
 import { requiredArg } from './flags.js';
 
@@ -8,8 +10,9 @@ export const JOB_ARGS = {
 
 export const RUN_ARGS = { run: requiredArg("The run's id, or a unique start of it.") };
 
-export const agentFlag = Flags.string({
-  options: Object.keys(AGENTS),
-  helpValue: 'NAME',
-  summary: 'Only the jobs of this agent.',
-});
+export const agentFlag = Flags.string({ helpValue: 'AGENT', summary: 'Only the jobs of this agent.' });
+
+/** The owner may have defined further agents, so the flag itself cannot list them. */
+export function checkAgentFlag(bridge: Bridge, agent: string | undefined): void {
+  if (agent !== undefined) checkAgentNames(bridge, [agent], Object.keys(AGENTS));
+}

@@ -1,4 +1,5 @@
 // The one registration of agents: every kind of job, by the name in its `agent` column.
+import { presetAgents } from '../core/agents/acp/agents.js';
 import type { Agent, AgentProgram } from '../core/agents/agent.js';
 import { claude } from '../core/agents/claude/agent.js';
 import { codex } from '../core/agents/codex/agent.js';
@@ -19,6 +20,7 @@ export const AGENTS: Record<string, Agent> = {
   codex: { ...codex, draft: codexDraft },
   opencode: { ...opencode, draft: opencodeDraft },
   claude,
+  ...presetAgents,
   draft,
   ask: { supervisor: () => import('./ask/driver.js'), owner: () => import('./ask/owner.js') },
   worker: { supervisor: () => import('./worker/batch/driver.js'), owner: () => import('./worker/batch/owner.js') },

@@ -56,5 +56,5 @@ it('gives a flag the same type and letter wherever it appears', () => {
 it('refuses an agent that does not exist, and names those that do', async () => {
   const { exitCode, stderr } = await runCli(['jobs', 'list', '--agent', 'codx']);
   expect(exitCode).toBe(2);
-  expect(stderr).toContain('hermes, codex, opencode');
+  expect(stderr).toMatch(/codex, .*hermes, opencode/);
 });

@@ -5,8 +5,10 @@ import { dirname, join } from 'node:path';
 import { writeHome } from './bridge.js';
 import { CLAUDE, writeClaudeConfig } from './claude.js';
 import { CODEX, writeCodexConfig } from './codex.js';
+import { GEMINI, writeGeminiConfig } from './gemini.js';
 import { HERMES, writeHermesConfig } from './hermes.js';
 import { OPENCODE, writeOpenCodeConfig } from './opencode.js';
+import { installQwen, writeQwenConfig } from './qwen.js';
 
 /** For `describeNeeding`. */
 export const DRAFT_NEEDS = { bwrap: 'bubblewrap', git: 'git' };
@@ -22,6 +24,8 @@ export function writeDraftHome(folder, modelUrl, options = {}) {
     ...writeCodexConfig(folder, modelUrl, { retries }),
     ...(agents.includes('opencode') && writeOpenCodeConfig(folder, modelUrl, { major })),
     ...(agents.includes('claude') && writeClaudeConfig(folder, modelUrl, { retries })),
+    ...(agents.includes('gemini') && writeGeminiConfig(folder, modelUrl)),
+    ...(agents.includes('qwen') && writeQwenConfig(folder, modelUrl)),
     ...(agents.includes('hermes') && writeHermesConfig(folder, modelUrl)),
   };
   const workspace = join(env.HOME, 'shop');
@@ -40,7 +44,11 @@ export function writeDraftHome(folder, modelUrl, options = {}) {
     claude: { binary: CLAUDE },
     worker: { hermes_binary: HERMES },
     hands: { enabled: true, workspaces: [{ name: 'shop', path: workspace }] },
-    jobs: { agents, ...jobs },
+    jobs: {
+      agents,
+      programs: { gemini: GEMINI, qwen: agents.includes('qwen') ? installQwen(folder) : undefined },
+      ...jobs,
+    },
     ...config,
   };
   /** Rewrites the config, with `changes` in its `jobs` section. */

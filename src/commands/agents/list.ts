@@ -6,10 +6,12 @@ export default class AgentsList extends AgentsCommand {
   static override description = 'No model is called, so a key that the provider would refuse counts as ready.';
   static override examples = ['bridge agents list', 'bridge agents list hermes'];
 
-  static override args = { names: Args.string({ ...agentNames, description: 'Default: those that you have chosen.' }) };
+  static override args = {
+    agents: Args.string({ ...agentNames, description: 'Default: those that you have chosen.' }),
+  };
 
   async run(): Promise<AgentList> {
     const { bridge, args } = await this.open(AgentsList);
-    return this.showAgents(bridge, args.names?.length ? args.names : undefined);
+    return this.showAgents(bridge, args.agents?.length ? args.agents : undefined);
   }
 }

@@ -1,6 +1,6 @@
 import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../../cli/command.js';
-import { agentFlag } from '../../cli/job-args.js';
+import { agentFlag, checkAgentFlag } from '../../cli/job-args.js';
 import { formatJobList } from '../../cli/job-text.js';
 import { JOB_STATES, listJobs } from '../../owner/jobs/jobs.js';
 
@@ -23,6 +23,7 @@ export default class JobsList extends BridgeCommand {
   async run(): Promise<object> {
     const { bridge, flags } = await this.open(JobsList);
     const { limit, agent, state } = flags;
+    checkAgentFlag(bridge, agent);
     const jobs = listJobs(bridge, { limit, agent, state });
     this.show(formatJobList(jobs));
     return { jobs };

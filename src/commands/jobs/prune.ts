@@ -2,7 +2,7 @@ import { Flags } from '@oclif/core';
 import { confirm } from '../../cli/ask.js';
 import { BridgeCommand } from '../../cli/command.js';
 import { consentFlags } from '../../cli/flags.js';
-import { agentFlag } from '../../cli/job-args.js';
+import { agentFlag, checkAgentFlag } from '../../cli/job-args.js';
 import { MAX_RETENTION_DAYS } from '../../core/base/config/sections/retention.js';
 import { formatCount } from '../../core/base/text/units.js';
 import { shortId } from '../../owner/jobs/ids.js';
@@ -27,6 +27,7 @@ export default class JobsPrune extends BridgeCommand {
 
   async run(): Promise<object> {
     const { bridge, flags } = await this.open(JobsPrune);
+    checkAgentFlag(bridge, flags.agent);
     const days = flags['older-than'] ?? bridge.config.retention.days ?? DEFAULT_DAYS;
     const plan = planPrune(bridge, days, flags.agent);
     this.show(formatPlan(plan, days));

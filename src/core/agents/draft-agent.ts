@@ -30,6 +30,8 @@ export type DraftPlan = {
   installation: string[];
   /** The owner's instructions and skills. */
   shares: Share[];
+  /** What else the owner has shared with this agent, each at its own path. */
+  sharedPaths?: string[];
 };
 
 /** The half for submission. Each method throws a `BridgeError` that says why the agent is not ready. */
@@ -38,6 +40,8 @@ export type DraftPlanner<Plan extends DraftPlan = DraftPlan> = {
   programKey: string[];
   /** With this, doctor asks the program for its version inside the sandbox, and compares it with the tested ones. */
   product?: Product;
+  /** The agent speaks ACP, so doctor has it open a session inside the sandbox, which also tells its version. */
+  opensSession?: true;
   locate(bridge: Bridge): string;
   /** The models that the owner's login can be relayed for. A provider may know others. */
   models(program: string, bridge: Bridge): Promise<string[]>;

@@ -12,7 +12,7 @@ export type LaunchLine = { command: string; args: string[]; env: Environment };
 export const LAUNCHER: string = join(LAUNCH_ROOT, 'bin/run.js');
 
 const PLACES = [
-  ...['CODEX_HOME', 'HERMES_HOME', 'CLAUDE_CONFIG_DIR'],
+  ...['CODEX_HOME', 'HERMES_HOME', 'CLAUDE_CONFIG_DIR', 'GEMINI_CLI_HOME', 'QWEN_HOME'],
   ...['XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME', 'XDG_CACHE_HOME'],
 ];
 

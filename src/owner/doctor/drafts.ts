@@ -1,7 +1,7 @@
 import { draftAgentNamed } from '../../core/agents/drafts/agents.js';
 import { draftGrants } from '../../core/agents/drafts/policy.js';
 import { capsOf } from '../../core/agents/drafts/settings.js';
-import { versionInSandbox } from '../../core/agents/drafts/trial.js';
+import { sessionInSandbox, versionInSandbox } from '../../core/agents/drafts/trial.js';
 import { versionChecks } from '../../core/agents/versions.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { type Check, check, type Finding } from '../../core/base/check.js';
@@ -48,12 +48,13 @@ function sandboxChecks({ config }: Bridge, probe: Probe, failure: Check['status'
 async function tryAgent(bridge: Bridge, name: string, probe: Probe): Promise<Finding> {
   const status = await agentStatus(bridge, name);
   if (!status.ready) return { status: 'FAIL', detail: status.reason, fix: status.action };
-  const { planner } = await draftAgentNamed(name).planner();
+  const { planner } = await draftAgentNamed(name, bridge).planner();
   let detail = `Ready, at ${status.program}`;
-  if (planner.product && probe.works) {
-    const printed = await versionInSandbox(bridge, planner, probe.support);
-    const [doubt] = versionChecks(planner.product, printed);
-    detail += `. It runs inside the sandbox: ${printed}`;
+  const { product, opensSession } = planner;
+  if ((product || opensSession) && probe.works) {
+    const printed = await (opensSession ? sessionInSandbox : versionInSandbox)(bridge, planner, probe.support);
+    const [doubt] = product ? versionChecks(product, printed) : [];
+    detail += `. It runs inside the sandbox${printed && `: ${printed}`}`;
     if (doubt) return { status: doubt.status, detail: `${detail}. ${doubt.detail}`, fix: doubt.fix };
   }
   const obstacle = await obstacleForClients(bridge, name);

@@ -1,9 +1,10 @@
 // `bridge agents`: which agents may work in a draft.
-import { draftAgentNamed, draftAgents, draftReadiness, type Readiness } from '../../core/agents/drafts/agents.js';
+import { draftAgentNamed, draftReadiness, findDraftAgent, type Readiness } from '../../core/agents/drafts/agents.js';
 import { draftGrants } from '../../core/agents/drafts/policy.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { valueAt } from '../../core/base/config/edit-json.js';
 import { ownerCommand } from '../../core/base/config/owner-command.js';
+import { BridgeError } from '../../core/base/errors.js';
 import { realPath } from '../../core/base/paths.js';
 import { dig, digString, parseJson } from '../../core/base/text/json.js';
 import { CREDENTIAL_NAME } from '../../core/jobs/relay/secrets.js';
@@ -26,6 +27,17 @@ export const DRAFT_AGENT_NAMES: string[] = Object.keys(AGENTS)
   .filter((name) => AGENTS[name]?.draft)
   .sort();
 
+/** Refuses a name that is neither built in nor in the config. `known` are the built-in ones. */
+export function checkAgentNames(bridge: Bridge, names: string[], known: string[] = DRAFT_AGENT_NAMES): void {
+  if (names.every((name) => known.includes(name))) return;
+  const { agents, custom_agents } = bridge.config.jobs;
+  const all = [...new Set([...known, ...Object.keys(custom_agents), ...agents])].sort();
+  const unknown = names.find((name) => !all.includes(name));
+  if (unknown === undefined) return;
+  const action = `Use one of ${all.join(', ')}. \`bridge agents add --help\` says how to add any other that speaks ACP.`;
+  throw new BridgeError('usage', `There is no agent named ${JSON.stringify(unknown)}.`, action);
+}
+
 const LIST_TIMEOUT_MS = 120_000;
 
 /** Without names, the chosen agents. Finding out whether an agent is ready may run it, so no other is asked. */
@@ -35,7 +47,7 @@ export function listAgents(bridge: Bridge, names: string[] = bridge.config.jobs.
 
 export async function agentStatus(bridge: Bridge, name: string): Promise<AgentStatus> {
   const chosen = bridge.config.jobs.agents.includes(name);
-  const agent = draftAgents()[name];
+  const agent = findDraftAgent(name, bridge);
   const unknown = { ready: false, reason: 'There is no such agent.', action: 'Take it out of jobs.agents.' } as const;
   return { name, chosen, ...(agent ? await draftReadiness(agent, bridge) : unknown) };
 }
@@ -58,17 +70,21 @@ export function removeAgents(bridge: Bridge, names: string[]): boolean {
 
 /** Stores the program's absolute path, since clients trim PATH. A path that works is left as it is written. */
 async function placeOf(bridge: Bridge, name: string): Promise<Change[]> {
-  const { planner } = await draftAgentNamed(name).planner();
+  const { planner } = await draftAgentNamed(name, bridge).planner();
   const configured = String(valueAt(bridge.config, planner.programKey) ?? name);
   const usable = findUsableProgram(bridge.home, configured);
   if (usable && configured.includes('/')) return [];
+  // The name of an agent that the owner defined is not that of a program.
+  const byName = DRAFT_AGENT_NAMES.includes(name) ? findUsableProgram(bridge.home, name) : undefined;
   // If there is none, `locate` throws the agent's own advice.
-  return [{ key: planner.programKey, value: usable ?? findUsableProgram(bridge.home, name) ?? planner.locate(bridge) }];
+  return [{ key: planner.programKey, value: usable ?? byName ?? planner.locate(bridge) }];
 }
 
 /** `add` keeps a stored program that works, which surprises an owner who has installed another version since. */
-export async function otherOnPath({ home, config }: Bridge, name: string): Promise<string | undefined> {
-  const { programKey } = (await draftAgentNamed(name).planner()).planner;
+export async function otherOnPath(bridge: Bridge, name: string): Promise<string | undefined> {
+  const { home, config } = bridge;
+  if (!DRAFT_AGENT_NAMES.includes(name)) return undefined;
+  const { programKey } = (await draftAgentNamed(name, bridge).planner()).planner;
   const kept = findUsableProgram(home, String(valueAt(config, programKey) ?? name));
   const found = findUsableProgram(home, name);
   if (!kept || !found || realPath(kept) === realPath(found)) return undefined;

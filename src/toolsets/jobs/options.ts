@@ -37,7 +37,7 @@ export async function listOptions(bridge: Bridge): Promise<Options> {
 /** The agent, or why it is not ready. */
 async function examineAgent(bridge: Bridge, name: string): Promise<ReadyAgent | string> {
   try {
-    const readiness = await draftReadiness(draftAgentNamed(name), bridge);
+    const readiness = await draftReadiness(draftAgentNamed(name, bridge), bridge);
     if (!readiness.ready) return `${name} is not ready. ${readiness.reason} ${readiness.action}`;
     const more = readiness.models.length - SHOWN_MODELS;
     return { name, models: readiness.models.slice(0, SHOWN_MODELS), ...(more > 0 && { more_models: more }) };

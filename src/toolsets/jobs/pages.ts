@@ -1,5 +1,5 @@
 // A job's long texts, a page at a time.
-import { draftAgentNamed } from '../../core/agents/drafts/agents.js';
+import { runnerOf } from '../../core/agents/drafts/agents.js';
 import type { DraftJob } from '../../core/agents/drafts/job.js';
 import { formatStep, readLog, type Step, stepReader } from '../../core/agents/steps.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
@@ -27,7 +27,7 @@ export function readTextPage(bridge: Bridge, job: DraftJob, view: 'answer' | 'di
 
 /** The offsets are places in the raw log, so that a late page costs no more than the first. */
 export async function readStepsPage(bridge: Bridge, job: DraftJob, offset: number): Promise<JobPage> {
-  const { runner } = await draftAgentNamed(job.spec.agent).runner();
+  const runner = await runnerOf(job.spec);
   const stepsIn = stepReader(runner);
   const capped = job.report.outputTruncated && { truncated: true };
   let text = '';

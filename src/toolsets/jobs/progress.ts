@@ -1,5 +1,5 @@
 // What a running job is doing, in a few short lines.
-import { draftAgentNamed } from '../../core/agents/drafts/agents.js';
+import { runnerOf } from '../../core/agents/drafts/agents.js';
 import type { DraftJob } from '../../core/agents/drafts/job.js';
 import { type Step, stepReader } from '../../core/agents/steps.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
@@ -51,7 +51,7 @@ export async function awaitWithProgress(call: Call, job: DraftJob, seconds: numb
 }
 
 async function tailReader(bridge: Bridge, job: DraftJob): Promise<(count: number) => string[]> {
-  const { runner } = await draftAgentNamed(job.spec.agent).runner();
+  const runner = await runnerOf(job.spec);
   return (count) => {
     const length = textLength(bridge, job.id, 'log');
     let words: string[] = [];

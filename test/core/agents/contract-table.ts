@@ -7,8 +7,10 @@ import { CLAUDE, writeClaudeConfig } from '../../support/claude.js';
 import { ROOT } from '../../support/cli.js';
 import { CODEX, writeCodexConfig } from '../../support/codex.js';
 import { startFakeHermes } from '../../support/fake-hermes.js';
+import { GEMINI } from '../../support/gemini.js';
 import { signal } from '../../support/loopback.js';
-import { scratch } from '../../support/scratch.js';
+import { installQwen, qwenMissing, writeQwenConfig } from '../../support/qwen.js';
+import { scratch, writeFiles } from '../../support/scratch.js';
 import { startScriptedModel } from '../../support/scripted-model.js';
 import { closeLater } from '../../support/setups.js';
 import { FAKE_HERMES } from '../../toolsets/worker/support.js';
@@ -22,6 +24,8 @@ type StandIn = {
 };
 
 type Entry = {
+  /** What to install, if the agent cannot run here. */
+  missing?: string;
   standIn(): Promise<StandIn>;
   /** A config that allows `folders`, and stops a job after `seconds`. */
   config(standIn, folders: string[], seconds: number): object;
@@ -105,10 +109,10 @@ const IN_A_DRAFT = {
   afterLostSupervisor: { says: { state: 'completed' }, starts: 2 },
 };
 
-const draftConfig = (agent, folders, seconds) => ({
+const draftConfig = (agent, folders, seconds, programs = {}) => ({
   toolsets: ['jobs'],
   codex: { binary: CODEX, allowed_workspaces: folders },
-  jobs: { agents: [agent], max_runtime_seconds: seconds },
+  jobs: { agents: [agent], programs, max_runtime_seconds: seconds },
 });
 
 const WORKER_TOOLS = { status: 'get_local_job_summary', cancel: 'cancel_local_job', list: 'hermes_health' };
@@ -203,6 +207,24 @@ export const AGENTS: Record<string, Entry> = {
       const { CLAUDE_CONFIG_DIR } = writeClaudeConfig(scratch(), url, { settings: { env } });
       cpSync(CLAUDE_CONFIG_DIR, join(folders[0], '../.claude'), { recursive: true });
       return { ...draftConfig('claude', folders, seconds), claude: { binary: CLAUDE } };
+    },
+  },
+  gemini: {
+    ...IN_A_DRAFT,
+    config({ url }, folders, seconds) {
+      writeFiles(join(folders[0], '../.gemini'), {
+        '.env': `GEMINI_API_KEY=unused\nGEMINI_MODEL=scripted\nGOOGLE_GEMINI_BASE_URL=${new URL(url).origin}\n`,
+      });
+      return draftConfig('gemini', folders, seconds, { gemini: GEMINI });
+    },
+  },
+  qwen: {
+    ...IN_A_DRAFT,
+    missing: qwenMissing,
+    config({ url }, folders, seconds) {
+      const { HOME } = writeQwenConfig(scratch(), url, { retries: 3 });
+      cpSync(join(HOME, '.qwen'), join(folders[0], '../.qwen'), { recursive: true });
+      return draftConfig('qwen', folders, seconds, { qwen: installQwen(scratch()) });
     },
   },
   ask: {

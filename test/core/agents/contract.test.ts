@@ -1,7 +1,7 @@
 // What holds for every kind of job, seen by two signed-in clients of the built server. The kinds are in contract-table.ts.
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, expect, it } from 'vitest';
 import { readJob } from '../../../src/core/jobs/queries.js';
 import { isAlive } from '../../../src/core/os/identity.js';
 import { AGENTS as REGISTERED } from '../../../src/toolsets/agents.js';
@@ -9,6 +9,7 @@ import { oauthHome } from '../../mcp/oauth/support.js';
 import { toolCalls, writeHome } from '../../support/bridge.js';
 import { runCli } from '../../support/cli.js';
 import { httpClient, startHttp } from '../../support/http.js';
+import { describeUnless } from '../../support/needs.js';
 import { Visitor } from '../../support/oauth.js';
 import { endSupervisors, query } from '../../support/processes.js';
 import { scratch } from '../../support/scratch.js';
@@ -25,7 +26,9 @@ it('has an entry for every kind of job that a client can submit', () => {
   expect([...Object.keys(AGENTS), 'gateway'].sort()).toEqual(Object.keys(REGISTERED).sort());
 });
 
-describe.each(Object.entries(AGENTS))('%s', (_name, agent) => {
+for (const [name, agent] of Object.entries(AGENTS)) describeUnless(agent.missing, name, () => holdToContract(agent));
+
+function holdToContract(agent) {
   const { tools, says } = agent;
   const user = scratch({ 'project/in.jsonl': '{"n":1}\n', '.ssh/in.jsonl': '{"n":1}\n' });
   const project = join(user, 'project');
@@ -141,4 +144,4 @@ describe.each(Object.entries(AGENTS))('%s', (_name, agent) => {
     standIn.release();
     await expect.poll(() => query(home, 'SELECT id FROM jobs WHERE finished IS NULL')).toEqual([]);
   });
-});
+}

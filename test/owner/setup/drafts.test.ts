@@ -49,7 +49,7 @@ describe('bridge agents', () => {
 
   it('changes nothing for an agent that is unknown or not installed', async () => {
     const owner = await withTools();
-    expect(await owner.run(['agents', 'add', 'codx'])).toMatchObject({ exitCode: 2, stderr: saying('codex, hermes') });
+    expect(await owner.run(['agents', 'add', 'codx'])).toMatchObject({ exitCode: 2, stderr: saying('codex, gemini') });
     expect((await owner.run(['agents', 'add', 'codex', 'hermes'])).stderr).toContain('pipx install hermes-agent');
     expect(existsSync(join(owner.home, 'bridge-config.json'))).toBe(false);
   });

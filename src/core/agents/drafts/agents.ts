@@ -2,8 +2,11 @@
 import { agentFacts } from '../../base/bridge/agent-facts.js';
 import type { Bridge } from '../../base/bridge/bridge.js';
 import { BridgeError, toBridgeError } from '../../base/errors.js';
+import { digString } from '../../base/text/json.js';
+import { customAgent, loadAcpRunner } from '../acp/agents.js';
 import type { Agent } from '../agent.js';
-import type { DraftAgent } from '../draft-agent.js';
+import type { DraftAgent, DraftRunner } from '../draft-agent.js';
+import type { DraftSpec } from './job.js';
 
 export type Readiness =
   { ready: true; program: string; models: string[] } | { ready: false; reason: string; action: string };
@@ -14,10 +17,28 @@ export function draftAgents(): Record<string, DraftAgent> {
   return Object.fromEntries(agents.flatMap(([name, { draft }]) => (draft ? [[name, draft]] : [])));
 }
 
-export function draftAgentNamed(name: string): DraftAgent {
+/** A registered agent, or one that the owner has defined. */
+export function findDraftAgent(name: string, bridge: Bridge): DraftAgent | undefined {
   const agents = draftAgents();
-  if (Object.hasOwn(agents, name)) return agents[name] as DraftAgent;
-  const action = `Use one of ${Object.keys(agents).sort().join(', ')}.`;
+  return Object.hasOwn(agents, name) ? agents[name] : customAgent(name, bridge);
+}
+
+export function draftAgentNamed(name: string, bridge: Bridge): DraftAgent {
+  return findDraftAgent(name, bridge) ?? refuseAgent(name);
+}
+
+/** It needs no config, so a job outlives its agent's definition. Undefined if this version lacks the agent. */
+export async function findRunner({ agent, plan }: Pick<DraftSpec, 'agent' | 'plan'>): Promise<DraftRunner | undefined> {
+  const load = digString(plan, 'protocol') === 'acp' ? loadAcpRunner : draftAgents()[agent]?.runner;
+  return (await load?.())?.runner;
+}
+
+export async function runnerOf(spec: Pick<DraftSpec, 'agent' | 'plan'>): Promise<DraftRunner> {
+  return (await findRunner(spec)) ?? refuseAgent(spec.agent);
+}
+
+function refuseAgent(name: string): never {
+  const action = `Use one of ${Object.keys(draftAgents()).sort().join(', ')}.`;
   throw new BridgeError('invalid_argument', `No agent named ${JSON.stringify(name)} can work in a draft.`, action);
 }
 

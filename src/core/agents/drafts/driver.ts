@@ -9,7 +9,7 @@ import { recordEnd } from '../../jobs/track-changes.js';
 import { overlayFolder, runFolder } from '../../os/sandbox/sandbox.js';
 import { recordDraft } from '../../workspace/drafts/record.js';
 import { strictReader } from '../draft-verdict.js';
-import { draftAgentNamed } from './agents.js';
+import { runnerOf } from './agents.js';
 import { briefingFor } from './briefing.js';
 import { freeDraft, keepOnlyConversation } from './files.js';
 import type { DraftJob } from './job.js';
@@ -41,15 +41,15 @@ export const driver: Driver<DraftJob> = {
 /** Starts the agent or adopts it, and returns once nothing runs in the sandbox. */
 async function runAgent(run: Run): Promise<Ending> {
   const { runtime, job } = run;
-  const { runner } = await draftAgentNamed(job.spec.agent).runner();
+  const runner = await runnerOf(job.spec);
   const launch = job.state === 'queued' ? await prepareLaunch(runtime.home, job, runner) : undefined;
   const services = await startServices(run, runner.route(job.spec.plan));
   const { observe, judge } = strictReader(runner);
   const child = childDriver<DraftJob>({
     // Only a queued job is launched.
     launch: () => launch as AgentLaunch,
-    // Agents take a prompt that begins with a slash for a command of their own, such as /logout.
-    preface: (prompt) => (/^\s*\//.test(prompt) ? 'Your task:\n' : ''),
+    // Agents take a prompt that begins with a slash, or Gemini CLI a dollar sign, for a command of their own, such as /logout.
+    preface: (prompt) => (/^\s*[/$]/.test(prompt) ? 'Your task:\n' : ''),
     postscript: briefingFor(job),
     stopSignal: runner.stopSignal,
     stderrKind: 'log',

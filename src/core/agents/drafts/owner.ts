@@ -1,11 +1,11 @@
 import type { OwnerSide } from '../owner-side.js';
-import { draftAgents } from './agents.js';
+import { findRunner } from './agents.js';
 import type { DraftJob } from './job.js';
 
 /** A job of an agent that this version lacks can still be shown, with its log as plain text. */
 export async function ownerSideOf(job: DraftJob): Promise<OwnerSide<DraftJob>> {
-  const loaded = await draftAgents()[job.spec.agent]?.runner();
-  return { describe, transcribe: loaded?.runner.transcribe };
+  const runner = await findRunner(job.spec);
+  return { describe, transcribe: runner?.transcribe };
 }
 
 function describe({ id, sessionId, spec }: DraftJob): Record<string, string | null> {

@@ -63,7 +63,7 @@ async function plan(bridge: Bridge, submission: DraftSubmission): Promise<Plan<D
   checkProtectionFits(bridge, workspace, protection);
   checkView(workspace, extras.paths, protection);
 
-  const { planner } = await draftAgentNamed(agent).planner();
+  const { planner } = await draftAgentNamed(agent, bridge).planner();
   const program = planner.locate(bridge);
   const [support, agentPlan] = await Promise.all([
     requireSandbox(bridge),
@@ -97,7 +97,7 @@ async function plan(bridge: Bridge, submission: DraftSubmission): Promise<Plan<D
       protection,
       sandboxFolder: sandboxFolder(bridge.home, draft),
       allowedHosts: extras.hosts,
-      sharedPaths: extras.paths,
+      sharedPaths: [...new Set([...extras.paths, ...(agentPlan.sharedPaths ?? [])])],
       sharedVariables: extras.variables,
       caps: capsOf(config),
       maxParallel: config.jobs.max_parallel,

@@ -1,20 +1,25 @@
 import { homedir } from 'node:os';
 import type { Bridge } from '../../base/bridge/bridge.js';
-import { BridgeError } from '../../base/errors.js';
+import { BridgeError, toBridgeError } from '../../base/errors.js';
+import { digString, parseJson } from '../../base/text/json.js';
 import { lastWords, plainCause } from '../../jobs/cause.js';
+import { BARE_PATH } from '../../os/environment.js';
 import { runOnTrial, TRIAL_FOLDER } from '../../os/sandbox/probe.js';
-import type { Mount, Support } from '../../os/sandbox/sandbox.js';
+import type { Mount, Sandbox, Support } from '../../os/sandbox/sandbox.js';
 import { findToolchains } from '../../os/sandbox/toolchains.js';
+import type { Launch } from '../../os/start.js';
 import { protectionOf } from '../../workspace/owner-protection.js';
-import type { DraftPlanner } from '../draft-agent.js';
+import { loadAcpRunner } from '../acp/agents.js';
+import type { DraftPlan, DraftPlanner } from '../draft-agent.js';
+import { prepareTurn } from '../draft-home.js';
+import { RELAY } from './services.js';
+import { checkSharedPath } from './view.js';
 
 /** What the agent prints for `--version` when it sees only what a job would. A wrapper script may need more than that. */
 export async function versionInSandbox(bridge: Bridge, planner: DraftPlanner, support: Support): Promise<string> {
-  const { program, installation } = await planner.plan(planner.locate(bridge), {}, bridge);
-  const { paths } = protectionOf(bridge);
-  const { mounts, ...rest } = findToolchains({ workspace: TRIAL_FOLDER, hidden: paths, programs: [program] });
-  const shares = installation.map((path): Mount => ({ kind: 'share', source: path, target: path }));
-  const view = { ...rest, home: homedir(), mounts: [...mounts, ...shares] };
+  const plan = await planner.plan(planner.locate(bridge), {}, bridge);
+  const { program } = plan;
+  const view = viewFor(bridge, plan);
   const { exitCode, stdout, stderr } = await runOnTrial(bridge.home, support, view, {
     file: program,
     args: ['--version'],
@@ -23,4 +28,43 @@ export async function versionInSandbox(bridge: Bridge, planner: DraftPlanner, su
   const message = `${program} does not run inside the sandbox (exit code ${exitCode}). ${lastWords(stderr.toString())}`;
   const action = `If it is a wrapper, set ${planner.programKey.join('.')} to the program itself. Otherwise reinstall it.`;
   throw new BridgeError('unavailable', message.trim(), action);
+}
+
+/** Has an ACP agent open a session as it would for a job, and gives the version that it tells. No model is reached. */
+export async function sessionInSandbox(bridge: Bridge, planner: DraftPlanner, support: Support): Promise<string> {
+  const plan = await planner.plan(planner.locate(bridge), {}, bridge);
+  const { runner } = await loadAcpRunner();
+  const view = viewFor(bridge, plan);
+  const turn = {
+    ...{ home: view.home, workspace: TRIAL_FOLDER, path: view.variables.PATH ?? BARE_PATH },
+    ...{ relay: `http://127.0.0.1:${RELAY.port}`, session: null },
+  };
+  const prepare = (folder: string): Launch => prepareTurn(runner, { ...plan, shares: [] }, folder, turn).launch;
+  const ran = await runOnTrial(bridge.home, support, view, prepare).catch((cause: unknown) => {
+    if (toBridgeError(cause).code !== 'unavailable') throw cause;
+    const action = 'Check that its command makes it speak ACP on stdin and stdout.';
+    throw new BridgeError('unavailable', 'It opened no session inside the sandbox within a minute.', action);
+  });
+  const events = ran.stdout.toString().split('\n').map(parseJson);
+  const said = (field: string): string =>
+    plainCause(events.map((event) => digString(event, field)).find(Boolean) ?? '');
+  if (ran.exitCode === 0) return said('version');
+  const message = `It opens no session inside the sandbox. ${said('message')} ${lastWords(ran.stderr.toString())}`;
+  const action = 'Check its command, and that it needs no file outside its installation (docs/draft-agents.md).';
+  throw new BridgeError('unavailable', message.trim(), action);
+}
+
+function viewFor(bridge: Bridge, plan: DraftPlan): Pick<Sandbox, 'home' | 'mounts' | 'hidden' | 'variables'> {
+  const { program, installation, sharedPaths = [] } = plan;
+  const protection = protectionOf(bridge);
+  for (const path of sharedPaths) checkSharedPath(path, protection);
+  const { mounts, ...rest } = findToolchains({
+    workspace: TRIAL_FOLDER,
+    hidden: protection.paths,
+    programs: [program],
+  });
+  const shares = [...installation, ...sharedPaths].map(
+    (path): Mount => ({ kind: 'share', source: path, target: path }),
+  );
+  return { ...rest, home: homedir(), mounts: [...mounts, ...shares] };
 }

@@ -11,7 +11,7 @@ import { removeSandboxFolder } from './folder.js';
 import { type Program, sandboxLaunch } from './launch.js';
 import { endSandbox } from './processes.js';
 import { installCommand, type Machine, remedyFor } from './remedies.js';
-import type { Mount, Sandbox, Support } from './sandbox.js';
+import { homeFolder, type Mount, type Sandbox, type Support } from './sandbox.js';
 import { hasFilter } from './seccomp.js';
 import { isSystemPath } from './system.js';
 import { nodeShares } from './toolchains.js';
@@ -71,12 +71,15 @@ async function tryOut(home: Home, support: Support): Promise<string | undefined>
   return exitCode === 0 ? undefined : oneLine(stderr.toString().trim()) || `it ended with code ${exitCode}.`;
 }
 
-/** Runs a program in an empty folder, in a sandbox that reaches nothing and is then thrown away. */
+/**
+ * Runs a program in an empty folder, in a sandbox that reaches nothing and is then thrown away.
+ * A function may first write to the private home.
+ */
 export async function runOnTrial(
   home: Home,
   support: Support,
   view: Pick<Sandbox, 'home' | 'mounts' | 'hidden' | 'variables'>,
-  program: Program,
+  program: Program | ((homeOnHost: string) => Program),
 ): Promise<RunResult> {
   const root = mkdtempSync(join(stateFolder(home), 'probe-'));
   const work: Mount = { kind: support.overlays ? 'overlay' : 'copy', source: join(root, 'work'), target: TRIAL_FOLDER };
@@ -86,8 +89,11 @@ export async function runOnTrial(
   };
   try {
     mkdirSync(work.source);
-    const { file, args, env } = sandboxLaunch(sandbox, program);
-    return await runProgram(file, args, { env, timeoutMs: 30_000 });
+    const { file, args, env } = sandboxLaunch(
+      sandbox,
+      typeof program === 'function' ? program(homeFolder(sandbox)) : program,
+    );
+    return await runProgram(file, args, { env, timeoutMs: 60_000 });
   } finally {
     await endSandbox(sandbox);
     await removeSandboxFolder(root);

@@ -8,6 +8,7 @@ import { plantDecoys, reachedDecoys, withKeyring } from '../../../support/decoys
 import { DRAFT_NEEDS } from '../../../support/drafts.js';
 import { HERMES, hermesMissing } from '../../../support/hermes.js';
 import { describeNeeding, describeUnless } from '../../../support/needs.js';
+import { qwenMissing } from '../../../support/qwen.js';
 import { scratch } from '../../../support/scratch.js';
 import { isShutOut, newOwner, pathsOf, USERS } from './support.js';
 
@@ -16,6 +17,8 @@ const AGENTS = [
   { name: 'OpenCode 1', agents: ['opencode'], major: 1 },
   { name: 'OpenCode 2', agents: ['opencode'], major: 2 },
   { name: 'Claude Code', agents: ['claude'] },
+  { name: 'Gemini CLI', agents: ['gemini'] },
+  { name: 'Qwen Code', agents: ['qwen'], missing: qwenMissing },
   { name: 'Hermes', agents: ['hermes'], missing: hermesMissing, runsOn: [join(dirname(HERMES), 'python3')] },
 ];
 

@@ -1,0 +1,157 @@
+// `bridge agents add NAME --command`: an agent that speaks ACP and has no preset.
+import { chmodSync, existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { savedKeyFile } from '../../core/agents/acp/custom-key.js';
+import { checkHoldsNoKey } from '../../core/agents/acp/custom-planner.js';
+import { draftAgentNamed } from '../../core/agents/drafts/agents.js';
+import { sessionInSandbox } from '../../core/agents/drafts/trial.js';
+import { checkSharedPath } from '../../core/agents/drafts/view.js';
+import type { Bridge } from '../../core/base/bridge/bridge.js';
+import { parseConfig } from '../../core/base/config/load.js';
+import { ownerCommand } from '../../core/base/config/owner-command.js';
+import { VARIABLE_NAME } from '../../core/base/config/sections/codex.js';
+import { AGENT_NAME, type CustomAgent, type ModelApi } from '../../core/base/config/sections/jobs.js';
+import { writeSettingsFile } from '../../core/base/config/write-file.js';
+import { BridgeError, toBridgeError } from '../../core/base/errors.js';
+import { expandTilde } from '../../core/base/home.js';
+import { editConfig, previewConfig } from '../../core/os/edit-config.js';
+import { type Environment, inheritedEnvironment } from '../../core/os/environment.js';
+import { findProgram } from '../../core/os/find.js';
+import { probeSandbox } from '../../core/os/sandbox/probe.js';
+import { protectionOf } from '../../core/workspace/owner-protection.js';
+import { AGENTS } from '../../toolsets/agents.js';
+import { splitCommand } from '../../toolsets/operator/commands/words.js';
+
+/** As the flags give it. */
+export type Definition = Partial<
+  Record<'url' | 'key-env' | 'mode', string> & Record<'model' | 'env' | 'share', string[]>
+> & {
+  command: string;
+  api?: ModelApi;
+};
+
+type KeyReader = () => Promise<string>;
+
+const MAX_KEY_CHARS = 4096;
+
+/** The key is asked for last, and nothing is written unless all is well. */
+export async function defineAgent(
+  bridge: Bridge,
+  names: string[],
+  given: Definition,
+  readKey?: KeyReader,
+): Promise<void> {
+  const { home } = bridge;
+  const name = checkNewName(names);
+  const [file, ...args] = splitCommand(given.command);
+  const program = findProgram(home, file.includes('/') ? resolve(expandTilde(file)) : file);
+  if (!program) {
+    const action = 'Begin --command with a program on PATH, or with its path. Give variables with --env.';
+    throw new BridgeError('unavailable', 'The program that --command names was not found.', action);
+  }
+  const value = {
+    ...{ program, args, api: given.api, url: given.url, models: given.model, mode: given.mode },
+    variables: given.env && parseVariables(given.env),
+    key_variable: given['key-env'],
+    saved_key: readKey && true,
+    shared_paths: given.share?.map((path) => sharedPath(bridge, path)),
+  };
+  const changes = [{ key: ['jobs', 'custom_agents', name], value }];
+  const agent = parseConfig(previewConfig(home, changes), home.configFile).config.jobs.custom_agents[
+    name
+  ] as CustomAgent;
+  checkHoldsNoKey(agent, agent.key_variable && keyInVariable(agent.key_variable));
+  if (readKey) await saveKey(bridge, name, agent, readKey);
+  editConfig(home, changes);
+}
+
+export async function replaceKey(bridge: Bridge, [name = '', ...others]: string[], readKey: KeyReader): Promise<void> {
+  const agent = definitionOf(bridge, name);
+  if (!agent || others.length > 0) {
+    const action = "A built-in agent's key is read from its own settings.";
+    throw new BridgeError('usage', '--save-key is for one agent that you have defined with --command.', action);
+  }
+  await saveKey(bridge, name, agent, readKey);
+  editConfig(bridge.home, [
+    { key: ['jobs', 'custom_agents', name, 'saved_key'], value: true },
+    { key: ['jobs', 'custom_agents', name, 'key_variable'], value: undefined },
+  ]);
+}
+
+/** Why the agent would not start in a job, if the sandbox itself works. */
+export async function obstacleInSandbox(bridge: Bridge, name: string): Promise<string | undefined> {
+  const probe = await probeSandbox(bridge.home);
+  try {
+    const { planner } = await draftAgentNamed(name, bridge).planner();
+    if (probe.works) await sessionInSandbox(bridge, planner, probe.support);
+    return undefined;
+  } catch (cause) {
+    const { message, action } = toBridgeError(cause);
+    return `${message} ${action}`;
+  }
+}
+
+/** What `agents remove` keeps, since a running job needs the key. */
+export function leftBehind(bridge: Bridge, name: string): string | undefined {
+  if (!definitionOf(bridge, name)) return undefined;
+  const unset = ownerCommand(bridge.home, 'config', 'unset', `jobs.custom_agents.${name}`);
+  const file = savedKeyFile(bridge.home, name);
+  return `The definition of ${name} stays until you run \`${unset}\`.${existsSync(file) ? ` Its key stays in ${file}.` : ''}`;
+}
+
+function definitionOf({ config }: Bridge, name: string): CustomAgent | undefined {
+  return Object.hasOwn(config.jobs.custom_agents, name) ? config.jobs.custom_agents[name] : undefined;
+}
+
+function checkNewName([name = '', ...others]: string[]): string {
+  if (others.length > 0) {
+    throw new BridgeError(
+      'usage',
+      '--command defines one agent.',
+      'Give one name, and put the whole command in quotes.',
+    );
+  }
+  if (name in AGENTS)
+    throw new BridgeError('usage', `The name ${name} is taken.`, `Choose another, such as ${name}-acp.`);
+  if (AGENT_NAME.test(name)) return name;
+  const action = 'Use a small letter, then up to 31 small letters, digits, hyphens and underscores.';
+  throw new BridgeError('usage', `${JSON.stringify(name)} cannot be an agent's name.`, action);
+}
+
+function parseVariables(entries: string[]): Environment {
+  return Object.fromEntries(
+    entries.map((entry) => {
+      const [name = '', value] = entry.split(/=(.*)/s);
+      if (VARIABLE_NAME.test(name) && value !== undefined) return [name, value];
+      throw new BridgeError('usage', '--env takes NAME=VALUE.', 'Give each variable an --env of its own.');
+    }),
+  );
+}
+
+function sharedPath(bridge: Bridge, asked: string): string {
+  const path = resolve(expandTilde(asked));
+  if (!existsSync(path)) throw new BridgeError('not_found', `There is no ${path} to share.`, 'Check the path.');
+  checkSharedPath(path, protectionOf(bridge));
+  return path;
+}
+
+/** A key typed in place of a variable's name can look like one, so the error does not quote it. */
+function keyInVariable(variable: string): string {
+  const key = inheritedEnvironment()[variable]?.trim();
+  if (key) return key;
+  const action = 'Give the name of an exported variable, without a $, or use --save-key.';
+  throw new BridgeError('not_configured', 'The variable that --key-env names is not set.', action);
+}
+
+async function saveKey({ home }: Bridge, name: string, agent: CustomAgent, readKey: KeyReader): Promise<void> {
+  // A key that is copied from a script or an env file often comes with its quotes.
+  const key = (await readKey()).trim().replace(/^(["'])(.*)\1$/, '$2');
+  if (!/^[!-~]+$/.test(key) || key.length > MAX_KEY_CHARS) {
+    const message = `A key is one word of 1 to ${MAX_KEY_CHARS} ASCII characters.`;
+    throw new BridgeError('invalid_argument', message, 'Copy it again, with nothing around it.');
+  }
+  checkHoldsNoKey(agent, key);
+  const file = savedKeyFile(home, name);
+  writeSettingsFile(file, key);
+  chmodSync(file, 0o600);
+}
