@@ -100,7 +100,7 @@ describeNeeding({ ...DRAFT_NEEDS, ...CHROMIUM }, 'the job card', () => {
     await frame.locator('#refresh').tap();
     await shows('#problem', 'could not be brought up to date');
     host.down = false;
-    await owner.cli('jobs', 'discard', job_id, '--yes');
+    await owner.cli('jobs', 'discard', job_id);
     await frame.locator('#refresh').tap();
     await shows('footer', 'You discarded the draft.');
     expect(await lines('#problem')).toEqual(['']);
