@@ -21,3 +21,10 @@ export async function withDrafts(options = {}) {
     read: (name) => readFileSync(join(workspace, name), 'utf8'),
   };
 }
+
+/** A command that asks the sandbox's proxy for hosts that are not allowed, and so are never looked up. */
+export function askProxyFor(hosts) {
+  const get = "require('http').get({ host, port, path: 'http://' + name }, (reply) => reply.resume())";
+  const script = `const { hostname: host, port } = new URL(process.env.HTTP_PROXY); for (const name of process.argv.slice(1)) ${get}`;
+  return `node -e "${script}" ${hosts.join(' ')}`;
+}

@@ -12,14 +12,7 @@ import { describeNeeding } from '../../support/needs.js';
 import { Visitor } from '../../support/oauth.js';
 import { scratch } from '../../support/scratch.js';
 import { closeLater, serve } from '../../support/setups.js';
-import { withDrafts } from './support.js';
-
-/** A command that asks the sandbox's proxy for hosts that are not allowed, and so are never looked up. */
-function askProxyFor(hosts) {
-  const get = "require('http').get({ host, port, path: 'http://' + name }, (reply) => reply.resume())";
-  const script = `const { hostname: host, port } = new URL(process.env.HTTP_PROXY); for (const name of process.argv.slice(1)) ${get}`;
-  return `node -e "${script}" ${hosts.join(' ')}`;
-}
+import { askProxyFor, withDrafts } from './support.js';
 
 /** The arguments that each reading tool needs beside a job_id. */
 const READERS = {

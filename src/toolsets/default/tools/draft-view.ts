@@ -24,6 +24,8 @@ export const draftFields = {
     .optional(),
   refused_hosts: z.array(string).optional(),
   allow_command: string.optional(),
+  /** In place of the command, where the owner's page can allow them. */
+  allow_url: string.optional(),
 };
 
 export function draftView(bridge: Bridge, job: DraftJob): Fields<typeof draftFields> {
@@ -31,10 +33,7 @@ export function draftView(bridge: Bridge, job: DraftJob): Fields<typeof draftFie
   const hosts = job.report.refusedHosts?.slice(0, SHOWN_HOSTS) ?? [];
   return {
     ...(fate && { draft: fateView(job, fate) }),
-    ...(hosts.length > 0 && {
-      refused_hosts: hosts,
-      allow_command: ownerCommand(bridge.home, 'workspace', 'allow', job.workspace, ...hosts),
-    }),
+    ...(hosts.length > 0 && { refused_hosts: hosts, ...howToAllow(bridge, job, hosts) }),
   };
 }
 
@@ -43,6 +42,12 @@ export function draftAdvice(bridge: Bridge, job: DraftJob): string | undefined {
   const fate = fateOf(bridge, job);
   if (!fate?.waits || !fate.latest) return fate?.message;
   return `${fate.message} No tool applies it: ask the owner to ${howToApply(bridge, fate.latest)}.`;
+}
+
+function howToAllow({ config, home }: Bridge, job: DraftJob, hosts: string[]): Fields<typeof draftFields> {
+  const link = decisionLink(config.ui, job.id);
+  if (link) return { allow_url: link };
+  return { allow_command: ownerCommand(home, 'workspace', 'allow', job.workspace, ...hosts) };
 }
 
 function howToApply({ config, home }: Bridge, jobId: string): string {
