@@ -5,7 +5,7 @@ import { part, setText, textElement } from './elements.js';
 const NAMED = 5;
 
 const FATES: Record<NonNullable<Summary['draft']>['state'], string> = {
-  working: 'The agent works in a copy of your folder.',
+  working: 'The job works on a copy of your folder.',
   no_changes: 'There is nothing to apply.',
   waiting: 'The draft waits for your review.',
   apply_unfinished: 'An apply or undo has not finished.',
@@ -29,7 +29,7 @@ export function showSummary(job: Summary): void {
   const { title, state, agent, model, workspace, steps = [], changes, page_url } = job;
   setText('#title', title);
   showState(state);
-  setText('#facts', [agent, model, workspace].filter(Boolean).join(' · '));
+  setText('#facts', [agent, model, workspace.split('/').at(-1)].filter(Boolean).join(' · '));
   part('#remarks').replaceChildren(...remarksOn(job).map((remark) => textElement('li', remark)));
   part('#latest').replaceChildren(...steps.map((step) => textElement('li', step)));
   const files = countFiles(job);
