@@ -103,15 +103,9 @@ for (const { name, agent, program, owner, missing } of CASES) {
       expect([first.seen.includes(KEY), second.seen.includes(KEY)]).toEqual([false, false]);
     }, 240_000);
 
-    it('is no plain success after a refusal', async () => {
-      becomeOwner(await owner());
-      const { ending, warnings } = await runTurn(agent, await planFor(agent, program), newConversation(), 'REFUSE:no');
-      expect(ending.state).toBe('failed');
-      expect(warnings).toMatchObject([{ code: 'model_refused' }]);
-    });
-
     it.each([
       ["the provider's error", 'FAIL:400', {}, /failure 400/],
+      ['a refusal', 'REFUSE:no', {}, /refus|filter|policy/i],
       ['an empty answer', 'SAY:', {}, /without an answer|empty/],
       ['a spent budget', 'RUN:true\nSAY:late', { limits: { bytes: 1000 } }, /used up its budget/],
     ])('fails on %s', async (_case, prompt, options, cause) => {
