@@ -45,7 +45,7 @@ export type DraftPlanner<Plan extends DraftPlan = DraftPlan> = {
   locate(bridge: Bridge): string;
   /** The models that the owner's login can be relayed for. A provider may know others. */
   models(program: string, bridge: Bridge): Promise<string[]>;
-  plan(program: string, choice: ModelChoice, bridge?: Bridge): Promise<Plan>;
+  plan(program: string, choice: ModelChoice, bridge: Bridge): Promise<Plan>;
 };
 
 /** One job's surroundings, as the job sees them. */

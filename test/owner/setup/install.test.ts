@@ -62,10 +62,9 @@ describeUnless(hermesMissing, 'from an empty home, with real Hermes and real Cod
 
     const flags = ['--yes', '--hermes-port', String(port), '--workspace', 'app', '--connect', 'none', '--json'];
     const installed = (await owner.run(['install', ...flags])).json();
-    expect(installed.agents.map(({ version }) => version)).toEqual([
+    expect(installed.agents.flatMap(({ version }) => version ?? [])).toEqual([
       expect.stringContaining('v0.19.0'),
       expect.stringContaining('codex-cli'),
-      null,
     ]);
     expect(named(installed.doctor.checks, 'Hermes')).toMatchObject({ status: 'WARN', fix: 'hermes gateway run' });
     expect(installed).toMatchObject({

@@ -67,9 +67,8 @@ function ownersFolder(): string {
   return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));
 }
 
-function sourceOf(bridge?: Bridge): AccessSource {
-  const file = bridge?.config.claude.api_key_file;
-  const keyFile = file ? configuredPath(bridge.home, file) : null;
+function sourceOf({ home, config }: Bridge): AccessSource {
+  const keyFile = config.claude.api_key_file ? configuredPath(home, config.claude.api_key_file) : null;
   return { settingsFile: join(ownersFolder(), 'settings.json'), keyFile };
 }
 

@@ -67,7 +67,7 @@ async function plan(bridge: Bridge, submission: DraftSubmission): Promise<Plan<D
   const program = planner.locate(bridge);
   const [support, agentPlan] = await Promise.all([
     requireSandbox(bridge),
-    planner.plan(program, { model: model ?? undefined, effort: effort ?? undefined }),
+    planner.plan(program, { model: model ?? undefined, effort: effort ?? undefined }, bridge),
   ]);
   const id = mintId('job_', 32);
   const draft = last?.sessionId ?? id;

@@ -31,9 +31,12 @@ const OWNERS = {
 
 describeNeeding(DRAFT_NEEDS, 'Claude Code in a draft', () => {
   it('mends a file, runs its tests and takes a follow-up, and never sees the key or the login', async () => {
-    const owner = await newOwner({ agents: ['claude'], files: PROJECT });
+    const config = { claude: { binary: CLAUDE, api_key_file: '~/shop/mine' } };
+    const owner = await newOwner({ agents: ['claude'], files: PROJECT, config });
+    // Even in the workspace, the key's file is kept from the job.
+    writeFiles(owner.workspace, { mine: `${KEY}\n` });
     writeFiles(owner.env.CLAUDE_CONFIG_DIR, OWNERS);
-    const client = await owner.serve({ env: { ANTHROPIC_API_KEY: KEY } });
+    const client = await owner.serve();
     const { agents } = await client.call('job_options', {});
     expect(agents).toMatchObject([{ name: 'claude', models: ['scripted', 'sonnet', 'opus', 'haiku'] }]);
     expect((await client.refusal('job_start', { prompt: 'Go.', effort: 'minimal' })).message).toContain('no effort');
@@ -45,7 +48,7 @@ describeNeeding(DRAFT_NEEDS, 'Claude Code in a draft', () => {
       `CALL:Read ${JSON.stringify({ file_path })}`,
       `CALL:Edit ${JSON.stringify({ file_path, old_string: 'a - b', new_string: 'a + b' })}`,
       'RUN:node check.js',
-      'RUN:env; cat ~/.claude/.credentials.json; echo mine >> ~/.claude/CLAUDE.md',
+      'RUN:env; cat mine ~/.claude/.credentials.json; echo mine >> ~/.claude/CLAUDE.md',
       'SAY:mended',
     ];
     const first = await client.run(script.join('\n'), { model: 'opus', effort: 'low' });

@@ -68,7 +68,6 @@ export async function runTurn(agent, plan, conversation, prompt, options = {}) {
   const steps = events.flatMap((event) => runner.transcribe(event));
   const seen = [JSON.stringify([plan, launch]), stdout, stderr, ...textsBelow(home), ...textsBelow(workspace)].join();
   return {
-    
     ending: judge(job, exitCode ?? -15),
     answer,
     steps,
