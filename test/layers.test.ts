@@ -16,7 +16,7 @@ const FOLDERS = `
   reference
   card
   mcp/http mcp mcp/oauth
-  owner/setup/install owner/doctor owner/legacy owner/page owner/jobs owner/inbox owner/auth
+  owner/setup/install owner/doctor owner/legacy owner/page owner/page/review owner/jobs owner/inbox owner/auth
   owner/setup/clients owner/setup/tunnel owner/setup
   toolsets
   toolsets/gateway/tools toolsets/gateway toolsets/gateway/broker toolsets/gateway/client toolsets/gateway/ledger

@@ -6,7 +6,7 @@ import { fateOf } from '../core/jobs/fate.js';
 import type { Job } from '../core/jobs/job.js';
 import { applyJob } from '../owner/jobs/draft-apply.js';
 import { discardJob } from '../owner/jobs/draft-close.js';
-import { patchOf } from '../owner/jobs/patch.js';
+import { patchToRead } from '../owner/jobs/patch.js';
 import { askLine, discardTypedAhead } from './ask.js';
 import { formatApplied, formatDraft, formatDraftCommands } from './draft-text.js';
 import { printNotice } from './output.js';
@@ -18,15 +18,15 @@ export type DraftAnswer = 'applied' | 'discarded' | 'skipped' | 'quit' | 'refuse
 const LOOK_AGAIN_MS = 500;
 
 /** The diff comes first, so that a long one cannot push the notes off the screen. All of it goes to stderr. */
-async function showDraft(bridge: Bridge, job: Job): Promise<void> {
-  process.stderr.write(`\n${formatPatch(await patchOf(bridge, job))}\n`);
+function showDraft(bridge: Bridge, job: Job): void {
+  process.stderr.write(`\n${formatPatch(patchToRead(bridge, job))}\n`);
   printNotice(`${formatDraft(bridge, job)}\n`);
 }
 
 /** Needs a terminal. The question is withdrawn if the draft is closed elsewhere, or once `mustYield` returns true. */
 export async function askAboutDraft(bridge: Bridge, job: Job, mustYield?: () => boolean): Promise<DraftAnswer> {
   await discardTypedAhead();
-  await showDraft(bridge, job);
+  showDraft(bridge, job);
   const isGone = (): boolean => !fateOf(bridge, job)?.open;
   const word = await readWord(() => isGone() || Boolean(mustYield?.()));
   if (word === 'apply' || word === 'discard') return carryOut(bridge, job, word);

@@ -1,4 +1,5 @@
 import { escapeControls } from '../core/base/text/terminal.js';
+import { isAllCrlf, parseHunks } from '../core/workspace/diff/hunks.js';
 import { type PatchLine, parsePatch } from '../owner/jobs/patch.js';
 import { paint } from './colour.js';
 
@@ -13,6 +14,13 @@ const STYLES = {
 } as const satisfies Record<PatchLine['kind'], string>;
 
 /** The patch with its control characters escaped, and in colour where stdout can show that. */
-export function formatPatch(patch: string): string {
-  return Array.from(parsePatch(patch), ({ kind, text }) => `${paint(STYLES[kind], escapeControls(text))}\n`).join('');
+export function formatPatch(patch: Buffer): string {
+  const text = patch.toString().split(/(?<=\n)(?=diff --git )/).map(withPlainLineEnds).join('');
+  return Array.from(parsePatch(text), ({ kind, text }) => `${paint(STYLES[kind], escapeControls(text))}\n`).join('');
+}
+
+/** Where only some of a file's lines end in CRLF, the CR may be the change, so it stays. */
+function withPlainLineEnds(file: string): string {
+  if (!isAllCrlf(parseHunks(file))) return file;
+  return file.replace('\n@@', '\n# These lines end in CRLF.\n@@').replace(/\r\n(?!\\)/g, '\n');
 }

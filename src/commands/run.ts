@@ -22,7 +22,7 @@ import { currentWorkspace } from '../owner/jobs/current-workspace.js';
 import { expireDrafts } from '../owner/jobs/draft-close.js';
 import { findByPrefix, shortId } from '../owner/jobs/ids.js';
 import { describeJob } from '../owner/jobs/jobs.js';
-import { patchOf } from '../owner/jobs/patch.js';
+import { patchOf, patchToRead } from '../owner/jobs/patch.js';
 
 export default class Run extends BridgeCommand {
   static override summary = 'Have an agent work in a sandboxed copy of this workspace, then review the diff.';
@@ -95,7 +95,7 @@ async function review(bridge: Bridge, job: DraftJob, interrupted: boolean): Prom
   } else if (interrupted) {
     printNotice(`What it wrote so far waits as a draft.\n${formatDraftCommands(bridge, job)}`);
   } else if (!canAsk()) {
-    process.stdout.write(`\n${formatPatch(await patchOf(bridge, job))}\n`);
+    process.stdout.write(`\n${formatPatch(patchToRead(bridge, job))}\n`);
     printText(`${formatDraft(bridge, job)}\n\n${formatDraftCommands(bridge, job)}`);
   } else if ((await askAboutDraft(bridge, job)) === 'quit') {
     printNotice(`\nLeft waiting.\n${formatDraftCommands(bridge, job)}`);

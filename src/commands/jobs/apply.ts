@@ -10,7 +10,7 @@ import { applyJob, previewApply } from '../../owner/jobs/draft-apply.js';
 import { reviewOf } from '../../owner/jobs/draft-review.js';
 import { findByPrefix } from '../../owner/jobs/ids.js';
 import { warningsOf } from '../../owner/jobs/jobs.js';
-import { patchOf } from '../../owner/jobs/patch.js';
+import { patchToRead } from '../../owner/jobs/patch.js';
 
 export default class JobsApply extends BridgeCommand {
   static override summary = 'Merge a draft into its workspace. It shows the diff, then asks.';
@@ -48,7 +48,7 @@ export default class JobsApply extends BridgeCommand {
     refuseConflicts(plan.conflicts);
     if (!flags.yes && !flags.json) {
       if (process.stdin.isTTY && !flags['dry-run']) await discardTypedAhead();
-      process.stdout.write(`${formatPatch(await patchOf(bridge, job))}\n`);
+      process.stdout.write(`${formatPatch(patchToRead(bridge, job))}\n`);
     }
     this.show(`${[formatApplyPlan(plan, choice), ...formatCautions(bridge, job)].join('\n\n')}\n`);
     const facts = (): object => ({ id: job.id, draft: reviewOf(bridge, job), warnings: warningsOf(bridge, job) });

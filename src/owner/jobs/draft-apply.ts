@@ -22,7 +22,7 @@ import { shortId } from './ids.js';
 import { checkNoWriter } from './writers.js';
 
 /** No paths means the whole draft. A branch implies a commit, whose message is the draft's title unless one is given. */
-export type ApplyChoice = { paths?: string[]; commit?: boolean; branch?: string; message?: string };
+export type ApplyChoice = Pick<ApplyRequest, 'paths' | 'exact'> & { commit?: boolean; branch?: string; message?: string };
 
 export type Applied = ApplyPlan & { commit: string | null; branch: string | null; fate: Fate };
 
@@ -87,12 +87,13 @@ function permit(bridge: Bridge, given: Job, choice: ApplyChoice): ApplyRequest {
     outside: `${workspace} is gone, or is no longer one of your workspaces.`,
     action: 'To apply the draft, the folder must exist and be allowed: `bridge workspace add DIR --write`.',
   });
-  const { paths, commit, branch } = choice;
+  const { paths, exact, commit, branch } = choice;
   if (branch === undefined) checkNoWriter(bridge, workspace);
   const message = choice.message ?? (oneLine(titleOf(bridge, readJob(bridge, job.sessionId))) || 'Apply a draft');
   return {
     protection: protectionOf(bridge, spec.protection),
     paths,
+    exact,
     commit: commit || branch !== undefined ? { message, branch } : undefined,
     mayWrite: (path) => [grantFor(grants, path)].some((grant) => grant !== undefined && allowsWriting(grant)),
   };

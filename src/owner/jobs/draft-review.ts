@@ -73,7 +73,8 @@ export function draftWarnings(bridge: Bridge, job: DraftJob): Warning[] {
       dropped.length > 0 &&
       `The draft no longer changes ${formatCount(dropped.length, 'path')} that you applied earlier, such as ${dropped[0]}. The diff does not show it, but a whole apply takes that back.`,
     patch_truncated:
-      changesOf(bridge, job)?.patch_truncated && 'The diff is cut short. An apply also writes what it does not show.',
+      changesOf(bridge, job)?.patch_truncated && 
+      `The whole patch is cut short, and an apply also writes what it leaves out. The owner's page shows every file, and so does \`bridge jobs diff ${shortId(job.id)} PATH\`.`,
   };
   return [
     ...Object.entries(warnings).flatMap(([code, message]) => (message ? { code, message } : [])),
@@ -83,7 +84,7 @@ export function draftWarnings(bridge: Bridge, job: DraftJob): Warning[] {
 }
 
 /** The paths that an earlier apply wrote, and that this job has returned to the draft's base. */
-function listDropped(bridge: Bridge, job: DraftJob): string[] {
+export function listDropped(bridge: Bridge, job: DraftJob): string[] {
   const fate = fateOf(bridge, job);
   if (!fate?.waits || fate.latest !== job.id) return [];
   const pathsIn = (record: string): string[] => readComparison(bridge.home, record).changes.map(({ path }) => path);

@@ -1,7 +1,9 @@
 // The wording of a job's changes, shared by the terminal and the owner's page.
 
 import { formatCount } from '../../core/base/text/units.js';
-import type { ChangeSummary, FileChange, UncoveredPath } from '../../core/workspace/changes/summary.js';
+import { toText } from '../../core/workspace/changes/names.js';
+import type { DiffFile } from '../../core/workspace/diff/files.js';
+import { type ChangeSummary, describeChange, type FileChange, type UncoveredPath } from '../../core/workspace/changes/summary.js';
 import { KEPT_REASONS, type UndoPlan } from '../../core/workspace/changes/undo-plan.js';
 import type { Direction } from '../../core/workspace/changes/undo-task.js';
 
@@ -15,7 +17,8 @@ export const OWN_EDITS = "Edits that you made yourself while the job ran count a
 export const DRAFT_UNDO =
   'This takes back the files of its latest apply. If that made a commit, the commit stays, and git shows the undo as uncommitted changes.';
 
-export function formatTotals(summary: ChangeSummary): string {
+/** `counted` takes the place of the summary's own counts of files and lines. */
+export function formatTotals(summary: ChangeSummary, counted?: string): string {
   const { added, changed, deleted, lines_added, lines_removed, not_covered: uncovered } = summary;
   const files = added + changed + deleted;
   const caveats = [
@@ -24,7 +27,7 @@ export function formatTotals(summary: ChangeSummary): string {
   ].filter(Boolean);
   const none = caveats.length > 0 ? 'No recorded file changed' : 'No file changed';
   const totals = files === 0 ? none : `${formatCount(files, 'file')}, +${lines_added} -${lines_removed}`;
-  return [totals, ...caveats].join('; ');
+  return [counted ?? totals, ...caveats].join('; ');
 }
 
 /** A draft's totals and paths hold only what an apply can write. Its review lists the rest. */
@@ -43,6 +46,19 @@ export function listDraftPaths({ files, files_truncated }: ChangeSummary): PathL
 
 function toFileLine(file: FileChange): PathLine {
   return { what: file.change, path: file.path, remark: formatFileFacts(file) };
+}
+
+/** One row for each file of a diff, with a rename as one. */
+export function toDiffLine(file: DiffFile): PathLine {
+  const line = toFileLine(describeChange(file));
+  if (file.renamedFrom === undefined) return line;
+  return { ...line, what: 'renamed', path: `${toText(file.renamedFrom)} → ${line.path}` };
+}
+
+/** As `formatTotals`, for some files of a diff, with a rename as one. */
+export function formatDiffTotals(files: DiffFile[]): string {
+  const sum = (kind: 'added' | 'removed'): number => files.reduce((all, { lines }) => all + (lines?.[kind] ?? 0), 0);
+  return `${formatCount(files.length, 'file')}, +${sum('added')} -${sum('removed')}`;
 }
 
 export function listChangedPaths(summary: ChangeSummary): PathLine[] {

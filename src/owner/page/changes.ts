@@ -1,21 +1,52 @@
+// The review on a job's page, and the pages of single files.
+import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
+import { isDraftJob } from '../../core/agents/drafts/job.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
-import { clip } from '../../core/base/text/code-points.js';
-import { escapeControls } from '../../core/base/text/terminal.js';
+import { BridgeError } from '../../core/base/errors.js';
+import { oneLine } from '../../core/base/text/terminal.js';
 import type { Job } from '../../core/jobs/job.js';
 import { type JobChanges, undoStateOf } from '../../core/jobs/job-changes.js';
 import type { Html } from '../../core/os/http/page.js';
-import { shortId } from '../jobs/ids.js';
-import { type PatchLine, parsePatch, patchOf } from '../jobs/patch.js';
-import { formatTotals, listChangedPaths } from '../jobs/wording.js';
-import { pathList } from './parts.js';
+import { findByPrefix } from '../jobs/ids.js';
+import type { JobDetails } from '../jobs/jobs.js';
+import { formatDiffTotals, formatTotals, listUncoveredPaths } from '../jobs/wording.js';
+import { draftCard } from './drafts.js';
+import { ownerPage, pathList } from './parts.js';
+import { findOutcome } from './review/decisions.js';
+import { fileView } from './review/file.js';
+import { reviewCard, type Viewing } from './review/frame.js';
+import { hostsView } from './review/hosts.js';
+import { fileList, nameView, remarksView } from './review/list.js';
+import { openReading } from './review/reading.js';
 
-const PATCH = { lines: 5000, lineChars: 2000 };
+export function fileRoutes(bridge: Bridge): Hono {
+  return new Hono().get('/jobs/:id/files/:key{[0-9]+}', async (c) => {
+    const job = findByPrefix(bridge, c.req.param('id'));
+    const reading = openReading(bridge, job);
+    const file = reading.files.find(({ key }) => key === Number(c.req.param('key')));
+    if (!file) throw new BridgeError('not_found', 'The job changed no such file.', "See the job's page.");
+    const diff = fileView(reading, file, { part: countIn(c, 'part'), whole: c.req.query('whole') !== undefined });
+    // The script asks for the diff alone.
+    if (c.req.query('bare') !== undefined) return c.text(String(await diff), 200, { 'cache-control': 'no-store' });
+    const body = html`<p><a href="/jobs/${job.id}#review">All files</a></p>
+      <div class="card review"><h1 class="name">${nameView(file)}</h1>${remarksView(file)}${diff}</div>`;
+    return ownerPage(c, bridge, { tab: '/jobs', title: oneLine(file.name), body });
+  });
+}
 
-/** Headers that only repeat the file's name, or what the list of files says. */
-const REDUNDANT_HEADER = /^(index|---|\+\+\+|new file mode|deleted file mode) /;
+/** The refused hosts, the changed files, and what the owner can do about them. */
+export function reviewView(c: Context, bridge: Bridge, job: Job, { changes, draft }: JobDetails): Html {
+  const viewing = { first: countIn(c, 'files'), outcome: findOutcome(bridge, job, countIn(c, 'outcome')) };
+  const card = isDraftJob(job)
+    ? draft && draftCard(bridge, job, draft, viewing)
+    : changes && changesCard(bridge, job, changes, viewing);
+  return html`<section id="hosts" data-live>${isDraftJob(job) ? hostsView(bridge, job) : ''}</section>
+    ${card || html`<section id="review" data-live></section>`}`;
+}
 
-export async function changesCard(bridge: Bridge, job: Job, changes: JobChanges): Promise<Html> {
+function changesCard(bridge: Bridge, job: Job, changes: JobChanges, viewing: Viewing): Html {
+  const reading = openReading(bridge, job);
   const undoable = changes.files.length + changes.not_covered.touched > 0 && !changes.overlapped;
   const state = undoStateOf(bridge, job);
   const button = (path: string, label: string): Html =>
@@ -25,35 +56,17 @@ export async function changesCard(bridge: Bridge, job: Job, changes: JobChanges)
     job.outcome?.undone && state !== 'unfinished' ? '' : button('undo', 'Undo'),
     state ? button('redo', 'Redo') : '',
   ];
-  return html`<div class="card">
-    <div class="heading">
-      <div><h2>Changes</h2><span class="muted">${formatTotals(changes)}</span></div>
-      ${undoable ? buttons : ''}
-    </div>
-    ${pathList(listChangedPaths(changes))}
-    ${await patchView(bridge, job)}
-  </div>`;
+  const uncovered = listUncoveredPaths(changes);
+  return reviewCard(job, viewing, {
+    title: 'Changes',
+    totals: formatTotals(changes, reading.files.length > 0 ? formatDiffTotals(reading.files) : undefined),
+    buttons: undoable ? html`${buttons}` : '',
+    body: html`${fileList(reading, viewing.first, false)}
+      ${uncovered.length > 0 ? html`<div class="aside"><h3>Not on record</h3>${pathList(uncovered)}</div>` : ''}`,
+  });
 }
 
-export async function patchView(bridge: Bridge, job: Job): Promise<Html | string> {
-  const lines: Html[] = [];
-  for (const line of parsePatch(await patchOf(bridge, job))) {
-    if (lines.length === PATCH.lines) {
-      lines.push(html`<div class="note">Cut here. For all of it, run: bridge jobs diff ${shortId(job.id)}</div>`);
-      break;
-    }
-    if (line.kind !== 'header' || !REDUNDANT_HEADER.test(line.text)) lines.push(lineView(line));
-  }
-  return lines.length > 0 ? html`<div class="patch">${lines}</div>` : '';
-}
-
-function lineView({ kind, text }: PatchLine): Html {
-  const shown = kind === 'file' ? fileName(text) : text;
-  return html`<div class="${kind}">${escapeControls(clip(shown, PATCH.lineChars))}</div>`;
-}
-
-/** The patch has no renames, so `diff --git a/NAME b/NAME` is two equal halves, whatever is in NAME. */
-function fileName(header: string): string {
-  const both = header.slice('diff --git '.length);
-  return both.slice(0, (both.length - 1) / 2).replace('a/', '');
+function countIn(c: Context, name: string): number {
+  const text = c.req.query(name) ?? '';
+  return /^\d{1,15}$/.test(text) ? Number(text) : 0;
 }

@@ -12,7 +12,8 @@ import type { Direction } from '../../core/workspace/changes/undo-task.js';
 import { hasWork, previewUndo, undoJob } from '../jobs/changes.js';
 import { findByPrefix, shortId } from '../jobs/ids.js';
 import { DRAFT_UNDO, formatNothingToDo, formatRemainder, listPlannedPaths, OWN_EDITS } from '../jobs/wording.js';
-import { factList, notice, ownerPage, pathList } from './parts.js';
+import { factList, formField, notice, ownerPage, pathList } from './parts.js';
+import { decideOnce, stampOf } from './review/decisions.js';
 
 const SHOWN_PATHS = 500;
 
@@ -30,11 +31,23 @@ export function undoRoutes(bridge: Bridge): Hono {
     });
     app.post(`/jobs/:id/${direction}`, async (c) => {
       const job = findByPrefix(bridge, c.req.param('id'));
-      await undoJob(bridge, job, direction, choiceOf(c));
-      return c.redirect(`/jobs/${job.id}`, 303);
+      const choice = choiceOf(c);
+      // Each undo of a draft takes back one more apply, so a repeat must not count as a new one.
+      const seen = (await formField(c, 'seen')) || stampOf(bridge, job);
+      const address = await decideOnce(bridge, job, { request: [direction, choice], seen }, async () => {
+        const plan = await undoJob(bridge, job, direction, choice);
+        return { done: true, view: notice(plan.partial ? 'warn' : 'good', formatResult(plan, direction)) };
+      });
+      return c.redirect(address, 303);
     });
   }
   return app;
+}
+
+function formatResult(plan: UndoPlan, direction: Direction): string {
+  if (!hasWork(plan)) return formatNothingToDo(plan, direction);
+  const done = `${direction === 'undo' ? 'Took' : 'Brought'} back the changes to ${formatCount(plan.steps.length, 'path')}.`;
+  return plan.partial ? `${done} Some paths were left as they are.` : done;
 }
 
 /** The choice is in the query. The form posts to its own URL, so the undo gets the same choice as its preview. */
@@ -48,7 +61,7 @@ function previewCard(bridge: Bridge, job: Job, direction: Direction, choice: Cho
   const { title, button, aside } = WORDS[direction];
   const ready = plan.conflicts.length === 0 && hasWork(plan);
   return html`<form class="card" method="post">
-    <h1>${title}</h1>
+    <h1>${title}</h1><input type="hidden" name="seen" value="${stampOf(bridge, job)}">
     ${factList({ job: shortId(job.id), workspace: plan.workspace })}
     ${(isDraftJob(job) ? [] : changeWarnings(bridge, job)).map(({ message }) => notice('warn', message))}
     ${planView(plan, direction, isDraftJob(job) ? DRAFT_UNDO : aside)}

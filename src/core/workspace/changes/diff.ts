@@ -75,11 +75,13 @@ function setLineCounts(files: Change[], counts: string): void {
 
 /** The notes on files whose content is not shown come first, so that the size limit never cuts them off. */
 function* patchPieces(files: Change[], patch: string): Generator<string | Buffer> {
-  for (const change of files) {
-    const note = noteOn(change);
-    if (note) yield toRaw(`# ${oneLine(toText(change.path))}: ${note}\n`);
-  }
+  for (const change of files) yield noteLine(change);
   yield* readPieces(patch);
+}
+
+/** A line of the patch that says what a diff cannot, with one character for each byte. Empty if there is no need. */
+export function noteLine(change: Change, note: string | undefined = noteOn(change)): string {
+  return note ? toRaw(`# ${oneLine(toText(change.path))}: ${note}\n`) : '';
 }
 
 function noteOn(change: Change): string | undefined {
@@ -107,11 +109,11 @@ function writePatch(folder: string, pieces: Iterable<string | Buffer>): boolean 
 }
 
 /** A file that grew past the limit during the job is kept for undo, but not compared. */
-function isOversized({ after }: Change): boolean {
+export function isOversized({ after }: Change): boolean {
   return (after?.content?.size ?? 0) > MAX_FILE_BYTES;
 }
 
-function gitMode({ type, mode }: Recorded): string {
+export function gitMode({ type, mode }: Recorded): string {
   if (type === 'symlink') return '120000';
   return mode & 0o100 ? '100755' : '100644';
 }

@@ -23,3 +23,8 @@ export function readSummary(home: Home, id: string): ChangeSummary {
 export function readPatch(home: Home, id: string): AsyncIterable<string> {
   return createReadStream(join(findPart(home, id, 'report'), PATCH_FILE), 'utf8');
 }
+
+/** The whole patch, with one character for each byte. Its size was capped when it was written. */
+export function readRawPatch(home: Home, id: string): string {
+  return readFileSync(join(findPart(home, id, 'report'), PATCH_FILE), 'latin1');
+}

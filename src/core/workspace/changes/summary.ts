@@ -40,11 +40,14 @@ const FILES = { count: 50, chars: 6000 };
 const UNCOVERED = { count: 20, chars: 2000 };
 const PATH_CHARS = 200;
 
-export function listOf(changes: Change[], gaps: Gap[]): ChangeList {
-  // A folder that was added or deleted with its content is not listed, since that content already is.
+/** A folder that was added or deleted with its content is not listed, since that content already is. */
+export function withoutImpliedFolders(changes: Change[], gaps: Gap[]): Change[] {
   const parents = new Set([...changes, ...gaps].map(({ path }) => parentOf(path)));
-  const isImplied = ({ path, before, after }: Change): boolean => parents.has(path) && !(before && after);
-  const files = changes.filter((change) => !isImplied(change)).map(describeChange);
+  return changes.filter(({ path, before, after }) => !parents.has(path) || (before && after));
+}
+
+export function listOf(changes: Change[], gaps: Gap[]): ChangeList {
+  const files = withoutImpliedFolders(changes, gaps).map(describeChange);
   return {
     // Added files come last, so that build output cannot push the job's real edits out of a shortened list.
     files: files.sort((a, b) => Number(a.change === 'added') - Number(b.change === 'added')),
@@ -75,7 +78,7 @@ export function summarize({ files, not_covered: uncovered }: ChangeList, patchTr
   };
 }
 
-function describeChange(change: Change): FileChange {
+export function describeChange(change: Change): FileChange {
   const { before, after, lines } = change;
   const type = (after ?? before)?.type;
   const octal = ({ mode }: Recorded): string => mode.toString(8).padStart(4, '0');

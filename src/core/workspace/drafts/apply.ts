@@ -14,7 +14,7 @@ import { applyUndo } from '../changes/undo.js';
 import { assess } from '../changes/undo-plan.js';
 import type { Protection } from '../protection.js';
 import { carryOut, findUnfinished, listReverts, rewinder, toChange, type Write } from './applied.js';
-import { chooseChanges, compileOffLimits } from './choice.js';
+import { chooseChanges, chooseExactly, compileOffLimits } from './choice.js';
 import { writeCommit } from './commit.js';
 import { type CommitPlan, type CommitRequest, type Edit, planCommit } from './commit-plan.js';
 import { type Conflict, refuseConflicts } from './conflicts.js';
@@ -27,6 +27,8 @@ export type ApplyRequest = {
   protection: Protection;
   /** Files and folders, absolute or relative to the workspace. None means the whole draft. */
   paths?: string[];
+  /** `paths` are raw paths from the record. Each stands for that one change, and for nothing below it or spelt like it. */
+  exact?: boolean;
   commit?: CommitRequest;
   /** Asked of each absolute path. A path that it refuses is a conflict. */
   mayWrite?: (path: string) => boolean;
@@ -100,13 +102,15 @@ async function prepare(home: Home, job: string, request: ApplyRequest, scratch: 
   const isOffLimits = compileOffLimits(workspace, request.protection);
   for (const change of changes) change.protected ||= isOffLimits(change);
   const report = findPart(home, job, 'report');
-  const edits = chooseChanges({ changes, gaps }, workspace, request.paths ?? []).map(
+  const { paths = [], exact } = request;
+  const chosen = exact ? chooseExactly(changes, paths) : chooseChanges({ changes, gaps }, workspace, paths);
+  const edits = chosen.map(
     ({ path, before, after }): Edit => ({ path, base: stored(report, before), draft: stored(report, after) }),
   );
 
   const onBranch = request.commit?.branch !== undefined;
   const asDrafted = edits.map(({ path, base, draft }): Write => ({ path, from: base, to: draft, merged: false }));
-  const reverts = onBranch || request.paths?.length ? [] : await listReverts(home, review.draft, changes, scratch);
+  const reverts = onBranch || paths.length > 0 ? [] : await listReverts(home, review.draft, changes, scratch);
   edits.push(...reverts.filter(({ change }) => !isOffLimits(change)));
   edits.sort((a, b) => (precedes(a.path, b.path) ? -1 : 1));
   const { writes, conflicts: clashes } = onBranch

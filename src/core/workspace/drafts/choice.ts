@@ -2,7 +2,7 @@
 import { BridgeError } from '../../base/errors.js';
 import { oneLine } from '../../base/text/terminal.js';
 import type { Change, Gap } from '../changes/compare.js';
-import { ancestorsOf, parentOf, toText } from '../changes/names.js';
+import { ancestorsOf, parentOf, type RawPath, toText } from '../changes/names.js';
 import { comparable, toName } from '../changes/undo-choice.js';
 import { isFolder } from '../changes/undo-task.js';
 import { compileProtection, type Protection } from '../protection.js';
@@ -14,6 +14,16 @@ export function compileOffLimits(workspace: string, protection: Protection): (ch
   const isProtected = compileProtection(protection);
   return ({ path, before, after }) =>
     GIT_PART.test(path) || [before, after].some((side) => side && isProtected(workspace, toText(path), isFolder(side)));
+}
+
+/** The changes at exactly these paths, with the folders that come or go with them. */
+export function chooseExactly(changes: Change[], paths: RawPath[]): Change[] {
+  const named = new Set(paths);
+  const chosen = new Set(changes.filter((change) => !change.protected && named.has(change.path)));
+  const parents = new Set([...chosen].flatMap(({ path }) => ancestorsOf(path)));
+  // A folder that still holds other files stays. A file that makes way for a folder has to be named itself.
+  const isImplied = ({ path, before, after }: Change): boolean => parents.has(path) && !(before && after);
+  return changes.filter((change) => chosen.has(change) || isImplied(change));
 }
 
 /** The changes at or below `given`, or all if it is empty, with the new folders that lead to them. */

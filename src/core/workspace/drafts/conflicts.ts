@@ -15,7 +15,7 @@ export const APPLY_CONFLICTS = {
 
 export type Conflict = { path: string; reason: keyof typeof APPLY_CONFLICTS };
 
-const OF_COMMITS: Conflict['reason'][] = ['not_committable', 'filtered', 'other_repository'];
+export const OF_COMMITS: Conflict['reason'][] = ['not_committable', 'filtered', 'other_repository'];
 
 export function refuseConflicts(conflicts: Conflict[]): void {
   if (conflicts.length === 0) return;

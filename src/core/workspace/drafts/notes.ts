@@ -56,12 +56,15 @@ const COMMAND_FIELDS = [
   ],
 ];
 
-/** `folder` holds the content of the changes, and `hooks` is the folder of the repository's own hooks. */
-export function findNotes(changes: Change[], folder: string, hooks: string | undefined): Note[] {
+/**
+ * `folder` holds the content of the changes, or only their old side if `afterFolder` is given. `hooks` is the folder of
+ * the repository's own hooks.
+ */
+export function findNotes(changes: Change[], folder: string, hooks?: string, afterFolder: string = folder): Note[] {
   return changes.flatMap((change) => {
     if (change.protected || !(change.before?.content || change.after?.content)) return [];
     const path = toText(change.path);
-    const [before, after] = [stored(folder, change.before), stored(folder, change.after)];
+    const [before, after] = [stored(folder, change.before), stored(afterFolder, change.after)];
     const notes: Note[] = [];
     const kind = hooks && path.startsWith(`${hooks}/`) ? 'hook' : NAMES.find(([, names]) => names.test(path))?.[0];
     // An agent's settings may have held its limits, so their loss counts too.

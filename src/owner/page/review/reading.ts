@@ -1,0 +1,69 @@
+// A job's files in the order in which to read them.
+import { lookup } from 'mrmime';
+import { isDraftJob } from '../../../core/agents/drafts/job.js';
+import type { Bridge } from '../../../core/base/bridge/bridge.js';
+import { fateOf } from '../../../core/jobs/fate.js';
+import type { Job } from '../../../core/jobs/job.js';
+import { toText } from '../../../core/workspace/changes/names.js';
+import { type DiffFile, DiffRecord, pathsOf } from '../../../core/workspace/diff/files.js';
+import { FilePatches } from '../../../core/workspace/diff/patches.js';
+import { readReview } from '../../../core/workspace/drafts/layout.js';
+import { findNotes, type Note } from '../../../core/workspace/drafts/notes.js';
+import { requireRecord } from '../../jobs/changes.js';
+
+export const GROUPS = { care: 'Read these with care', plain: 'Other files', generated: 'Lock files and generated files' };
+
+export type ReviewFile = DiffFile & { name: string; notes: Note[]; group: keyof typeof GROUPS };
+
+export type Reading = { job: Job; record: DiffRecord; patches: FilePatches; files: ReviewFile[] };
+
+export const FILES_A_PAGE = 500;
+
+/** By name alone. That only folds a file, and puts it last. */
+const GENERATED = [
+  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|packages\.lock\.json|Package\.resolved)$/,
+  /\.(lock|lockb|lockfile|min\.js|min\.css|js\.map|css\.map|snap|pb\.go|generated\.\w+)$|_pb2\.py$/,
+  /(^|\/)(dist|node_modules|vendor|__generated__|__pycache__)\//,
+];
+const IMAGE_TYPES = /^image\/(png|apng|jpeg|gif|webp|avif|bmp|svg\+xml)$/;
+
+/** An open page asks again every few seconds, and a record does not change. */
+const RECENT_READINGS = 3;
+const recent = new Map<string, Reading>();
+
+export function openReading(bridge: Bridge, job: Job): Reading {
+  requireRecord(bridge, job);
+  // A draft that is closed may have lost its content.
+  const key = `${job.id} ${fateOf(bridge, job)?.open}`;
+  const reading = recent.get(key) ?? read(bridge, job);
+  recent.delete(key);
+  recent.set(key, reading);
+  for (const old of [...recent.keys()].slice(0, -RECENT_READINGS)) recent.delete(old);
+  return reading;
+}
+
+export function imageTypeOf(name: string): string | undefined {
+  return [lookup(name)].find((type) => IMAGE_TYPES.test(type ?? ''));
+}
+
+function read({ home }: Bridge, job: Job): Reading {
+  const record = new DiffRecord(home, job.id);
+  const { before, after } = record.folders;
+  const found = isDraftJob(job) ? readReview(home, job.id).notes : findNotes(record.changes, before, undefined, after);
+  const notesAt = new Map<string, Note[]>();
+  for (const note of found) {
+    if (note.kind === 'not_shown' && imageTypeOf(note.path)) continue;
+    notesAt.set(note.path, [...(notesAt.get(note.path) ?? []), note]);
+  }
+  // A draft's protected files are never applied, and have a list of their own.
+  const listed = record.files().filter((file) => !(file.protected && isDraftJob(job)));
+  const files = listed.map((file): ReviewFile => {
+    const name = toText(file.path);
+    const notes = pathsOf(file).flatMap((path) => notesAt.get(toText(path)) ?? []);
+    const ordinary = GENERATED.some((names) => names.test(name)) ? 'generated' : 'plain';
+    return { ...file, name, notes, group: notes.length > 0 ? 'care' : ordinary };
+  });
+  const order = Object.keys(GROUPS);
+  files.sort((a, b) => order.indexOf(a.group) - order.indexOf(b.group));
+  return { job, record, patches: new FilePatches(record), files };
+}
