@@ -41,8 +41,7 @@ export function reviewView(c: Context, bridge: Bridge, job: Job, { changes, draf
   const card = isDraftJob(job)
     ? draft && draftCard(bridge, job, draft, viewing)
     : changes && changesCard(bridge, job, changes, viewing);
-  return html`<section id="hosts" data-live>${isDraftJob(job) ? hostsView(bridge, job) : ''}</section>
-    ${card || html`<section id="review" data-live></section>`}`;
+  return html`${isDraftJob(job) ? hostsView(bridge, job) : ''}${card}`;
 }
 
 function changesCard(bridge: Bridge, job: Job, changes: JobChanges, viewing: Viewing): Html {

@@ -69,12 +69,12 @@ export function draftCard(bridge: Bridge, job: DraftJob, review: DraftReview, vi
     title: 'Changes in the draft',
     totals: reading.files.length > 0 ? formatDiffTotals(reading.files) : 'No file changed',
     buttons: undoable ? html`<a class="button" href="/jobs/${job.id}/undo">Undo…</a>` : '',
-    state: html`${followUpLink(bridge, job)}${applies && !isOn ? switchedOff(bridge, job) : ''}${takenBack(bridge, job)}`,
-    body: html`<form id="choose" method="post" action="/jobs/${job.id}/apply">
+    body: html`${followUpLink(bridge, job)}${applies && !isOn ? switchedOff(bridge, job) : ''}${takenBack(bridge, job)}
+      <form id="choose" method="post" action="/jobs/${job.id}/apply">
         ${fileList(reading, viewing.first, true)}${omitted(review)}
-        <div id="apply-bar" data-live>${applies && isOn ? applyBar(bridge, job, reading) : ''}</div>
+        <div id="apply-bar">${applies && isOn ? applyBar(bridge, job, reading) : ''}</div>
       </form>
-      <div id="other-choices" data-live>${choices.includes('follow_up') && isOn ? followUpForm(bridge, job) : ''}${
+      <div id="other-choices">${choices.includes('follow_up') && isOn ? followUpForm(bridge, job) : ''}${
         choices.includes('discard') ? discardForm(bridge, job, review) : ''
       }</div>`,
   });

@@ -26,7 +26,7 @@ export function hostsView(bridge: Bridge, job: DraftJob): Html | string {
     return html`<li><code>${oneLine(host)}</code>${controlFor(bridge, job, host)}</li>`;
   });
   if (rows.length === 0) return '';
-  return html`<form class="card hosts" method="post" action="/jobs/${job.id}/allow">
+  return html`<form id="hosts" class="card hosts" method="post" action="/jobs/${job.id}/allow">
     <h2>Refused hosts</h2>
     <p class="muted">Allowing one holds for every job in this workspace, and a job can send whatever it reads there.</p>
     <ul>${rows}</ul>

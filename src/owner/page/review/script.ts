@@ -1,5 +1,5 @@
 // Opens diffs in place, counts the ticks, and keeps ticks and typed text for as long as the tab is open. Without it,
-// each file is a page of its own and the forms still work. It listens on the document, since parts are swapped live.
+// each file is a page of its own and the forms still work. It listens on the document, since a review may come later.
 export const REVIEW_SCRIPT = `{
 const PATIENCE_MS = 30000;
 const MAX_TEXT_BYTES = 15000;
@@ -123,6 +123,5 @@ document.addEventListener('keydown', (event) => {
 
 if (document.querySelector('#outcome[data-done]')) sessionStorage.removeItem(storeKey());
 restore();
-// A part that was swapped in comes without what the owner had done in it.
-new MutationObserver(restore).observe(document.querySelector('main'), { childList: true, subtree: true });
+document.addEventListener('refreshed', count);
 }`;
