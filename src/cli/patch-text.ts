@@ -15,7 +15,11 @@ const STYLES = {
 
 /** The patch with its control characters escaped, and in colour where stdout can show that. */
 export function formatPatch(patch: Buffer): string {
-  const text = patch.toString().split(/(?<=\n)(?=diff --git )/).map(withPlainLineEnds).join('');
+  const text = patch
+    .toString()
+    .split(/(?<=\n)(?=diff --git )/)
+    .map(withPlainLineEnds)
+    .join('');
   return Array.from(parsePatch(text), ({ kind, text }) => `${paint(STYLES[kind], escapeControls(text))}\n`).join('');
 }
 

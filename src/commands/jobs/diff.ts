@@ -53,7 +53,8 @@ export default class JobsDiff extends BridgeCommand {
     if (flags.json) {
       const list = listChanges(bridge.home, job.id);
       const chosen = new Set(files.flatMap(pathsOf).map(toText));
-      const patch = paths.length > 0 ? String(patchToRead(bridge, job, { paths, renames })) : await patchOf(bridge, job);
+      const patch =
+        paths.length > 0 ? String(patchToRead(bridge, job, { paths, renames })) : await patchOf(bridge, job);
       return { id: job.id, ...list, files: list.files.filter(({ path }) => chosen.has(path)), warnings, draft, patch };
     }
     const offered = files.filter((file) => !(draft && file.protected));

@@ -22,7 +22,11 @@ import { shortId } from './ids.js';
 import { checkNoWriter } from './writers.js';
 
 /** No paths means the whole draft. A branch implies a commit, whose message is the draft's title unless one is given. */
-export type ApplyChoice = Pick<ApplyRequest, 'paths' | 'exact'> & { commit?: boolean; branch?: string; message?: string };
+export type ApplyChoice = Pick<ApplyRequest, 'paths' | 'exact'> & {
+  commit?: boolean;
+  branch?: string;
+  message?: string;
+};
 
 export type Applied = ApplyPlan & { commit: string | null; branch: string | null; fate: Fate };
 

@@ -73,7 +73,7 @@ export function draftWarnings(bridge: Bridge, job: DraftJob): Warning[] {
       dropped.length > 0 &&
       `The draft no longer changes ${formatCount(dropped.length, 'path')} that you applied earlier, such as ${dropped[0]}. The diff does not show it, but a whole apply takes that back.`,
     patch_truncated:
-      changesOf(bridge, job)?.patch_truncated && 
+      changesOf(bridge, job)?.patch_truncated &&
       `The whole patch is cut short, and an apply also writes what it leaves out. The owner's page shows every file, and so does \`bridge jobs diff ${shortId(job.id)} PATH\`.`,
   };
   return [

@@ -1,10 +1,10 @@
 import type { Bridge } from '../../core/base/bridge/bridge.js';
-import type { Job } from '../../core/jobs/job.js';
-import { readPatch } from '../../core/workspace/changes/saved.js';
 import { BridgeError } from '../../core/base/errors.js';
 import { oneLine } from '../../core/base/text/terminal.js';
+import type { Job } from '../../core/jobs/job.js';
 import { noteLine } from '../../core/workspace/changes/diff.js';
 import { ancestorsOf, toBytes } from '../../core/workspace/changes/names.js';
+import { readPatch } from '../../core/workspace/changes/saved.js';
 import { comparable, toName } from '../../core/workspace/changes/undo-choice.js';
 import { type DiffFile, DiffRecord, pathsOf } from '../../core/workspace/diff/files.js';
 import { FilePatches } from '../../core/workspace/diff/patches.js';

@@ -2,10 +2,15 @@
 
 import { formatCount } from '../../core/base/text/units.js';
 import { toText } from '../../core/workspace/changes/names.js';
-import type { DiffFile } from '../../core/workspace/diff/files.js';
-import { type ChangeSummary, describeChange, type FileChange, type UncoveredPath } from '../../core/workspace/changes/summary.js';
+import {
+  type ChangeSummary,
+  describeChange,
+  type FileChange,
+  type UncoveredPath,
+} from '../../core/workspace/changes/summary.js';
 import { KEPT_REASONS, type UndoPlan } from '../../core/workspace/changes/undo-plan.js';
 import type { Direction } from '../../core/workspace/changes/undo-task.js';
+import type { DiffFile } from '../../core/workspace/diff/files.js';
 
 /** One row of a list of paths. */
 export type PathLine = { what: string; path: string; remark: string };

@@ -1,5 +1,6 @@
 // The owner's web page. It accepts no client token: the only way in is the owner password.
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
+import { compress } from 'hono/compress';
 import { csrf } from 'hono/csrf';
 import { etag } from 'hono/etag';
 import { html } from 'hono/html';
@@ -11,7 +12,9 @@ import { checkHostAndOrigin, isForwarded, limitBody, refuse } from '../../core/o
 import { type Listener, listen } from '../../core/os/http/listen.js';
 import { renderPage } from '../../core/os/http/page.js';
 import { approvalRoutes } from './approvals.js';
+import { fileRoutes } from './changes.js';
 import { clientRoutes } from './clients.js';
+import { draftRoutes } from './drafts.js';
 import { jobListRoutes } from './job-list.js';
 import { jobRoutes } from './jobs.js';
 import { failureCard, ownerPage } from './parts.js';
@@ -41,12 +44,16 @@ export function startOwnerPage(bridge: Bridge, port: number): Promise<Listener> 
     .use(limitBody(MAX_BODY_BYTES))
     // Every route added after `signInRoutes` needs a session.
     .route('/', signInRoutes(bridge))
+    // A list of 500 files shrinks to a twentieth.
+    .get('/jobs/:id/*', compress())
     // An open page asks for itself again and again, and mostly nothing has changed.
     .get('*', etag())
     .get('/frame', (c) => ownerPage(c, bridge, { tab: '/', title: 'Frame', body: html`` }))
     .route('/', approvalRoutes(bridge))
     .route('/', jobListRoutes(bridge))
     .route('/', jobRoutes(bridge))
+    .route('/', fileRoutes(bridge))
+    .route('/', draftRoutes(bridge))
     .route('/', undoRoutes(bridge))
     .route('/', clientRoutes(bridge))
     .notFound((c) => showFailure(new BridgeError('not_found', 'There is no such page.', 'Check the address.'), c))

@@ -131,7 +131,11 @@ function checkSwitch(bridge: Bridge, job: DraftJob, action: string): void {
   if (bridge.config.ui.allow_approvals) return;
   auditJob(bridge, job, 'answer_on_page', 'refused', { action });
   const command = ownerCommand(bridge.home, 'config', 'set', 'ui.allow_approvals', 'true');
-  throw new BridgeError('policy_denied', 'Nothing was done, since approving on this page is off.', `Run \`${command}\`.`);
+  throw new BridgeError(
+    'policy_denied',
+    'Nothing was done, since approving on this page is off.',
+    `Run \`${command}\`.`,
+  );
 }
 
 async function formOf(c: Context): Promise<URLSearchParams> {

@@ -1,4 +1,4 @@
-import { Hono } from 'hono';
+import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { formatDuration } from '../../core/base/text/units.js';
@@ -7,8 +7,7 @@ import type { Html } from '../../core/os/http/page.js';
 import { findByPrefix, shortId } from '../jobs/ids.js';
 import { describeJob, type JobDetails, PRUNED } from '../jobs/jobs.js';
 import { stopJob } from '../jobs/settle.js';
-import { changesCard } from './changes.js';
-import { draftCard } from './drafts.js';
+import { reviewView } from './changes.js';
 import { factList, jobTitle, notice, ownerPage, quoted, stateBadge, timeTag } from './parts.js';
 import { transcriptCard } from './transcript.js';
 
@@ -16,7 +15,7 @@ export function jobRoutes(bridge: Bridge): Hono {
   return new Hono()
     .get('/jobs/:id', async (c) => {
       const job = findByPrefix(bridge, c.req.param('id'));
-      return ownerPage(c, bridge, { tab: '/jobs', title: shortId(job.id), body: await jobPage(bridge, job) });
+      return ownerPage(c, bridge, { tab: '/jobs', title: shortId(job.id), body: await jobPage(c, bridge, job) });
     })
     .post('/jobs/:id/cancel', async (c) => {
       const { id } = await stopJob(bridge, findByPrefix(bridge, c.req.param('id')));
@@ -24,19 +23,14 @@ export function jobRoutes(bridge: Bridge): Hono {
     });
 }
 
-async function jobPage(bridge: Bridge, job: Job): Promise<Html> {
+async function jobPage(c: Context, bridge: Bridge, job: Job): Promise<Html> {
   const details = await describeJob(bridge, job);
   const part = (id: string, content: Html | string): Html => html`<section id="${id}" data-live>${content}</section>`;
   const prompt = html`<details class="card"><summary>Whole prompt</summary>${quoted(details.prompt)}</details>`;
   return html`${part('summary', summaryCard(details))}
     ${part('prompt', details.prompt.trim() === details.title ? '' : prompt)}
-    ${part('changes', await changesPart(bridge, job, details))}
+    ${part('changes', reviewView(c, bridge, job, details))}
     ${part('transcript', await transcriptCard(bridge, job))}`;
-}
-
-function changesPart(bridge: Bridge, job: Job, { changes, draft }: JobDetails): Promise<Html> | string {
-  if (!changes) return '';
-  return draft ? draftCard(bridge, job, changes, draft) : changesCard(bridge, job, changes);
 }
 
 function summaryCard(job: JobDetails): Html {

@@ -13,6 +13,8 @@ import { shortId } from '../jobs/ids.js';
 import { type JobRow, standingOf } from '../jobs/jobs.js';
 import type { PathLine } from '../jobs/wording.js';
 import { LIVE_SCRIPT } from './live-script.js';
+import { REVIEW_SCRIPT } from './review/script.js';
+import { REVIEW_STYLE } from './review/style.js';
 import { STYLE } from './style.js';
 
 type Tab = '/' | '/jobs' | '/clients';
@@ -41,7 +43,7 @@ export function ownerPage(
   const refresh = c.req.method === 'GET' ? 'page' : 'frame';
   const body = html`<p id="banner" class="warn" role="status" data-refresh="${refresh}"></p>${page.body}`;
   const title = waiting > 0 ? `(${waiting}) ${page.title}` : page.title;
-  return renderPage(c, { title, body, nav, style: STYLE, script: LIVE_SCRIPT });
+  return renderPage(c, { title, body, nav, style: STYLE + REVIEW_STYLE, script: LIVE_SCRIPT + REVIEW_SCRIPT });
 }
 
 export async function formField(c: Context, name: string): Promise<string> {

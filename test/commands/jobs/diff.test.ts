@@ -17,7 +17,12 @@ it('shows renames, a list of files, and only the paths that are named', async ()
   const diff = (...args) => jobs.cli('jobs', 'diff', id, ...args);
 
   const stat = await diff('--stat');
-  expect(stat.stdout.trim().split('\n').map((line) => line.split(/ {2,}/))).toEqual([
+  expect(
+    stat.stdout
+      .trim()
+      .split('\n')
+      .map((line) => line.split(/ {2,}/)),
+  ).toEqual([
     ['deleted', 'gone', '+0 -150'],
     ['renamed', 'old/a.js → new/a.js', '+1 -1'],
     ['renamed', 'old/b.js → new/b.js', '+0 -0'],
@@ -43,10 +48,14 @@ it('reaches a file that lies past the cut in the patch, and keeps bytes that are
   const folder = jobs.project({ 'z.txt': 'old\n' });
   const id = await jobs.run(folder, String.raw`RUN:printf '%09000000d\n' 0 > big; printf 'caf\351\n' > z.txt`);
   expect((await jobs.cli('jobs', 'diff', id)).stdout).toMatch(/^# The patch is cut here.*jobs diff \w+ PATH/);
-  const { stdout } = await execa(process.execPath, ['bin/run.js', 'jobs', 'diff', id, 'z.txt', '--raw', '--home', jobs.home], {
-    encoding: 'buffer',
-    stripFinalNewline: false,
-  });
+  const { stdout } = await execa(
+    process.execPath,
+    ['bin/run.js', 'jobs', 'diff', id, 'z.txt', '--raw', '--home', jobs.home],
+    {
+      encoding: 'buffer',
+      stripFinalNewline: false,
+    },
+  );
   const copy = scratch({ 'z.txt': 'old\n' });
   await execa('git', ['apply'], { cwd: copy, input: stdout });
   expect(readFileSync(join(copy, 'z.txt'), 'latin1')).toBe('caf\xe9\n');

@@ -174,8 +174,8 @@ describe('bridge jobs diff', () => {
     const folder = jobs.project({ 'dos.txt': 'one\r\n' });
     const id = await jobs.run(folder, String.raw`RUN:printf 'two\033[2J\r\n' > dos.txt; echo hunter2 > .env`);
     const { stdout } = await jobs.cli('jobs', 'diff', id);
-    expect(stdout).toContain("# These lines end in CRLF.\n@@ -1 +1 @@\n-one\n+two\\u001b[2J");
-    expect(stdout).not.toContain("u000d");
+    expect(stdout).toContain('# These lines end in CRLF.\n@@ -1 +1 @@\n-one\n+two\\u001b[2J');
+    expect(stdout).not.toContain('u000d');
     expect(stdout).toContain('# .env: added; its content is protected');
     expect(stdout).not.toContain('hunter2');
 

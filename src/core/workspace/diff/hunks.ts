@@ -28,7 +28,10 @@ export function parseHunks(patch: string): Hunk[] {
     const [, oldStart, oldCount, newStart, newCount] = /^@@ -(\d+)(,0)?\S* \+(\d+)(,0)?\S* @@/.exec(line) ?? [];
     if (oldStart) {
       // An empty range names the line before it.
-      const starts = { oldStart: Number(oldStart) + (oldCount ? 1 : 0), newStart: Number(newStart) + (newCount ? 1 : 0) };
+      const starts = {
+        oldStart: Number(oldStart) + (oldCount ? 1 : 0),
+        newStart: Number(newStart) + (newCount ? 1 : 0),
+      };
       open = { header: line, ...starts, lines: [] };
       hunks.push(open);
     } else if (/^[ +\\-]/.test(line)) open?.lines.push(line);

@@ -34,7 +34,11 @@ export function pairRenames<File extends Change>(files: File[], read: Read<File>
 }
 
 /** The most similar pairs come first. */
-function rankSimilar<File extends Change>(deleted: File[], added: File[], read: Read<File>): { from: File; to: File }[] {
+function rankSimilar<File extends Change>(
+  deleted: File[],
+  added: File[],
+  read: Read<File>,
+): { from: File; to: File }[] {
   const sizeOf = ({ before, after }: File): number => (before ?? after)?.content?.size ?? 0;
   const bytes = [...deleted, ...added].reduce((sum, file) => sum + sizeOf(file), 0);
   const tooMany = Math.max(deleted.length, added.length) > MOST_COMPARED.files || bytes > MOST_COMPARED.bytes;

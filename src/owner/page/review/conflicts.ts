@@ -21,7 +21,12 @@ import { type Row, toParts } from './rows.js';
 const SHOWN = { conflicts: 50, compared: 5, rows: 40, bytes: MIB };
 
 /** `form` is the apply that was refused, and `chosen` its files. */
-export function conflictsView(reading: Reading, conflicts: Conflict[], chosen: ReviewFile[], form: URLSearchParams): Html {
+export function conflictsView(
+  reading: Reading,
+  conflicts: Conflict[],
+  chosen: ReviewFile[],
+  form: URLSearchParams,
+): Html {
   const { job, record } = reading;
   const blocked = new Set(conflicts.map(({ path }) => path));
   const isBlocked = (file: ReviewFile): boolean =>
@@ -37,9 +42,12 @@ export function conflictsView(reading: Reading, conflicts: Conflict[], chosen: R
   const ways = [
     skipped.length > 0 &&
       others > 0 &&
-      again((fields) => {
-        for (const { key } of skipped) fields.append('skip', String(key));
-      }, html`<button>Apply the other ${others === 1 ? 'file' : formatCount(others, 'file')}</button>`),
+      again(
+        (fields) => {
+          for (const { key } of skipped) fields.append('skip', String(key));
+        },
+        html`<button>Apply the other ${others === 1 ? 'file' : formatCount(others, 'file')}</button>`,
+      ),
     conflicts.every(({ reason }) => OF_COMMITS.includes(reason)) &&
       again((fields) => {
         for (const name of ['commit', 'branch']) fields.delete(name);

@@ -7,7 +7,7 @@ import { type Piece, piecesOf, type Row } from './rows.js';
 import { colourRows } from './syntax.js';
 
 /** Characters that would show as nothing, or reorder the text. Joiners are ordinary in emoji and in some scripts. */
-const HIDDEN = /((?![\t\u200c\u200d\ufe0f])[\p{Cc}\p{Default_Ignorable_Code_Point}\u2028\u2029])/u;
+const HIDDEN = /((?!\t|\u200c|\u200d|\ufe0f)[\p{Cc}\p{Default_Ignorable_Code_Point}\u2028\u2029])/u;
 /** Where they are the change, joiners and the spaces that pass for a plain one are spelt out too. */
 const HIDDEN_IN_CHANGE = /((?![\t ])[\p{Cc}\p{Default_Ignorable_Code_Point}\p{Z}])/u;
 const NAMES: Record<string, string> = { '\r': 'CR', '\0': 'NUL', '\ufeff': 'BOM' };

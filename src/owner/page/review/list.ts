@@ -62,7 +62,9 @@ function countsView(file: ReviewFile): Html {
   const word = [
     renamedFrom === undefined ? words[kindOf(before, after)] : 'renamed',
     before && after && before.mode !== after.mode && 'mode',
-    file.protected ? 'protected' : !lines && (after ?? before)?.content && (imageTypeOf(file.name) ? 'image' : 'binary'),
+    file.protected
+      ? 'protected'
+      : !lines && (after ?? before)?.content && (imageTypeOf(file.name) ? 'image' : 'binary'),
   ].filter(Boolean);
   const added = lines?.added ? html` <ins>+${lines.added.toLocaleString('en')}</ins>` : '';
   const removed = lines?.removed ? html` <del>−${lines.removed.toLocaleString('en')}</del>` : '';

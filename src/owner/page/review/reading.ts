@@ -11,7 +11,11 @@ import { readReview } from '../../../core/workspace/drafts/layout.js';
 import { findNotes, type Note } from '../../../core/workspace/drafts/notes.js';
 import { requireRecord } from '../../jobs/changes.js';
 
-export const GROUPS = { care: 'Read these with care', plain: 'Other files', generated: 'Lock files and generated files' };
+export const GROUPS = {
+  care: 'Read these with care',
+  plain: 'Other files',
+  generated: 'Lock files and generated files',
+};
 
 export type ReviewFile = DiffFile & { name: string; notes: Note[]; group: keyof typeof GROUPS };
 

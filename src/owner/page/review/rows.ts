@@ -65,7 +65,9 @@ export function piecesOf({ kind, text, partner, pieces }: Row): Piece[] {
 /** Bytes that are not UTF-8 are spelt out, since two different ones would otherwise look the same. */
 function decode(raw: string): string {
   const bytes = Buffer.from(raw, 'latin1');
-  return isUtf8(bytes) ? bytes.toString() : raw.replace(/[\x80-\xff]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16)}`);
+  return isUtf8(bytes)
+    ? bytes.toString()
+    : raw.replace(/[\x80-\xff]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16)}`);
 }
 
 function fillGaps(hunks: Hunk[], whole: Buffer): Hunk {

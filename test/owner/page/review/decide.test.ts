@@ -1,0 +1,169 @@
+// Deciding on a draft on the built page, in Chromium. The real Codex makes each draft.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { auditEvents } from '../../../support/bridge.js';
+import { VIEWS } from '../../../support/browser.js';
+import { CHROMIUM } from '../../../support/chromium.js';
+import { DRAFT_NEEDS } from '../../../support/drafts.js';
+import { describeNeeding } from '../../../support/needs.js';
+import { fieldsOf, numbered, post, rowOf, withDrafts } from './support.js';
+
+const EDITS = 'RUN:sed -i s/a15/drafted/ a.js; sed -i s/b15/drafted/ b.js; mv old new; echo lock > yarn.lock';
+
+describeNeeding({ ...CHROMIUM, ...DRAFT_NEEDS }, 'deciding on a draft', () => {
+  let shop;
+  const status = () => shop.git('status', '--short', '--untracked-files=all').split('\n').filter(Boolean);
+  const audited = (id, action) =>
+    auditEvents(shop.home).filter((event) => event.subject === id && event.action === action);
+
+  beforeAll(async () => {
+    shop = await withDrafts({ 'a.js': numbered('a'), 'b.js': numbered('b'), 'old/c.js': numbered('c') });
+    shop.git('tag', 'begin');
+  });
+  beforeEach(() => {
+    shop.git('reset', '-q', '--hard', 'begin');
+    shop.git('clean', '-qfd');
+    shop.ui.configure({ allow_approvals: true });
+  });
+
+  describe.each(VIEWS)('on $name', (view) => {
+    let tab;
+    beforeAll(async () => {
+      tab = await shop.ui.signIn(view);
+      return () => tab.close();
+    });
+
+    it('applies the ticked files, then the rest with a commit, and undoes one apply for each decision', async () => {
+      const id = await shop.draft(EDITS);
+      await tab.page.goto(`/jobs/${id}#review`);
+      await tab.shows('Apply all 4 files');
+      await tab.press(rowOf(tab, 'b.js').tick);
+      await tab.press(rowOf(tab, 'yarn.lock').tick);
+      const form = await fieldsOf(tab, '#choose');
+      await tab.pressTwice('Apply 2 of 4');
+      await tab.shows('Applied 2 files. The rest waits.');
+      expect(status()).toEqual([' M a.js', ' D old/c.js', '?? new/c.js']);
+      expect(existsSync(join(shop.workspace, 'old'))).toBe(false);
+      expect(await post(tab, `/jobs/${id}/apply`, form)).toContain('Applied 2 files.');
+      expect(audited(id, 'apply')).toMatchObject([{ details: { by: 'owner', via: 'page' } }]);
+      await tab.inspect('applied-part');
+
+      await tab.press(tab.page.getByLabel('Commit', { exact: true }));
+      await tab.type("The commit's message", 'Tidy "up"');
+      await tab.press('Apply all 4 files');
+      await tab.shows(/Applied 2 files\. Committed as \w{12}\./);
+      expect([status(), shop.git('log', '-1', '--format=%s')]).toEqual([[], 'Tidy "up"\n']);
+
+      await tab.press('Undo…');
+      await tab.shows('Undo this job?');
+      await tab.inspect('undo');
+      const undo = await fieldsOf(tab, 'main form');
+      await tab.pressTwice('Undo');
+      await tab.shows('Took back the changes to 2 paths.');
+      expect(await post(tab, `/jobs/${id}/undo`, undo)).toContain('Took back the changes to 2 paths.');
+      expect(await post(tab, `/jobs/${id}/apply`, form)).toContain('This did nothing');
+      expect(status()).toEqual([' M b.js', ' D yarn.lock']);
+    });
+
+    it('explains a conflict, offers ways on, and discards the rest with a reason', async () => {
+      const id = await shop.draft(EDITS);
+      shop.write({ 'a.js': numbered('a').replace('a15', 'mine'), 'b.js': `// mine\n${numbered('b')}` });
+      await tab.page.goto(`/jobs/${id}#review`);
+      await tab.press('Apply all 4 files');
+      await tab.shows('Nothing was applied, because of 1 conflict.');
+      expect(await tab.page.locator('.conflicts .added mark').allTextContents()).toEqual(['mine', 'drafted']);
+      expect(status()).toEqual([' M a.js', ' M b.js']);
+      await tab.shows('Put it on a branch');
+      await tab.inspect('conflict');
+      await tab.press('Apply the other 3 files');
+      await tab.shows('Applied 3 files. Your own edits to 1 file were kept.');
+      expect([shop.read('a.js').includes('drafted'), shop.read('b.js')]).toEqual([
+        false,
+        expect.stringMatching(/mine.*drafted/s),
+      ]);
+
+      await tab.press('More');
+      await tab.press(tab.page.locator('#discard summary'));
+      await tab.type('Reason', 'Ich behalte <a15>.');
+      await tab.inspect('discard');
+      const form = await fieldsOf(tab, '#discard form');
+      await tab.pressTwice('Discard the rest');
+      await tab.shows('Discarded the rest.');
+      expect(await post(tab, `/jobs/${id}/discard`, form)).toContain('Discarded the rest.');
+      expect(JSON.stringify(await shop.get(id))).toContain('Ich behalte <a15>.');
+      await tab.shows('const drafted = 15;');
+    });
+
+    it('allows a refused host and starts a follow-up, and a refresh loses nothing meanwhile', async () => {
+      const host = `${view.colorScheme}.invalid`;
+      const id = await shop.start(`${EDITS}; curl -s http://${host}/\nHOLD:${host}`);
+      await tab.page.goto(`/jobs/${id}`);
+      shop.model.release(host);
+      await tab.shows('Apply all 4 files');
+      await tab.press(rowOf(tab, 'a.js').tick);
+      await tab.press(rowOf(tab, 'yarn.lock').link);
+      await tab.press(tab.page.locator('#follow-up summary'));
+      await tab.type('What should change?', 'Añade más.\nRUN:echo more > more.txt');
+      const expectAsLeft = async () => {
+        await tab.shows('Apply 3 of 4');
+        expect(await tab.page.getByLabel('What should change?').inputValue()).toContain('Añade más.');
+      };
+      shop.ui.configure({ allow_approvals: view.keyboard ?? false });
+      if (!view.keyboard) await tab.shows('Applying on this page is off');
+      shop.ui.configure({ allow_approvals: true });
+      await tab.page.evaluate(() => new Promise((done) => document.addEventListener('refreshed', done)));
+      await expectAsLeft();
+      expect(await rowOf(tab, 'yarn.lock').row.locator('.diff').isVisible()).toBe(true);
+      await tab.inspect('follow-up');
+
+      await tab.pressTwice(`Allow ${host}`);
+      await tab.shows('allowed now');
+      await post(tab, `/jobs/${id}/allow`, { host });
+      expect(audited(id, 'allow_host')).toHaveLength(1);
+      expect((await shop.cli('workspace', 'list')).stdout).toContain(host);
+      await expectAsLeft();
+
+      const form = await fieldsOf(tab, '#follow-up form');
+      await tab.pressTwice('Start a follow-up');
+      await tab.shows('Apply all 5 files');
+      expect(shop.model.requests.at(-1).text).toContain('Añade más.');
+      expect(await post(tab, `/jobs/${id}/follow-up`, form)).toContain('Apply the ticked files');
+      await tab.page.goto(`/jobs/${id}`);
+      await tab.shows('See the newest follow-up');
+      expect(await tab.page.locator('#apply').count()).toBe(0);
+    });
+  });
+
+  it('applies exactly the files that were ticked, and only discards while the switch is off', async () => {
+    const twins = String.raw`echo 1 > "$(printf 'x\376')"; echo 2 > "$(printf 'x\377')"`;
+    const id = await shop.draft(`RUN:${twins}; rm a.js; mkdir a.js; echo 3 > a.js/inner; sed -i s/b15/drafted/ b.js`);
+    const tab = await shop.ui.signIn(VIEWS[0]);
+    await tab.page.goto(`/jobs/${id}`);
+    const seen = async () => (await fieldsOf(tab, '#discard form'))[0];
+    const send = async (action, ...fields) => post(tab, `/jobs/${id}/${action}`, [await seen(), ...fields]);
+    const [replaced, , edited, twin] = (await fieldsOf(tab, '#choose')).filter(([name]) => name === 'file');
+
+    expect(await send('apply')).toContain('no file was ticked');
+    expect(await send('apply', ['file', '99'])).toContain('no such file');
+    expect(await send('allow', ['host', 'other.invalid'])).toContain('only names that the job was refused');
+    shop.ui.configure({ allow_approvals: false });
+    for (const action of ['apply', 'follow-up', 'allow']) {
+      expect(await send(action, twin, ['prompt', 'More'])).toContain('approving on this page is off');
+    }
+    expect(status()).toEqual([]);
+
+    shop.ui.configure({ allow_approvals: true });
+    const both = await Promise.all([send('apply', replaced, twin), send('apply', replaced, twin)]);
+    for (const page of both) expect(page).toContain('Applied 2 files.');
+    expect(status()).toEqual([' D a.js', '?? "x\\376"']);
+
+    await tab.page.reload();
+    expect(await send('apply', edited, ['branch', 'draft/b'])).toContain('The branch draft/b has');
+    expect(shop.git('diff', '--name-only', 'main', 'draft/b')).toBe('b.js\n');
+    shop.ui.configure({ allow_approvals: false });
+    await tab.page.reload();
+    expect(await send('discard', ['reason', 'x'.repeat(2001)])).toContain('longer than 2000 characters');
+    expect(await send('discard')).toContain('Discarded the rest.');
+  });
+});
