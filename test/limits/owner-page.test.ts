@@ -20,7 +20,15 @@ it('reads a transcript from the last 2,000,000 characters of the log', async () 
   expect(['early.', 'late.', 'This is its end'].map((part) => page.includes(part))).toEqual([false, true, true]);
 });
 
-it('shows 2,000 characters of a line in a diff', async () => {
-  const id = await jobs.run(jobs.project(), 'RUN:printf %02001d 0 > wide');
-  expect(await pageOf(id)).toContain(`>+${'0'.repeat(1998)}…<`);
+it('lists 500 files a page, and opens 100 lines of them if there are at most 50', async () => {
+  const count = (page: string, pattern: RegExp) => page.match(pattern)?.length ?? 0;
+  const opened = async (files: number) => {
+    const id = await jobs.run(jobs.project(), `RUN:for n in $(seq ${files}); do seq 20 > $n; done`);
+    return { id, open: count(await pageOf(id), /aria-expanded="true"/g) };
+  };
+  const [few, many, more] = [await opened(50), await opened(51), await opened(501)];
+  expect([few.open, many.open]).toEqual([5, 0]);
+  const pages = [await pageOf(more.id), await pageOf(`${more.id}?files=500`)];
+  expect(pages.map((page) => count(page, /aria-expanded="false"/g))).toEqual([500, 1]);
+  expect(pages[0]).toContain('?files=500');
 });

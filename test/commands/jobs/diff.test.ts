@@ -11,7 +11,7 @@ const numbered = (name) => Array.from({ length: 150 }, (_, n) => `${name} ${n}\n
 
 it('shows renames, a list of files, and only the paths that are named', async () => {
   const files = { 'old/a.js': numbered('a'), 'old/b.js': numbered('b'), 'say "é".txt': 'one\n', gone: numbered('c') };
-  const script = "mv old new; sed -i 's/^a 70$/edited/' new/a.js; echo two > say*; rm gone; echo x > unlike";
+  const script = "mv old new; sed -i 's/^a 70$/edited/' new/a.js; sed -i s/one/two/ say*; rm gone; echo x > unlike";
   const folder = jobs.project(files);
   const id = await jobs.run(folder, `RUN:${script}`);
   const diff = (...args) => jobs.cli('jobs', 'diff', id, ...args);

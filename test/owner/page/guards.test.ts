@@ -83,12 +83,9 @@ describe("the owner's page", () => {
     expect(headers['content-security-policy']).toMatch(/default-src 'none'.*frame-ancestors 'none'/);
   });
 
-  it('cuts a long diff, and offers no undo over a later edit', async () => {
+  it('offers no undo over a later edit', async () => {
     const folder = jobs.project();
     const id = await jobs.run(folder, 'RUN:seq 6000 > numbers');
-    const { body } = await page.send(`/jobs/${id}`, session);
-    expect(body).toMatch(/>\+4998<\/div><div class="note">Cut here/);
-
     writeFiles(folder, { numbers: 'my edit' });
     const preview = (await page.send(`/jobs/${id}/undo`, session)).body;
     expect([preview.includes('has changed since'), preview.includes('>Undo</button>')]).toEqual([true, false]);

@@ -7,6 +7,7 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 const ticks = () => all('#choose [name=file]');
 const typed = () => all('#review textarea, #choose [name=message]');
 const storeKey = () => 'review ' + document.querySelector('#review')?.dataset.job + ' ' + ticks()[0]?.value;
+const saved = () => JSON.parse(sessionStorage.getItem(storeKey()) ?? '{}');
 const diffOf = (row) => row.querySelector('.diff');
 
 async function load(row, address) {
@@ -71,13 +72,13 @@ function count() {
 
 function save() {
   const unticked = ticks().filter((box) => !box.checked).map((box) => box.value);
-  const texts = Object.fromEntries(typed().map((field) => [field.name, field.value]));
+  const texts = { ...saved().texts, ...Object.fromEntries(typed().map((field) => [field.name, field.value])) };
   const commit = document.querySelector('#choose [name=commit]')?.checked;
   sessionStorage.setItem(storeKey(), JSON.stringify({ unticked, texts, commit }));
 }
 
 function restore() {
-  const { unticked = [], texts = {}, commit = false } = JSON.parse(sessionStorage.getItem(storeKey()) ?? '{}');
+  const { unticked = [], texts = {}, commit = false } = saved();
   for (const box of ticks()) box.checked = !unticked.includes(box.value);
   for (const box of all('#choose [name=commit]')) box.checked = commit;
   for (const field of typed().filter(({ name, value }) => texts[name] && !value)) {
@@ -123,5 +124,6 @@ document.addEventListener('keydown', (event) => {
 
 if (document.querySelector('#outcome[data-done]')) sessionStorage.removeItem(storeKey());
 restore();
-document.addEventListener('refreshed', count);
+// A form that went away and came back is empty.
+document.addEventListener('refreshed', restore);
 }`;

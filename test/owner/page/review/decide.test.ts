@@ -109,10 +109,9 @@ describeNeeding({ ...CHROMIUM, ...DRAFT_NEEDS }, 'deciding on a draft', () => {
         await tab.shows('Apply 3 of 4');
         expect(await tab.page.getByLabel('What should change?').inputValue()).toContain('Añade más.');
       };
-      shop.ui.configure({ allow_approvals: view.keyboard ?? false });
-      if (!view.keyboard) await tab.shows('Applying on this page is off');
+      shop.ui.configure({ allow_approvals: false });
+      await tab.shows('Applying on this page is off');
       shop.ui.configure({ allow_approvals: true });
-      await tab.page.evaluate(() => new Promise((done) => document.addEventListener('refreshed', done)));
       await expectAsLeft();
       expect(await rowOf(tab, 'yarn.lock').row.locator('.diff').isVisible()).toBe(true);
       await tab.inspect('follow-up');

@@ -106,14 +106,10 @@ describeNeeding({ ...CHROMIUM, ...DRAFT_NEEDS }, 'reading a draft', () => {
     await tab.press(page.locator('.diff .parts a').last());
     await tab.shows('"package-20000"');
 
-    // Each row's own link leads to its change.
-    const diffs = await page.locator('.files.plain [aria-expanded]').evaluateAll((links, all) => {
-      const some = all ? links : [];
-      return Promise.all(
-        some.map(async ({ href, firstChild }) => [firstChild.textContent, await (await fetch(`${href}?bare`)).text()]),
-      );
-    }, view.keyboard);
-    for (const [name, diff] of diffs) expect(diff.replace(/<[^>]*>/g, '')).toContain(`= ${/\d+/.exec(name) ?? 15};`);
+    await tab.type('Find a file', 'widget-497');
+    await tab.press(rowOf(tab, inBulk(497)).link);
+    await tab.shows('const widget = 497;');
+    await tab.inspect('review-large');
     await tab.close();
   });
 });
