@@ -49,14 +49,15 @@ describeNeeding(CHROMIUM, "the owner's page in Chromium", () => {
     await shows(`Hello ${MARKUP}`, '.steps .output');
     await shows('running', '#summary');
     model.release('review');
-    await shows(`+Hello ${MARKUP}`, '.patch');
-    expect(await page.locator('.patch .removed').allTextContents()).toEqual(['-Helo', '-mine']);
+    await shows(`Hello ${MARKUP}`, '.lines .added');
+    await page.getByRole('link', { name: 'notes.txt' }).click();
+    await expect.poll(() => page.locator('.lines .removed code').allTextContents()).toEqual(['Helo', 'mine']);
     const tint = (kind: string) =>
       page
         .locator(kind)
         .first()
         .evaluate((line) => getComputedStyle(line).backgroundColor);
-    expect(await tint('.patch .added')).not.toBe(await tint('.patch .removed'));
+    expect(await tint('.lines .added')).not.toBe(await tint('.lines .removed'));
     await expectTextOnly();
 
     await page.getByRole('link', { name: 'Undo…' }).click();
