@@ -36,7 +36,7 @@ const FOLDERS = `
   core/agents/codex/draft core/agents/codex core/agents/hermes/draft core/agents/hermes core/agents/opencode/draft
   core/agents/opencode core/agents/claude core/agents
   core/jobs/child core/jobs core/jobs/relay
-  core/workspace/search core/workspace/drafts core/workspace/changes core/workspace
+  core/workspace/search core/workspace/diff core/workspace/drafts core/workspace/changes core/workspace
   core/os/sandbox core/os/http core/os/service core/os core/os/files
   core/base/bridge core/base/audit core/base/config core/base/config/sections core/base/store core/base
   core/base/store/migrations core/base/text

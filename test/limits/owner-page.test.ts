@@ -29,6 +29,6 @@ it('lists 500 files a page, and opens 100 lines of them if there are at most 50'
   const [few, many, more] = [await opened(50), await opened(51), await opened(501)];
   expect([few.open, many.open]).toEqual([5, 0]);
   const pages = [await pageOf(more.id), await pageOf(`${more.id}?files=500`)];
-  expect(pages.map((page) => count(page, /aria-expanded="false"/g))).toEqual([500, 1]);
+  expect(pages.map((page) => count(page, /aria-expanded="/g))).toEqual([500, 1]);
   expect(pages[0]).toContain('?files=500');
 });

@@ -60,7 +60,7 @@ function changesCard(bridge: Bridge, job: Job, changes: JobChanges, viewing: Vie
     title: 'Changes',
     totals: formatTotals(changes, reading.files.length > 0 ? formatDiffTotals(reading.files) : undefined),
     buttons: undoable ? html`${buttons}` : '',
-    body: html`${fileList(reading, viewing.first, false)}
+    body: html`${fileList(reading, viewing.first)}
       ${uncovered.length > 0 ? html`<div class="aside"><h3>Not on record</h3>${pathList(uncovered)}</div>` : ''}`,
   });
 }

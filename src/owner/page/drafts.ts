@@ -28,7 +28,7 @@ import { applyBar, choicesFor, discardForm, followUpForm, switchedOff } from './
 import { reviewCard, type Viewing } from './review/frame.js';
 import { isAllowed, mayAllowHere } from './review/hosts.js';
 import { fileList } from './review/list.js';
-import { openReading } from './review/reading.js';
+import { findApplied, openReading } from './review/reading.js';
 
 const SHOWN_OMITTED = 50;
 
@@ -65,13 +65,14 @@ export function draftCard(bridge: Bridge, job: DraftJob, review: DraftReview, vi
   const isOn = bridge.config.ui.allow_approvals;
   const applies = choices.includes('apply');
   const undoable = listApplies(bridge.home, review.id).length > 0;
+  const applied = review.state === 'partly_applied' ? findApplied(reading) : undefined;
   return reviewCard(job, viewing, {
     title: 'Changes in the draft',
     totals: reading.files.length > 0 ? formatDiffTotals(reading.files) : 'No file changed',
     buttons: undoable ? html`<a class="button" href="/jobs/${job.id}/undo">Undo…</a>` : '',
     body: html`${followUpLink(bridge, job)}${applies && !isOn ? switchedOff(bridge, job) : ''}${takenBack(bridge, job)}
       <form id="choose" method="post" action="/jobs/${job.id}/apply">
-        ${fileList(reading, viewing.first, true)}${omitted(review)}
+        ${fileList(reading, viewing.first, { ticks: true, applied })}${omitted(review)}
         <div id="apply-bar">${applies && isOn ? applyBar(bridge, job, reading) : ''}</div>
       </form>
       <div id="other-choices">${choices.includes('follow_up') && isOn ? followUpForm(bridge, job) : ''}${

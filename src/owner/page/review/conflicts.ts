@@ -58,7 +58,7 @@ export function conflictsView(
       again(
         (fields) => fields.set('branch', `draft/${shortId(job.id)}`),
         html`<button>Put it on a branch</button>
-          <span class="muted">to merge with git. It is called draft/${shortId(job.id)}, and your folder is left alone.</span>`,
+          <p class="muted">That makes draft/${shortId(job.id)} for you to merge with git, and leaves your folder alone.</p>`,
       ),
   ];
   const items = conflicts.slice(0, SHOWN.conflicts).map(({ path, reason }, index) => {

@@ -4,6 +4,7 @@ import { html } from 'hono/html';
 import type { DraftJob } from '../../../core/agents/drafts/job.js';
 import { extrasOf } from '../../../core/agents/drafts/settings.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
+import { ownerCommand } from '../../../core/base/config/owner-command.js';
 import { oneLine } from '../../../core/base/text/terminal.js';
 import type { Html } from '../../../core/os/http/page.js';
 import { matchHost, readTarget, withoutBrackets } from '../../../core/os/sandbox/hosts.js';
@@ -35,7 +36,9 @@ export function hostsView(bridge: Bridge, job: DraftJob): Html | string {
 
 function controlFor(bridge: Bridge, job: DraftJob, host: string): Html {
   if (isAllowed(bridge, job, host)) return html`<span class="badge good">allowed now</span>`;
-  if (!bridge.config.ui.allow_approvals || !mayAllowHere(job, host))
-    return html`<span class="muted">allow it in the terminal</span>`;
+  if (!bridge.config.ui.allow_approvals || !mayAllowHere(job, host)) {
+    const command = ownerCommand(bridge.home, 'workspace', 'allow', job.workspace, host);
+    return html`<p class="muted">To allow it, run <code>${oneLine(command)}</code> on your machine.</p>`;
+  }
   return html`<button name="host" value="${host}" aria-label="Allow ${oneLine(host)}">Allow</button>`;
 }

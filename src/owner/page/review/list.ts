@@ -13,14 +13,18 @@ import { toParts } from './rows.js';
 const OPEN = { files: 50, rows: 100, chars: 6000 };
 const FILTER_FROM_FILES = 10;
 
-/** One page of files, from the one at `first`. With `ticks`, each has a box named `file`. */
-export function fileList(reading: Reading, first: number, ticks: boolean): Html | string {
+/** With `ticks`, each file has a box named `file`. Those that are `applied` say so, and start folded. */
+type Marks = { ticks?: boolean; applied?: Set<ReviewFile> };
+
+/** One page of files, from the one at `first`. */
+export function fileList(reading: Reading, first: number, marks: Marks = {}): Html | string {
   const files = reading.files.slice(first, first + FILES_A_PAGE);
   if (files.length === 0) return '';
-  const open = chooseOpen(reading, files);
+  const { ticks, applied } = marks;
+  const open = chooseOpen(reading, files.filter((file) => !applied?.has(file)));
   const headed = files.some(({ group }) => group !== 'plain');
   const groups = Object.entries(GROUPS).map(([group, heading]) => {
-    const rows = files.filter((file) => file.group === group).map((file) => row(reading, file, ticks, open.has(file)));
+    const rows = files.filter((file) => file.group === group).map((file) => row(reading, file, marks, open.has(file)));
     if (rows.length === 0) return '';
     const title = group === 'plain' && files[0]?.group === 'plain' ? '' : html`<h3>${heading}</h3>`;
     return html`${headed ? title : ''}<ul class="files ${group}">${rows}</ul>`;
@@ -48,10 +52,10 @@ export function remarksView({ renamedFrom, notes }: ReviewFile): Html {
 }
 
 /** Written without white space, which would add up over 500 rows. */
-function row(reading: Reading, file: ReviewFile, ticks: boolean, open: boolean): Html {
+function row(reading: Reading, file: ReviewFile, { ticks, applied }: Marks, open: boolean): Html {
   const id = `f${file.key}`;
   const tick = html`<label class="tick"><input type="checkbox" name="file" value="${file.key}" checked aria-labelledby="${id}"></label>`;
-  const link = html`<a id="${id}" href="${addressOf(reading, file)}" aria-expanded="${String(open)}"><span>${nameView(file)}</span>${countsView(file)}</a>`;
+  const link = html`<a id="${id}" href="${addressOf(reading, file)}" aria-expanded="${String(open)}"><span>${nameView(file)}</span>${applied?.has(file) ? html`<small> <ins>applied</ins></small>` : countsView(file)}</a>`;
   const diff = open ? fileView(reading, file, { part: 0, whole: false }) : '';
   return html`<li><div>${ticks ? tick : ''}${link}</div>${remarksView(file)}${diff}</li>`;
 }

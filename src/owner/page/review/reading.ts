@@ -4,6 +4,9 @@ import { isDraftJob } from '../../../core/agents/drafts/job.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { fateOf } from '../../../core/jobs/fate.js';
 import type { Job } from '../../../core/jobs/job.js';
+import { attempt } from '../../../core/base/attempt.js';
+import { sameState } from '../../../core/workspace/changes/entry.js';
+import { LiveTree } from '../../../core/workspace/changes/live.js';
 import { toText } from '../../../core/workspace/changes/names.js';
 import { type DiffFile, DiffRecord, pathsOf } from '../../../core/workspace/diff/files.js';
 import { FilePatches } from '../../../core/workspace/diff/patches.js';
@@ -44,6 +47,14 @@ export function openReading(bridge: Bridge, job: Job): Reading {
   recent.set(key, reading);
   for (const old of [...recent.keys()].slice(0, -RECENT_READINGS)) recent.delete(old);
   return reading;
+}
+
+/** The files that the workspace now has exactly as the draft has them. One that was merged is not among them. */
+export function findApplied({ job, files }: Reading): Set<ReviewFile> {
+  const tree = new LiveTree(String(job.workspace));
+  const isThere = ({ path, after, renamedFrom }: ReviewFile): boolean =>
+    sameState(tree.state(path), after) && (renamedFrom === undefined || !tree.state(renamedFrom));
+  return new Set(files.filter((file) => attempt(() => isThere(file))));
 }
 
 export function imageTypeOf(name: string): string | undefined {

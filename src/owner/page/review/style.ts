@@ -87,13 +87,13 @@ export const REVIEW_STYLE = `
 .bar:not(:has([name=commit]:checked)) [name=message] { display: none; }
 #other-choices summary { padding: .65rem 0; color: var(--accent); font-weight: 600; }
 #other-choices #discard summary { color: var(--bad); }
-#other-choices label { margin: 0; }
+#other-choices label { display: grid; gap: .35rem; margin: 0; }
 #other-choices form { margin-bottom: .75rem; }
 .conflicts, .hosts ul { margin: 0; padding: 0; list-style: none; }
 .conflicts .diff { margin: .5rem 0; overflow: hidden; border: 1px solid var(--line); border-radius: .5rem; }
 .ways form { margin: .6rem 0; }
-.hosts li { display: flex; align-items: center; justify-content: space-between; gap: .75rem; min-height: 3.1rem; }
-.hosts li > :last-child { flex: none; }
+.hosts li { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: 0 .75rem; min-height: 3.1rem; }
+.hosts li p { width: 100%; margin-top: 0; }
 
 @media (max-width: 40rem) {
   .review { --pad: .9rem; }
