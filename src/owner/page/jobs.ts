@@ -1,6 +1,8 @@
+import { basename } from 'node:path';
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
+import { oneLine } from '../../core/base/text/terminal.js';
 import { formatDuration } from '../../core/base/text/units.js';
 import { isLive, type Job } from '../../core/jobs/job.js';
 import type { Html } from '../../core/os/http/page.js';
@@ -38,6 +40,19 @@ function summaryCard(job: JobDetails): Html {
   const ranFor = started && finished ? formatDuration(finished - started) : null;
   const expires = job.draft?.expires;
   const times = { ...(expires && { expires: timeTag(expires) }), created: timeTag(created) };
+  const factRows = factList({
+    job: shortId(job.id),
+    asked_by: caller,
+    client,
+    workspace,
+    ...facts,
+    ...times,
+    ran_for: ranFor,
+  });
+  // Folded, they leave room for the changes on a phone's first screen.
+  const folded = html`<details><summary>In ${oneLine(basename(workspace ?? ''))}, for <bdi>${oneLine(caller)}</bdi></summary>${factRows}</details>`;
+  // Refused hosts have a card of their own.
+  const warnings = job.warnings.filter(({ code }) => code !== 'hosts_refused');
   const cancel = html`<form class="actions" method="post" action="/jobs/${job.id}/cancel">
     ${job.needs_approval ? html`<a class="button primary" href="/">See the request</a>` : ''}
     <button class="danger">Cancel job</button>
@@ -45,9 +60,9 @@ function summaryCard(job: JobDetails): Html {
   return html`<div class="card">
     <div class="heading"><h1>${jobTitle(job)}</h1>${stateBadge(job)}</div>
     ${job.cause && notice('warn', job.cause)}
-    ${job.warnings.map(({ message }) => notice('warn', message))}
+    ${warnings.map(({ message }) => notice('warn', message))}
     ${job.pruned ? notice('warn', PRUNED) : ''}
-    ${factList({ job: shortId(job.id), asked_by: caller, client, workspace, ...facts, ...times, ran_for: ranFor })}
+    ${job.changes ? folded : factRows}
     ${job.state === 'unknown' ? html`<p>To settle it, run <code>bridge jobs resolve ${shortId(job.id)}</code>.</p>` : ''}
     ${job.answer && html`<h3>Answer</h3>${quoted(job.answer)}`}
     ${isLive(job) ? cancel : ''}

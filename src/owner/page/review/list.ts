@@ -21,7 +21,10 @@ export function fileList(reading: Reading, first: number, marks: Marks = {}): Ht
   const files = reading.files.slice(first, first + FILES_A_PAGE);
   if (files.length === 0) return '';
   const { ticks, applied } = marks;
-  const open = chooseOpen(reading, files.filter((file) => !applied?.has(file)));
+  const open = chooseOpen(
+    reading,
+    files.filter((file) => !applied?.has(file)),
+  );
   const headed = files.some(({ group }) => group !== 'plain');
   const groups = Object.entries(GROUPS).map(([group, heading]) => {
     const rows = files.filter((file) => file.group === group).map((file) => row(reading, file, marks, open.has(file)));

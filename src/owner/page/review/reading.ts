@@ -1,10 +1,10 @@
 // A job's files in the order in which to read them.
 import { lookup } from 'mrmime';
 import { isDraftJob } from '../../../core/agents/drafts/job.js';
+import { attempt } from '../../../core/base/attempt.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { fateOf } from '../../../core/jobs/fate.js';
 import type { Job } from '../../../core/jobs/job.js';
-import { attempt } from '../../../core/base/attempt.js';
 import { sameState } from '../../../core/workspace/changes/entry.js';
 import { LiveTree } from '../../../core/workspace/changes/live.js';
 import { toText } from '../../../core/workspace/changes/names.js';

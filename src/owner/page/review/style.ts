@@ -11,6 +11,7 @@ export const REVIEW_STYLE = `
     --sc: #b0b9c7; --sk: #ffa3b8; --ss: #a8d8ff; --sn: #93c2ff; --st: #d8b8ff;
   }
 }
+#summary details { margin-top: .5rem; }
 .card.review { padding: var(--pad) var(--pad) .5rem; }
 .review h3 { margin: 1rem 0 .35rem; font-weight: 600; }
 .review :is(.files, .tools, #apply-bar), .review > .diff { margin-inline: calc(-1 * var(--pad)); }

@@ -47,7 +47,12 @@ describeNeeding({ ...CHROMIUM, ...DRAFT_NEEDS }, 'deciding on a draft', () => {
       expect(existsSync(join(shop.workspace, 'old'))).toBe(false);
       expect(await post(tab, `/jobs/${id}/apply`, form)).toContain('Applied 2 files.');
       expect(audited(id, 'apply')).toMatchObject([{ details: { by: 'owner', via: 'page' } }]);
-      expect(await tab.page.locator('.files small').allTextContents()).toEqual([' applied', '  +1 −1', ' applied', ' new +1']);
+      expect(await tab.page.locator('.files small').allTextContents()).toEqual([
+        ' applied',
+        '  +1 −1',
+        ' applied',
+        ' new +1',
+      ]);
       await tab.inspect('applied-part');
 
       await tab.press(tab.page.getByLabel('Commit', { exact: true }));
