@@ -7,8 +7,8 @@ import { findPart, recordFolder } from '../changes/layout.js';
 import type { RawPath } from '../changes/names.js';
 import { readComparison } from '../changes/report.js';
 import { withoutImpliedFolders } from '../changes/summary.js';
-import { stored } from '../drafts/version.js';
-import { compareTexts, countLines, isBinary } from './hunks.js';
+import { isBinary, stored } from '../drafts/version.js';
+import { compareTexts, countLines } from './hunks.js';
 import { pairRenames } from './renames.js';
 
 export type Side = 'before' | 'after';

@@ -8,11 +8,6 @@ export type Hunk = { header: string; oldStart: number; newStart: number; lines: 
 const MOST_EDITS = 2000;
 const NO_NEWLINE = '\\ No newline at end of file';
 
-/** As git decides it. */
-export function isBinary(bytes: Buffer): boolean {
-  return bytes.subarray(0, 8000).includes(0);
-}
-
 export function compareTexts(before: Buffer, after: Buffer): Hunk[] {
   const [old, fresh] = [before.toString('latin1'), after.toString('latin1')];
   const found = old && fresh && structuredPatch('', '', old, fresh, '', '', { context: 3, maxEditLength: MOST_EDITS });

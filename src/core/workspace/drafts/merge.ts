@@ -7,7 +7,7 @@ import { runProgram } from '../../os/run.js';
 import { sameState } from '../changes/entry.js';
 import { MAX_FILE_BYTES } from '../changes/limits.js';
 import { toBytes } from '../changes/names.js';
-import { inMemory, type Version } from './version.js';
+import { inMemory, isBinary, type Version } from './version.js';
 
 /** Undefined stands for an absent path. */
 export type Sides = Record<'base' | 'owner' | 'draft', Version | undefined>;
@@ -20,7 +20,9 @@ export async function mergeVersions(sides: Sides, scratch: string): Promise<Vers
   const { base, owner, draft } = sides;
   if (sameState(base, draft) || sameState(owner, draft)) return owner;
   if (!owner || !draft || owner.type !== draft.type) {
-    return sameState(owner, base) ? draft && { ...draft, mode: newMode(draft) } : 'conflict';
+    // A copy's folders are made under the umask, so their modes may differ from the owner's without any edit.
+    const isUnedited = sameState(owner, base) || (owner?.type === 'directory' && base?.type === 'directory');
+    return isUnedited ? draft && { ...draft, mode: newMode(draft) } : 'conflict';
   }
   const mode = base?.type === draft.type ? mergeModes(base.mode, owner.mode, draft.mode) : owner.mode;
   if (sameContent(base, draft) || sameContent(owner, draft)) return { ...owner, mode };
@@ -57,10 +59,6 @@ async function mergeText(base: Buffer, owner: Buffer, draft: Buffer, scratch: st
   // Up to 127, the exit code counts the conflicts.
   if (exitCode !== null && exitCode <= 127) return exitCode === 0 ? stdout : undefined;
   throw new BridgeError('unavailable', 'git merge-file failed.', 'Check that the disk has room and git is up to date.');
-}
-
-function isBinary(bytes: Buffer): boolean {
-  return bytes.subarray(0, 8000).includes(0);
 }
 
 /** Where the owner's whole file has other line ends than the base, every line would clash. The owner's are kept. */

@@ -37,3 +37,8 @@ function lazy(
   };
   return { type, mode, content, read };
 }
+
+/** As git decides it. */
+export function isBinary(bytes: Buffer): boolean {
+  return bytes.subarray(0, 8000).includes(0);
+}

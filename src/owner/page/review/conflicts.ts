@@ -9,10 +9,10 @@ import type { Html } from '../../../core/os/http/page.js';
 import { LiveTree } from '../../../core/workspace/changes/live.js';
 import { ancestorsOf, toText } from '../../../core/workspace/changes/names.js';
 import { pathsOf } from '../../../core/workspace/diff/files.js';
-import { compareTexts, isBinary } from '../../../core/workspace/diff/hunks.js';
+import { compareTexts, type Hunk } from '../../../core/workspace/diff/hunks.js';
 import { APPLY_CONFLICTS, type Conflict, OF_COMMITS } from '../../../core/workspace/drafts/conflicts.js';
 import { readReview } from '../../../core/workspace/drafts/layout.js';
-import { live } from '../../../core/workspace/drafts/version.js';
+import { isBinary, live } from '../../../core/workspace/drafts/version.js';
 import { shortId } from '../../jobs/ids.js';
 import { linesView } from './lines.js';
 import type { Reading, ReviewFile } from './reading.js';
@@ -85,6 +85,17 @@ function bothEdits({ job, record, patches }: Reading, file: ReviewFile): Html | 
     const cut = rows.length > SHOWN.rows ? `, its first ${SHOWN.rows} lines` : '';
     return html`<div class="diff"><p>${title}${cut}</p>${linesView(file.name, rows.slice(0, SHOWN.rows))}</div>`;
   };
-  return html`${side('Your edit', toParts(compareTexts(base, yours)).flat())}
-    ${side("The draft's edit", toParts(patches.hunks(file) ?? []).flat())}`;
+  const [own, drafted] = [compareTexts(base, yours), patches.hunks(file) ?? []];
+  return html`${side('Your edit', rowsNear(own, drafted))}${side("The draft's edit", rowsNear(drafted, own))}`;
+}
+
+/** Only the hunks that touch one of the other side's, since those are what cannot be merged. */
+function rowsNear(hunks: Hunk[], others: Hunk[]): Row[] {
+  const endOf = ({ oldStart, lines }: Hunk): number => oldStart + lines.filter((line) => /^[ -]/.test(line)).length;
+  const spans = others.map((other) => ({ start: other.oldStart, end: endOf(other) }));
+  const near = hunks.filter((hunk) => {
+    const ownEnd = endOf(hunk);
+    return spans.some(({ start, end }) => start <= ownEnd && hunk.oldStart <= end);
+  });
+  return toParts(near.length > 0 ? near : hunks)[0] ?? [];
 }

@@ -44,7 +44,7 @@ export function fileList(reading: Reading, first: number, marks: Marks = {}): Ht
 export function nameView(file: ReviewFile): Html {
   const name = oneLine(file.name) + ((file.after ?? file.before)?.type === 'directory' ? '/' : '');
   const cut = name.lastIndexOf('/', name.length - 2) + 1;
-  return cut > 0 ? html`<i>${name.slice(0, cut)}</i>${name.slice(cut)}` : html`${name}`;
+  return cut > 0 ? html`<i>${name.slice(0, cut)}</i><wbr>${name.slice(cut)}` : html`${name}`;
 }
 
 /** A rename's old name, and why the file should be read with care. */

@@ -33,7 +33,7 @@ export const REVIEW_STYLE = `
 .files { margin-block: .5rem 0; padding: 0; border-top: 1px solid var(--line); list-style: none; }
 .files > li { border-bottom: 1px solid var(--line); }
 .files > li > div:first-child { position: sticky; top: 0; z-index: 1; display: flex; background: var(--card); }
-.files > li > div:first-child:has([aria-expanded=true]) { box-shadow: 0 1px var(--line); }
+.files .diff { border-top: 1px solid var(--line); }
 .files [aria-expanded] {
   display: flex; flex: 1; align-items: center; gap: .5rem; min-width: 0; min-height: 2.75rem; padding: .3rem var(--pad);
   color: inherit; font-size: .9rem; font-weight: 600; line-height: 1.3; text-decoration: none; outline-offset: -2px;
@@ -46,7 +46,7 @@ export const REVIEW_STYLE = `
 .files small { flex: none; margin-left: auto; color: var(--muted); font-weight: 400; white-space: nowrap; }
 .files ins { color: var(--good); text-decoration: none; }
 .files del { color: var(--bad); text-decoration: none; }
-.files > li > p { margin: .1rem var(--pad) .5rem; font-size: .85rem; line-height: 1.35; }
+.files > li > p { margin: 0 var(--pad) .5rem; font-size: .85rem; line-height: 1.35; }
 .review .from { color: var(--muted); }
 .review .caution { color: var(--warn); }
 .files > li:has([aria-expanded=false]) .diff { display: none; }
@@ -79,9 +79,10 @@ export const REVIEW_STYLE = `
 .pictures .before img { border-color: var(--bad); }
 
 #apply-bar { position: sticky; bottom: 0; z-index: 2; }
-.review .bar { display: flex; flex-wrap: wrap; align-items: center; gap: .5rem .9rem; margin-top: -1px; padding: .6rem var(--pad); border-block: 1px solid var(--line); background: var(--card); }
+.review .bar { display: flex; flex-wrap: wrap; align-items: center; gap: .5rem .7rem; margin-top: -1px; padding: .6rem var(--pad); border-block: 1px solid var(--line); background: var(--card); }
 .aside + #apply-bar .bar { margin-top: .75rem; }
-.bar button { flex: 1; max-width: 18rem; white-space: nowrap; }
+.bar button { flex: 1 0 0; min-width: 7rem; max-width: 18rem; padding: .25rem .4rem; line-height: 1.15; }
+.bar [name=all] { flex-basis: 100%; order: 1; }
 .bar button:disabled { opacity: .55; }
 .bar a { margin-left: auto; padding: .6rem 0; text-decoration: none; }
 .bar .commit { display: flex; align-items: center; gap: .45rem; min-height: 2.75rem; margin: 0; }
@@ -98,6 +99,7 @@ export const REVIEW_STYLE = `
 
 @media (max-width: 40rem) {
   .review { --pad: .9rem; }
+  .review .bar { font-size: .925rem; }
   .lines { --number: 2.1rem; font-size: .75rem; }
   .lines.many { --number: 3rem; }
   .lines code { tab-size: 2; }

@@ -52,6 +52,14 @@ describe('into the working folder', () => {
     expect(owner.tree()).toEqual(before);
   });
 
+  it('deletes a folder whose mode the umask does not allow in the copy', async () => {
+    const root = scratch({ 'shared/x': 'x', kept: 'k' });
+    fs.chmodSync(`${root}/shared`, 0o777);
+    const { apply } = await drafted(root, {}, (job) => job.remove('shared'));
+    await apply();
+    expect(fs.readdirSync(root)).toEqual(['kept']);
+  });
+
   it('keeps the line ends to which the owner has converted a file', async () => {
     const { owner, apply } = await drafted(scratch({ a: lines() }), { a: lines({ 2: 'job' }) });
     owner.write({ a: lines({}, '\r\n') });

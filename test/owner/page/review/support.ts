@@ -55,6 +55,9 @@ export function post({ page }, address, fields) {
   );
 }
 
+/** As a browser sends them, with CRLF for each line break. */
 export function fieldsOf({ page }, form) {
-  return page.locator(form).evaluate((element) => [...new FormData(element)]);
+  return page
+    .locator(form)
+    .evaluate((element) => [...new FormData(element)].map(([name, value]) => [name, value.replace(/\r?\n/g, '\r\n')]));
 }
