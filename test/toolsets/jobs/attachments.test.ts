@@ -1,4 +1,4 @@
-// Attachments in the built product, with the real Codex in the real sandbox.
+// Attachments in the built product, with real agents in the real sandbox.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from 'vitest';
@@ -91,8 +91,17 @@ describeNeeding(DRAFT_NEEDS, 'attachments', () => {
     });
     expect(heard()).toContain(`${LIMIT} /run/attachments/1/full.PNG`);
 
-    await run('RUN:ls /run/attachments', { attachments: [] });
-    expect(heard()).toContain('No such file or directory');
+    await run('RUN:echo $(ls -A /run/attachments | wc -l) attached', { attachments: [] });
+    expect(heard()).toContain('0 attached');
     expect(heard()).not.toContain('<attachments>');
+  });
+
+  it("lets Gemini CLI's own tool read them, which refuses other paths outside the workspace", async () => {
+    const { home, env, model } = await withDrafts({ agents: ['gemini'], config: { toolsets: ['jobs'] } });
+    const { call } = await serve(home, { env });
+    const prompt = 'CALL:read_file {"file_path": "/run/attachments/1/a.txt"}';
+    const { job_id } = await call('job_start', { prompt, attachments: [{ name: 'a.txt', text: 'attached words' }] });
+    await expect.poll(async () => (await call('job_get', { job_id })).state, { timeout: 110_000 }).toBe('completed');
+    expect(model.requests.at(-1).text).toContain('attached words');
   });
 });

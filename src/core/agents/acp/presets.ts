@@ -5,6 +5,7 @@ import type { ModelApi } from '../../base/config/sections/jobs.js';
 import { expandTilde } from '../../base/home.js';
 import type { JsonObject } from '../../base/text/json.js';
 import type { Environment } from '../../os/environment.js';
+import { ATTACHMENTS_TARGET } from '../draft-attachments.js';
 
 export type Preset = {
   title: string;
@@ -41,7 +42,8 @@ export const PRESETS: Record<string, Preset> = {
   gemini: {
     title: 'Gemini CLI',
     npmPackage: '@google/gemini-cli',
-    args: ['--acp'],
+    // Its file tools refuse every folder that it was not told of.
+    args: ['--acp', '--include-directories', ATTACHMENTS_TARGET],
     mode: 'default',
     folder: { name: '.gemini', variable: 'GEMINI_CLI_HOME', below: true },
     instructions: 'GEMINI.md',

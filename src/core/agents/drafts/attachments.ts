@@ -3,6 +3,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BridgeError } from '../../base/errors.js';
 import { imageFormatOf } from '../../base/images.js';
+import { MAX_ATTACHED_KIB, MAX_ATTACHMENTS } from '../draft-attachments.js';
 import { attachmentsFolder } from './files.js';
 
 /** It has either `text`, or an `image` in base64. */
@@ -10,10 +11,6 @@ export type SentAttachment = { name: string; text?: string; image?: string };
 
 /** `path` starts at the draft's folder of attachments. */
 export type Attachment = { path: string; content: Buffer };
-
-export const MAX_ATTACHMENTS = 10;
-/** As base64 and beside a long prompt, this still fits the default limit on an HTTP request. */
-export const MAX_ATTACHED_KIB = 640;
 
 const MAX_NAME_BYTES = 200;
 const NOT_A_NAME = /^\.{0,2}$|[/\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/u;

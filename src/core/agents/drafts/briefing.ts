@@ -1,4 +1,4 @@
-import { ATTACHMENTS_TARGET } from './files.js';
+import { ATTACHMENTS_TARGET } from '../draft-attachments.js';
 import type { DraftJob } from './job.js';
 
 const FATE_OF_CHANGES = {

@@ -13,9 +13,6 @@ export function sandboxFolder(home: Home, draft: string): string {
   return join(realPath(home.state), SANDBOXES, draft);
 }
 
-/** Where a job sees `attachmentsFolder`, read-only. */
-export const ATTACHMENTS_TARGET = '/run/attachments';
-
 export function attachmentsFolder(sandboxFolder: string): string {
   return join(sandboxFolder, 'attachments');
 }

@@ -1,4 +1,5 @@
 // What a job sees: its copy, the owner's toolchains and shares, the agent, and a private home.
+import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { BridgeError } from '../../base/errors.js';
@@ -16,8 +17,9 @@ import type { Copy } from '../../workspace/drafts/layout.js';
 import type { Protection } from '../../workspace/protection.js';
 import { resolveWorkspace } from '../../workspace/workspace.js';
 import type { DraftRunner } from '../draft-agent.js';
+import { ATTACHMENTS_TARGET } from '../draft-attachments.js';
 import { prepareTurn } from '../draft-home.js';
-import { ATTACHMENTS_TARGET, attachmentsFolder } from './files.js';
+import { attachmentsFolder } from './files.js';
 import type { DraftJob } from './job.js';
 import { portsOf, RELAY } from './services.js';
 import { secretsInAgentShares, secretsOnPath } from './strays.js';
@@ -69,12 +71,15 @@ export async function prepareLaunch(home: Home, job: DraftJob, runner: DraftRunn
     ...secretsOnPath(toolchains, protection),
     ...secretsInAgentShares(shares, protection),
   ];
+  // It is there even when it is empty, since an agent that is told of a missing folder may refuse to start.
+  const attachments = attachmentsFolder(place.folder);
+  mkdirSync(attachments, { recursive: true, mode: 0o700 });
   const inside: Sandbox = {
     ...{ ...place, cwd: workspace, caps, support, ports: portsOf(job) },
     mounts: [
       ...copy.mounts,
       ...toolchains.mounts,
-      share(attachmentsFolder(place.folder), ATTACHMENTS_TARGET),
+      share(attachments, ATTACHMENTS_TARGET),
       ...atOwnPath.map((path) => share(path, path)),
       ...shares.map(({ source, inHome }) => share(source, join(place.home, inHome))),
     ],

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { MAX_ATTACHED_KIB, MAX_ATTACHMENTS } from '../../../core/agents/drafts/attachments.js';
+import { MAX_ATTACHED_KIB, MAX_ATTACHMENTS } from '../../../core/agents/draft-attachments.js';
 import { isObject, parseJson } from '../../../core/base/text/json.js';
 
 const error = 'must be a list of {name, text} or {name, image}, all strings';
