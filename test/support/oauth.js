@@ -46,8 +46,12 @@ export class Visitor {
     return response;
   }
 
-  /** A null in `params` leaves that one out. */
   authorize(params = {}) {
+    return this.open(this.authorizationUrl(params));
+  }
+
+  /** A null in `params` leaves that one out. */
+  authorizationUrl(params) {
     const all = {
       client_id: this.id,
       redirect_uri: REDIRECT,
@@ -59,9 +63,7 @@ export class Visitor {
       ...params,
     };
     this.redirect = all.redirect_uri;
-    return this.open(
-      `${this.pages}/oauth/authorize?${new URLSearchParams(Object.entries(all).filter(([, value]) => value !== null))}`,
-    );
+    return `${this.pages}/oauth/authorize?${new URLSearchParams(Object.entries(all).filter(([, value]) => value !== null))}`;
   }
 
   /** Submits the consent page, with every box left ticked unless `toolsets` says otherwise. */

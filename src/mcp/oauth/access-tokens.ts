@@ -32,7 +32,7 @@ export function revokeAccessToken(runtime: Runtime, token: string): void {
   deleteItem(runtime, KIND, token);
 }
 
-/** Reads the token's row on every call, to notice revocation. Its signature and toolsets are checked only once. */
+/** Reads the token's row on every call, to notice revocation. Its signature is checked again only if its toolsets change. */
 export function checkAccessTokens(runtime: Runtime, settings: OAuthSettings, signingKey: KeyObject): TokenCheck {
   const key = createPublicKey(signingKey);
   const claims = { issuer: settings.issuer, audience: settings.resource, clockTolerance: CLOCK_SKEW_SECONDS };
@@ -47,9 +47,11 @@ export function checkAccessTokens(runtime: Runtime, settings: OAuthSettings, sig
   return async (token) => {
     const hash = digest(token);
     const holder = runtime.db.get<Holder>(HOLDER, KIND, hash, now());
-    const visitor = holder && (known.get(hash) ?? (await identify(token, holder)));
+    if (!holder) return undefined;
+    const memo = `${hash} ${holder.toolsets}`;
+    const visitor = known.get(memo) ?? (await identify(token, holder));
     if (known.size >= MAX_REMEMBERED) known.clear();
-    if (visitor) known.set(hash, visitor);
+    if (visitor) known.set(memo, visitor);
     return visitor;
   };
 }

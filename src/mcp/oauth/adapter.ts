@@ -38,6 +38,8 @@ export class ItemAdapter implements Adapter {
   }
 
   async destroy(id: string): Promise<void> {
+    // An answered consent request stays until it expires, so that Back or a repeated tap can be told what happened.
+    if (this.kind === 'Interaction' && findItem(this.runtime, this.kind, id)?.payload.result) return;
     deleteItem(this.runtime, this.kind, id);
   }
 

@@ -87,7 +87,7 @@ function pageRoutes(runtime: Runtime, settings: OAuthSettings, provider: Provide
     }
     return forward(c, provider, origin, params);
   });
-  app.get(`${PATHS.authorization}/:uid`, ...guards, (c) => forward(c, provider, origin));
+  app.get(`${PATHS.authorization}/:uid`, ...guards, (c) => consent.resume(c));
   app.get(`${PATHS.consent}/:uid`, ...guards, (c) => consent.ask(c));
   app.post(`${PATHS.consent}/:uid`, ...guards, (c) => consent.answer(c));
   return app;

@@ -19,7 +19,7 @@ export type ConnectedClient = {
 
 type Row = Omit<ConnectedClient, 'toolsets'> & { toolsets: string };
 
-/** Oldest first. A client that signed in more than once is listed once, with all that it was granted. */
+/** Oldest first. A client that signed in more than once is listed once, with all that it can use. */
 export function listClients({ db }: Runtime): ConnectedClient[] {
   const rows = db.all<Row>(
     `SELECT client AS id, name, redirect_host, group_concat(toolsets, ' ') AS toolsets, min(created) AS created,

@@ -282,6 +282,52 @@ describe('consent', () => {
     ]);
   });
 
+  it('leaves a client that connects again with no more than the new toolsets', async () => {
+    const visitor = await registered();
+    const listed = () => listClients(server.bridge).find(({ id }) => id === visitor.id).toolsets;
+    const { access_token } = await visitor.signIn(server.password);
+    const tools = () => httpClient(server.port, access_token).toolNames();
+    expect(await tools()).toContain('codex_submit_task');
+    const code = await visitor.obtainCode(server.password, { toolsets: ['ask'] });
+    expect(listed()).toEqual(['core', 'ask']);
+    await visitor.exchange(code);
+    expect(listed()).toEqual(['ask']);
+    expect(await tools()).not.toContain('codex_submit_task');
+    await visitor.signIn(server.password, { toolsets: ['core'] });
+    expect([listed(), await server.statusFor(access_token)]).toEqual([['core'], 401]);
+  });
+
+  it('gives a repeated Allow a code for the same grant, until the client has a token', async () => {
+    const visitor = await registered();
+    const page = await visitor.authorize();
+    await visitor.answer(page, server.password, { toolsets: ['ask'] });
+    const resumption = page.url.replace('consent', 'authorize');
+    const cookies = new Map(visitor.cookies);
+    expect((await server.visitor().answer(page, server.password)).status).toBe(400);
+    expect((await server.visitor().open(resumption)).sentTo).toBeUndefined();
+    const again = await visitor.answer(page, '', { toolsets: ['core', 'ask'] });
+    expect((await visitor.exchange(again.params.code)).body.scope).toBe('hermes:ask');
+
+    visitor.cookies = cookies.set('_interaction_resume', page.url.split('/').at(-1));
+    const later = [
+      visitor.answer(page, server.password),
+      visitor.answer(page, '', { decision: 'deny' }),
+      visitor.open(resumption),
+    ];
+    for (const { text } of await Promise.all(later)) expect(text).toContain('is connected');
+    expect(server.bridge.db.count('SELECT count(*) FROM auth_grants WHERE client = ?', visitor.id)).toBe(1);
+  });
+
+  it('lets Deny take back an Allow that the client has not used, and never the reverse', async () => {
+    const visitor = await registered();
+    const page = await visitor.authorize();
+    const { code } = (await visitor.answer(page, server.password)).params;
+    for (const _ of [1, 2])
+      expect((await visitor.answer(page, '', { decision: 'deny' })).params.error).toBe('access_denied');
+    expect((await visitor.exchange(code)).body.error).toBe('invalid_grant');
+    expect((await visitor.answer(page, server.password)).text).toContain('was denied');
+  });
+
   it('asks for the password again in a browser that has given it before', async () => {
     const visitor = server.visitor();
     await visitor.signIn(server.password);
