@@ -80,6 +80,14 @@ class Tab {
     await field.fill(text);
   }
 
+  /** Picks from the list with that label: by keyboard, by typing the choice's first word. */
+  async choose(label: string, choice: string) {
+    const list = this.page.getByLabel(label, { exact: true });
+    if (!this.view.keyboard) return list.selectOption({ label: choice });
+    await this.reach(list);
+    await this.page.keyboard.type(choice.split(' ')[0]);
+  }
+
   /** Presses Tab until the control has the focus. */
   async reach(control) {
     await control.waitFor();

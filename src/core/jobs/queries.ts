@@ -30,7 +30,7 @@ export function stateOf(db: Runtime['db'], id: string): JobState | undefined {
 
 type Key = 'id' | 'native_id' | 'session_id' | 'context_id';
 
-const NEWEST_FIRST = 'ORDER BY created DESC, rowid DESC';
+export const NEWEST_FIRST = 'ORDER BY created DESC, rowid DESC';
 
 /** The condition that keeps a remote client to its own rows. Its parameter is `@client`. */
 export function visibleTo({ client }: Runtime): string {

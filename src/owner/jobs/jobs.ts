@@ -66,8 +66,7 @@ export type JobDetails = JobRow & {
   answer: string;
 };
 
-/** `before` is the `created` of the last job of the page before. */
-export type JobFilter = { limit: number; agent?: string; state?: JobState; before?: number };
+export type JobFilter = { limit: number; agent?: string; state?: JobState };
 
 export const PRUNED = 'The job was pruned: its prompt, output and changes are gone.';
 
@@ -92,12 +91,11 @@ const FATE_WORDS: Record<Fate['state'], string> = {
 const MAX_TEXT_CHARS = 200_000;
 
 /** Newest first. */
-export function listJobs(bridge: Bridge, { agent, state, before, limit }: JobFilter): JobRow[] {
+export function listJobs(bridge: Bridge, { agent, state, limit }: JobFilter): JobRow[] {
   sweep(bridge);
-  const filter = { state, createdBefore: before };
   // An agent's sandboxed jobs are stored under another name.
-  const sandboxed = agent ? newestJobs(bridge, { ...filter, agent: DRAFT, draftAgent: agent }, limit) : [];
-  return [...newestJobs(bridge, { ...filter, agent }, limit), ...sandboxed]
+  const sandboxed = agent ? newestJobs(bridge, { state, agent: DRAFT, draftAgent: agent }, limit) : [];
+  return [...newestJobs(bridge, { state, agent }, limit), ...sandboxed]
     .sort((a, b) => b.created - a.created)
     .slice(0, limit)
     .map((job) => toRow(bridge, job));

@@ -43,6 +43,7 @@ async function refresh() {
   warn('');
   steadily(() => update(fresh));
   version = reply.headers.get('etag') ?? '';
+  document.dispatchEvent(new Event('refreshed'));
 }
 
 function update(fresh) {
@@ -56,7 +57,6 @@ function update(fresh) {
   document.title = waiting ? '(' + waiting + ') ' + title : title;
   showLocalTimes();
   showEnds([...following, ...all('[data-follow]').filter((box) => !known.has(box))]);
-  document.dispatchEvent(new Event('refreshed'));
 }
 
 // Keeps the focus through a change. A button that the change brings or moves ignores taps for a moment, since they

@@ -34,8 +34,8 @@ summary { color: var(--muted); cursor: pointer; }
 }
 .request .outcome { display: flex; align-items: center; min-height: 2.75rem; margin: 1rem 0 0; }
 .request:not([data-open-request]) { border-style: dashed; background: none; }
-.filters { display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); gap: .5rem; margin-bottom: 1rem; }
-.filters > div { display: flex; grid-column: 1 / -1; gap: .5rem; }
+.filters { display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); gap: .5rem; margin: .5rem 0 1rem; }
+.filters .search { display: flex; grid-column: 1 / -1; gap: .5rem; }
 .filters label { margin: 0; color: var(--muted); font-size: .85rem; }
 .filters :is(input, select) {
   width: 100%; min-width: 0; min-height: 2.75rem; padding: .5rem; border: 1px solid var(--line); border-radius: .5rem;

@@ -103,6 +103,12 @@ describe("the owner's page", () => {
     expect(pendingApproval(jobs.owner, id)).toBeUndefined();
   });
 
+  it('refuses a search of more than 100 characters, and a state that does not exist', async () => {
+    const status = async (query: string) => (await page.send(`/jobs?${query}`, session)).status;
+    const queries = [`q=${'a+'.repeat(50)}`, 'q=%00&before=soon', `q=${'a'.repeat(101)}`, 'state=constructor'];
+    expect(await Promise.all(queries.map(status))).toEqual([200, 200, 400, 400]);
+  });
+
   it('shows the last 300 steps of a transcript, and 50 jobs a page', async () => {
     const log = Array.from({ length: 301 }, (_, index) => `line ${index}.\n`).join('');
     seedJob(jobs.owner, 'talkative', { texts: { log } });
@@ -113,6 +119,7 @@ describe("the owner's page", () => {
     const newest = (await page.send('/jobs', session)).body;
     expect(newest.match(/class="title"/g)).toHaveLength(50);
     expect((await page.send(/\/jobs\?before=[\d.]+/.exec(newest)[0], session)).body).toContain('aged_50');
+    expect((await page.send('/jobs?agent=codex', session)).body).toContain('href="/jobs?agent=codex&amp;before=');
   });
 });
 

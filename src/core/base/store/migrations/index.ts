@@ -2,6 +2,7 @@ import { auth } from './auth.js';
 import { contexts } from './contexts.js';
 import { drafts } from './drafts.js';
 import { inputFingerprint } from './input-fingerprint.js';
+import { jobSearch } from './job-search.js';
 import { jobs } from './jobs.js';
 import type { Migration } from './migration.js';
 import { waitingJobs } from './waiting-jobs.js';
@@ -19,4 +20,5 @@ export const MIGRATIONS: Migration[] = [
   inputFingerprint,
   drafts,
   workerAnsweredBy,
+  jobSearch,
 ];
