@@ -30,8 +30,8 @@ const FOLDERS = `
   toolsets/ask/tools toolsets/ask
   toolsets/default/tools toolsets/default toolsets/default/hands toolsets/default/contexts
   toolsets/declare
-  release/build release/check release/upgrade release/verify release/source release/trust release/pgp release/archive
-  release/git release
+  release/build release/check release/upgrade release/verify release/source release/trust release/pgp release/ssh
+  release/archive release/git release
   core/agents/drafts core/agents/acp core/agents/acp/client
   core/agents/codex/draft core/agents/codex core/agents/hermes/draft core/agents/hermes core/agents/opencode/draft
   core/agents/opencode core/agents/claude core/agents

@@ -7,14 +7,18 @@ export const verifyFlags = {
   key: Flags.string({
     ...repeatable,
     helpValue: 'FILE',
-    summary: 'Public keys. Default: those of `bridge release trust`.',
+    summary: 'OpenPGP or SSH public keys, or an allowed-signers file. Default: those of `bridge release trust`.',
   }),
-  fingerprint: Flags.string({ ...repeatable, helpValue: 'FPR', summary: 'The full fingerprint of a key to trust.' }),
+  fingerprint: Flags.string({
+    ...repeatable,
+    helpValue: 'FPR',
+    summary: 'The full fingerprint of a key to trust: hex, or SHA256:… for SSH.',
+  }),
   threshold: Flags.integer({
     min: 1,
     dependsOn: ['assets'],
     helpValue: 'N',
-    summary: 'Demand that N distinct trusted keys signed SHA256SUMS.',
+    summary: 'Demand that N distinct trusted keys signed each download, or its checksum.',
   }),
   rebuild: Flags.boolean({
     dependsOn: ['assets'],

@@ -87,9 +87,10 @@ describeNeeding(GIT_AND_GPG, 'SHA256SUMS', () => {
     expectBroken(await project.verify(), 'checksums', /None of the files/);
   });
 
-  it('needs the list, and follows no link', async () => {
+  it('needs a download, and follows no link', async () => {
     rmSync(join(project.assets, 'SHA256SUMS'));
-    expectBroken(await project.verify(), 'checksums', /There is no SHA256SUMS/);
+    rmSync(join(project.assets, 'a.zip'));
+    expectBroken(await project.verify(), 'checksums', /holds no download/);
     symlinkSync(saved(zip), join(project.assets, 'b.zip'));
     expectBroken(await project.verify(), 'checksums', /b.zip is a link/);
   });

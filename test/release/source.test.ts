@@ -5,6 +5,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { Gpg } from '../support/gpg.js';
 import { describeNeeding } from '../support/needs.js';
 import { expectBroken, expectVerified, GIT_AND_GPG, Project, saved, stepOf, TAG } from '../support/release.js';
+import { TAR_END, tarEntry } from '../support/release-archives.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 
 const ROOT = `tool-${TAG}`;
@@ -95,7 +96,30 @@ describeNeeding({ ...GIT_AND_GPG, zip: 'zip' }, 'a source archive against the ta
       expect(stepOf(report, 'source').evidence[1]).toContain('changed a.bat, changed i, changed v, missing tests/a');
 
       writeFiles(attributed.repo, { '.git/info/attributes': 'i export-ignore\nv eol=crlf\n' });
-      expectBroken(await verifyArchive(attributed), 'source', ': changed v, missing i.');
+      expectBroken(await verifyArchive(attributed), 'source', ': changed v; missing i.');
+    });
+
+    it("accepts any abbreviation of the signed commit's id, and no other", async () => {
+      const template = '$Format:%h %H %t %p$ \xe9\n';
+      const attributed = new Project(gpg, key, { '.gitattributes': 'v export-subst\n', v: template });
+      attributed.commit();
+      attributed.tag();
+      for (const digits of [4, 10, 39, 40]) {
+        attributed.git(['config', 'core.abbrev', `${digits}`]);
+        expectVerified(await verifyArchive(attributed));
+      }
+      const [commit, tree, parent] = ['HEAD', 'HEAD^{tree}', 'HEAD^'].map((name) => attributed.id(name));
+      const holding = (ids: string[], digits = 10, full = commit) => {
+        const [first, ...rest] = ids.map((id) => id.slice(0, digits));
+        const v = `${first} ${full} ${rest.join(' ')} \xe9\n`;
+        const tar = [tarEntry('.gitattributes', 'v export-subst\n'), tarEntry('v', v), TAR_END];
+        return attributed.publish({ 'a.tar': Buffer.concat(tar) }).verify();
+      };
+      expectVerified(await holding([commit, tree, parent]));
+      expectBroken(await holding([parent, tree, parent]), 'source', ': changed v.');
+      expectBroken(await holding([commit, tree, parent], 3), 'source', ': changed v.');
+      expectBroken(await holding([commit, tree, parent], 10, commit.slice(0, 10)), 'source', ': changed v.');
+      expectBroken(await holding([commit, tree, parent, 'more']), 'source', ': changed v.');
     });
 
     it('names a substitution that depends on the branches of a clone', async () => {

@@ -146,9 +146,8 @@ describeNeeding(GIT_AND_GPG, 'provenance and ties to the signer', () => {
       expectVerified(await project.verify({ built: ['tool-1.0.0.tar.gz'] }));
     });
 
-    it('get a warning when they may be of another release, or are source that cannot be read', async () => {
+    it('get a warning when they may be of another release', async () => {
       expectVerified(await project.publish({ 'tool-11.0.0.exe': 'MZ' }).signSums().verify(), /belong to v1.0.0/);
-      expectVerified(await project.publish({ 'tool-1.0.0.tar.xz': 'xz' }).signSums().verify(), /was not compared/);
     });
 
     it("must name the tag's version, and are never rebuilt", async () => {

@@ -1,13 +1,11 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { Gpg } from '../support/gpg.js';
 import { describeNeeding } from '../support/needs.js';
-import { expectBroken, expectVerified, GIT_AND_GPG, Project, TAG } from '../support/release.js';
-import { scratch } from '../support/scratch.js';
+import { expectBroken, expectVerified, GIT_AND_GPG, Project, stepOf, TAG } from '../support/release.js';
 
-describeNeeding({ ...GIT_AND_GPG, 'ssh-keygen': 'openssh-client' }, 'a tag and its repository', () => {
+describeNeeding(GIT_AND_GPG, 'a tag and its repository', () => {
   let gpg: Gpg;
   let key: string;
   beforeAll(() => {
@@ -73,12 +71,31 @@ describeNeeding({ ...GIT_AND_GPG, 'ssh-keygen': 'openssh-client' }, 'a tag and i
     expectBroken(await project.verifyTag(), 'tag', /unsigned text outside the signature block/);
   });
 
-  it('calls an SSH signature not OpenPGP, rather than missing', async () => {
-    const sshKey = join(scratch(), 'key');
-    execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', sshKey]);
-    const project = new Project(gpg, key);
-    project.git(['config', 'gpg.format', 'ssh']);
-    expectBroken(await project.tag({ signer: sshKey }).verifyTag(), 'tag', /SSH signature, which is not OpenPGP/);
+  describe('with an OpenTimestamps block', () => {
+    const STAMP = `-----BEGIN OPENTIMESTAMPS GIT TIMESTAMP-----\n\n${'AQHw'.repeat(16)}\nAQ==\n-----END OPENTIMESTAMPS GIT TIMESTAMP-----\n`;
+    const edited = (edit) => new Project(gpg, key).tag().editTag(edit).verifyTag({ strict: true });
+
+    it('passes, and says that the timestamp was not checked', async () => {
+      const report = await edited((text) => text + STAMP);
+      expectVerified(report);
+      expect(stepOf(report, 'tag').evidence[1]).toMatch(/OpenTimestamps .* not checked/);
+      expectBroken(await edited((text) => text.replace('Release', 'Relaxed') + STAMP), 'signer', /does not match/);
+    });
+
+    it.each([
+      ['text before it', `Install from elsewhere.\n${STAMP}`],
+      ['text after it', `${STAMP}Install from elsewhere.\n`],
+      ['text inside it', STAMP.replace('\n\n', '\nInstall from elsewhere.\n')],
+      ['no end', STAMP.replace(/-----END.*/, '')],
+      ['a second block', STAMP + STAMP],
+    ])('fails with %s', async (_, trailer) => {
+      expectBroken(await edited((text) => text + trailer), 'tag', /unsigned text outside the signature block/);
+    });
+  });
+
+  it('calls an X.509 signature unsupported, rather than missing', async () => {
+    const project = await new Project(gpg, key).craftTag(() => '-----BEGIN SIGNED MESSAGE-----\n');
+    expectBroken(await project.verifyTag(), 'tag', /X.509 signature, which is unsupported/);
   });
 
   it('accepts a SHA-256 repository, archives included', async () => {

@@ -1,3 +1,4 @@
+import { formatSome } from '../refusals.js';
 import type { Entry, Listing } from './listing.js';
 
 export type Difference = { path: string; change: 'extra' | 'missing' | 'changed'; detail?: string };
@@ -18,8 +19,27 @@ export function compareListings(expected: Listing, actual: Listing): Difference[
   return differences;
 }
 
-export function formatDifference({ path, change, detail }: Difference): string {
-  return `${change} ${path}${detail ? ` (${detail})` : ''}`;
+export function formatDifference(difference: Difference): string {
+  return `${difference.change} ${formatPath(difference)}`;
+}
+
+/** The paths by kind of difference, the gravest kind first. */
+export function groupDifferences(differences: Difference[]): [Difference['change'], string[]][] {
+  return (['changed', 'missing', 'extra'] as const).flatMap((kind) => {
+    const paths = differences.filter(({ change }) => change === kind).map(formatPath);
+    return paths.length > 0 ? [[kind, paths.sort()]] : [];
+  });
+}
+
+/** Names up to `shown` paths of each kind, so that many extra files cannot crowd out a changed one. */
+export function formatDifferences(differences: Difference[], shown: number): string {
+  return groupDifferences(differences)
+    .map(([change, paths]) => `${change} ${formatSome(paths, shown)}`)
+    .join('; ');
+}
+
+function formatPath({ path, detail }: Difference): string {
+  return detail ? `${path} (${detail})` : path;
 }
 
 export function filesOf(listing: Listing): string[] {
@@ -27,8 +47,7 @@ export function filesOf(listing: Listing): string[] {
 }
 
 /** Strips the top folder that wraps most archives. Entries outside it get a `../` prefix, so they count as extra. */
-export function unwrap(listing: Listing, tree: Listing): Listing {
-  const root = findWrapper(listing, tree);
+export function unwrap(listing: Listing, root: string): Listing {
   if (!root) return listing;
   const inner: Listing = new Map();
   for (const [path, entry] of listing) {
@@ -39,7 +58,7 @@ export function unwrap(listing: Listing, tree: Listing): Listing {
 }
 
 /** The top folder under which most of the tree is found, or '' for an archive that starts at the tree's top. */
-function findWrapper(listing: Listing, tree: Listing): string {
+export function findWrapper(listing: Listing, tree: Listing): string {
   const matches = new Map([['', countShared(listing, tree)]]);
   for (const path of filesOf(listing)) {
     const top = path.slice(0, path.indexOf('/') + 1);

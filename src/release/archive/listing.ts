@@ -37,18 +37,21 @@ export class ArchiveContents {
   /** The ZIP comment or global pax comment, where `git archive` notes the commit. */
   comment = '';
   private nameBytes = 0;
+  private readonly keep: Set<string>;
 
   constructor(
     private readonly format: ObjectFormat,
-    private readonly keep: string[],
-  ) {}
+    keep: string[],
+  ) {
+    this.keep = new Set(keep);
+  }
 
   add(name: string, kind: EntryKind, size: number): EntrySink {
     const path = this.admit(name, kind);
     const entry = { kind, id: '' };
     if (path) this.listing.set(path, entry);
     const hash = startObjectHash(this.format, 'blob', size);
-    const chunks: Buffer[] | undefined = size <= MAX_KEPT_BYTES && this.keep.includes(path) ? [] : undefined;
+    const chunks: Buffer[] | undefined = size <= MAX_KEPT_BYTES && this.keep.has(path) ? [] : undefined;
     return {
       write: (chunk) => {
         hash.update(chunk);

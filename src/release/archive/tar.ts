@@ -1,32 +1,19 @@
-import { createReadStream } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
-import { createGunzip } from 'node:zlib';
 import type { ReadEntry } from 'tar';
 import { Parser } from 'tar/parse';
+import { decompress } from './decompress.js';
+import type { Compression } from './formats.js';
 import { type ArchiveContents, type EntryKind, kindOfFile, requireWithinLimits } from './listing.js';
 
 const BLOCK = 512;
-const CHUNK_BYTES = 256 * 1024;
-const ZEROS = Buffer.alloc(CHUNK_BYTES);
 const GZIP_MAGIC = 0x1f;
 
-export async function readTar(path: string, gzipped: boolean, contents: ArchiveContents): Promise<void> {
+export async function readTar(
+  path: string,
+  compression: Compression | undefined,
+  contents: ArchiveContents,
+): Promise<void> {
   const scanner = new TarScanner(contents);
-  const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
-  let refusal: unknown;
-  const scan = async (chunks: AsyncIterable<Buffer>): Promise<void> => {
-    for await (const chunk of chunks) {
-      try {
-        scanner.write(chunk);
-      } catch (error) {
-        refusal = error;
-        throw error;
-      }
-    }
-  };
-  const reading = gzipped ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), scan) : scan(file);
-  // Throwing out of the scan can make the pipeline report an abort, which would hide the real error.
-  await reading.catch((error: unknown) => Promise.reject(refusal ?? error));
+  await decompress(path, compression, (chunk) => scanner.write(chunk));
   if (!scanner.ended) throw new Error('it is cut short');
 }
 
@@ -66,7 +53,7 @@ class TarScanner {
       rest = rest.subarray(step);
     }
     this.position += rest.length;
-    if (!rest.equals(ZEROS.subarray(0, rest.length))) throw new Error('it holds data after its end marker');
+    if (!rest.equals(Buffer.alloc(rest.length))) throw new Error('it holds data after its end marker');
   }
 
   private readEntry(entry: ReadEntry): void {

@@ -4,7 +4,8 @@ import { withScratchFolder } from '../files.js';
 import { objectFormatOf, Repository } from './repository.js';
 import type { TaggedCommit } from './tag.js';
 
-export type ExportTarget = { file: string; format: 'tar' | 'tar.gz' | 'zip'; prefix?: string };
+/** `abbreviate` is the length of the short ids that `export-subst` writes. */
+export type ExportTarget = { file: string; format: 'tar' | 'tar.gz' | 'zip'; prefix?: string; abbreviate?: number };
 
 /**
  * Runs `git archive` so that the result depends on the tag alone. It runs in an empty repository that borrows the
@@ -18,8 +19,10 @@ export async function exportTag(clone: Repository, tag: TaggedCommit, targets: E
     await bare.output(['init', '--bare', '--template=', `--object-format=${objectFormatOf(tag.id)}`]);
     writeFileSync(join(folder, 'objects/info/alternates'), `${objects}\n`);
     await bare.output(['update-ref', `refs/tags/${tag.name}`, tag.id]);
-    for (const { file, format, prefix = '' } of targets) {
-      await bare.output(['archive', `--format=${format}`, `--prefix=${prefix}`, `--output=${file}`, tag.commit]);
+    for (const { file, format, prefix = '', abbreviate } of targets) {
+      const settings = abbreviate ? ['-c', `core.abbrev=${abbreviate}`] : [];
+      const options = [`--format=${format}`, `--prefix=${prefix}`, `--output=${file}`];
+      await bare.output([...settings, 'archive', ...options, tag.commit]);
     }
   });
 }

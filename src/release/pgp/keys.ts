@@ -1,38 +1,12 @@
 import { type PublicKey, readKeys, readSignature, type SignaturePacket, unarmor } from 'openpgp';
-import { BridgeError } from '../../core/base/errors.js';
-import { readSmallFile } from '../files.js';
-import { reasonOf } from '../refusals.js';
 
 /** Passed as a date, this makes openpgp skip its date checks. Its docs allow null, but its types do not. */
 export const ANY_TIME = null as unknown as Date;
 
 const KEY_BLOCK = /^-----BEGIN PGP (?:PUBLIC|PRIVATE) KEY BLOCK-----/m;
-const EXPORT_ADVICE = 'Give a public key, as `gpg --export --armor FINGERPRINT` writes it.';
 
 export function fingerprintOf(key: { getFingerprint(): string }): string {
   return key.getFingerprint().toUpperCase();
-}
-
-/** Takes a fingerprint as gpg or a web page prints it. A key id is refused, since one can be forged. */
-export function parseFingerprint(text: string): string {
-  const digits = text.replace(/\s|:|^0x/gi, '').toUpperCase();
-  if (/^([0-9A-F]{40}|[0-9A-F]{64})$/.test(digits)) return digits;
-  const action = 'Give all 40 or 64 hex digits; a short key id can be forged.';
-  throw new BridgeError('usage', `${text} is not a full fingerprint.`, action);
-}
-
-/** The public keys in some files, armored or binary, by fingerprint. */
-export async function readKeyFiles(paths: string[]): Promise<Map<string, PublicKey>> {
-  const keys = new Map<string, PublicKey>();
-  for (const path of paths) {
-    const bytes = readSmallFile(path, 'usage');
-    try {
-      await addKeys(keys, bytes);
-    } catch (error) {
-      throw new BridgeError('usage', `${path} is not an OpenPGP key file: ${reasonOf(error)}.`, EXPORT_ADVICE);
-    }
-  }
-  return keys;
 }
 
 /** Merges two copies of a key, keeping the renewals, subkeys and revocations of both. */
@@ -40,7 +14,8 @@ export async function mergeKeys(known: PublicKey | undefined, key: PublicKey): P
   return known ? known.update(key, ANY_TIME) : key;
 }
 
-async function addKeys(keys: Map<string, PublicKey>, bytes: Buffer): Promise<void> {
+/** Adds the public keys of a file, armored or binary, by fingerprint. */
+export async function addPgpKeys(keys: Map<string, PublicKey>, bytes: Buffer): Promise<void> {
   for (const binaryKeys of await splitBlocks(bytes)) {
     const certificate = await readSignature({ binarySignature: binaryKeys }).catch(() => undefined);
     if (certificate?.packets.length) {

@@ -1,24 +1,34 @@
-import type { SignaturePacket } from 'openpgp';
 import type { Findings } from '../checklist.js';
 import type { SignedTag } from '../git/tag.js';
-import { parseSignatures } from '../pgp/signatures.js';
 import { broken, untrusted } from '../refusals.js';
 import type { Pin } from '../trust/pins.js';
-import { claimedIssuer, formatSigner, type Signer, verifySignature } from '../trust/signer.js';
+import {
+  claimedIssuer,
+  formatSigner,
+  parseDetached,
+  type Signature,
+  type Signer,
+  verifySignature,
+} from '../trust/signer.js';
 
-export async function parseTagSignature(tag: SignedTag): Promise<SignaturePacket> {
-  const [signature, ...more] = await parseSignatures(tag.signature, `tag ${tag.name}`);
+export async function parseTagSignature(tag: SignedTag): Promise<Signature> {
+  const [signature, ...more] = await parseDetached(tag.signature, `tag ${tag.name}`);
   if (signature && more.length === 0) return signature;
   throw broken(`Tag ${tag.name} carries ${more.length + 1} signatures, and git allows one.`);
 }
 
 export async function verifyTagSigner(
   tag: SignedTag,
-  signature: SignaturePacket,
+  signature: Signature,
   pins: Pin[],
   findings: Findings,
 ): Promise<Signer> {
-  const verdict = await verifySignature(signature, tag.payload, pins, `tag ${tag.name}`);
+  const subject = `tag ${tag.name}`;
+  const verdict = await verifySignature(
+    signature,
+    { subject, content: tag.payload, kind: 'tag', taggedAt: tag.date },
+    pins,
+  );
   if (!verdict) {
     const claim = `Tag ${tag.name} names ${claimedIssuer(signature)} as its signer`;
     if (pins.length === 0) {

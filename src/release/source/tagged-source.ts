@@ -1,14 +1,15 @@
 import { join } from 'node:path';
 import { digString, parseJson } from '../../core/base/text/json.js';
-import { compareListings, type Difference, formatDifference } from '../archive/compare.js';
+import { compareListings, type Difference, formatDifferences } from '../archive/compare.js';
 import { readTree, readTreeFile } from '../archive/git-tree.js';
-import type { Listing } from '../archive/listing.js';
+import type { ArchiveContents, Listing } from '../archive/listing.js';
 import { readArchive } from '../archive/read.js';
 import { withScratchFolder } from '../files.js';
 import { exportTag } from '../git/export.js';
 import { type ObjectFormat, objectFormatOf, type Repository } from '../git/repository.js';
 import type { TaggedCommit } from '../git/tag.js';
-import { broken, formatSome } from '../refusals.js';
+import { broken } from '../refusals.js';
+import { blobIdsByLength, idsOfCommit, telltaleDigits } from './abbreviations.js';
 
 export type PackageIdentity = { name?: string; version?: string };
 
@@ -19,7 +20,7 @@ export function parsePackageIdentity(bytes: Buffer | undefined): PackageIdentity
 
 /** The git tree that a tag names, against which every asset is compared. */
 export class TaggedSource {
-  private exported?: Promise<Listing>;
+  private exported?: Promise<ArchiveContents>;
 
   private constructor(
     readonly repository: Repository,
@@ -43,13 +44,21 @@ export class TaggedSource {
     return parsePackageIdentity(await this.readFile('package.json'));
   }
 
-  /** Throws unless `listing` equals this tree. Returns the differences that the tree's .gitattributes explain. */
-  async verifyCopy(name: string, listing: Listing): Promise<Difference[]> {
+  /** How `listing` differs from this tree. The tree's .gitattributes explain the `excused` differences. */
+  async compare(listing: Listing): Promise<{ faults: Difference[]; excused: Difference[] }> {
     const differences = compareListings(this.tree, listing);
     const excused = await this.findExcused(differences, listing);
-    const faults = differences.filter((difference) => !excused.has(difference));
-    if (faults.length === 0) return differences;
-    throw broken(`${name} differs from the tree of ${this.tag.name}: ${formatSome(faults.map(formatDifference), 50)}.`);
+    return {
+      faults: differences.filter((difference) => !excused.has(difference)),
+      excused: differences.filter((difference) => excused.has(difference)),
+    };
+  }
+
+  /** Throws unless `listing` equals this tree, but for what its .gitattributes explain. */
+  async verifyCopy(name: string, listing: Listing): Promise<void> {
+    const { faults } = await this.compare(listing);
+    if (faults.length === 0) return;
+    throw broken(`${name} differs from the tree of ${this.tag.name}: ${formatDifferences(faults, 50)}.`);
   }
 
   /** The differences that `git archive` makes too, because of `export-ignore`, `export-subst`, `ident` or `eol`. */
@@ -59,20 +68,37 @@ export class TaggedSource {
     const attributeFiles = [...this.tree.keys()].filter((path) => /(^|\/)\.gitattributes$/.test(path));
     if (attributeFiles.length === 0) return new Set();
 
-    this.exported ??= this.listExport();
-    const exported = await this.exported;
-    const excused = suspects.filter(({ path }) => exported.get(path)?.id === listing.get(path)?.id);
+    this.exported ??= this.readExport();
+    const exported = (await this.exported).listing;
+    const isAsExported = ({ path }: Difference): boolean => exported.get(path)?.id === listing.get(path)?.id;
+    const isRewritten = ({ path }: Difference): boolean =>
+      listing.has(path) && exported.has(path) && exported.get(path)?.id !== this.tree.get(path)?.id;
+    const doubtful = suspects.filter((suspect) => !isAsExported(suspect) && isRewritten(suspect));
+    const excused = [...suspects.filter(isAsExported), ...(await this.findAbbreviated(doubtful, listing))];
     // git exported these objects without checking them. `readObjects` checks their hashes against the signed tree.
     const rewritten = excused.filter(({ change }) => change === 'changed').map(({ path }) => path);
     await this.repository.readObjects([...attributeFiles, ...rewritten].map((path) => this.tree.get(path)?.id ?? ''));
     return new Set(excused);
   }
 
-  private listExport(): Promise<Listing> {
+  /** The files that differ from our own export only in how many digits of an id they show. */
+  private async findAbbreviated(changed: Difference[], listing: Listing): Promise<Difference[]> {
+    if (changed.length === 0) return [];
+    const { commit } = this.tag;
+    const ids = idsOfCommit(commit, (await this.repository.readObject(commit)).body);
+    const paths = changed.map(({ path }) => path);
+    const { kept } = await this.readExport(telltaleDigits(commit), paths);
+    return changed.filter(({ path }) => {
+      const exported = kept.get(path);
+      return exported && blobIdsByLength(exported, ids).includes(listing.get(path)?.id ?? '');
+    });
+  }
+
+  private readExport(abbreviate?: number, keep?: string[]): Promise<ArchiveContents> {
     return withScratchFolder(async (folder) => {
       const file = join(folder, 'export.tar');
-      await exportTag(this.repository, this.tag, [{ file, format: 'tar' }]);
-      return (await readArchive(file, this.format)).listing;
+      await exportTag(this.repository, this.tag, [{ file, format: 'tar', abbreviate }]);
+      return readArchive(file, this.format, keep);
     });
   }
 }

@@ -1,16 +1,16 @@
 import { join, resolve } from 'node:path';
-import type { PublicKey } from 'openpgp';
 import { BridgeError } from '../../core/base/errors.js';
 import type { Home } from '../../core/base/home.js';
 import { INSTALL_ROOT } from '../../core/base/installation.js';
 import { isWithin, realPath } from '../../core/base/paths.js';
-import { fingerprintOf, mergeKeys, parseFingerprint, readKeyFiles } from '../pgp/keys.js';
+import { fingerprintOf } from '../pgp/keys.js';
 import { SIGNERS_FILE } from '../project.js';
 import { formatSome, untrusted } from '../refusals.js';
+import { fingerprintOfKey, isSshKey, type Key, mergeCopies, parseFingerprint, readKeyFiles } from './keys.js';
 import { readSignersFile } from './signers-file.js';
 
 /** A primary key that the user trusts to sign releases. */
-export type Pin = { key: PublicKey; retiredAt?: Date };
+export type Pin = { key: Key; retiredAt?: Date };
 
 export type PinOptions = { home: Home; repo: string; keyFiles?: string[]; fingerprints?: string[] };
 
@@ -47,8 +47,10 @@ export async function pinsFromKeyFiles(files: string[], fingerprints: string[]):
   return [...wanted].map((fingerprint) => {
     const key = keys.get(fingerprint);
     if (key) return { key };
-    const owner = [...keys.values()].find(({ subkeys }) => subkeys.map(fingerprintOf).includes(fingerprint));
-    if (owner) throw untrusted(`${fingerprint} is a subkey.`, `Pin its primary key, ${fingerprintOf(owner)}.`);
+    const owner = [...keys.values()].find(
+      (other) => !isSshKey(other) && other.subkeys.map(fingerprintOf).includes(fingerprint),
+    );
+    if (owner) throw untrusted(`${fingerprint} is a subkey.`, `Pin its primary key, ${fingerprintOfKey(owner)}.`);
     throw untrusted(`Key ${fingerprint} is not in the key file. ${held}`, 'Get the key from its owner again.');
   });
 }
@@ -61,13 +63,13 @@ export async function readPins(files: string[]): Promise<Pin[]> {
 export async function mergePins(pins: Pin[]): Promise<Pin[]> {
   const merged = new Map<string, Pin>();
   for (const { key, retiredAt } of pins) {
-    const known = merged.get(fingerprintOf(key));
+    const known = merged.get(fingerprintOfKey(key));
     const earliest = known?.retiredAt && (!retiredAt || known.retiredAt < retiredAt) ? known.retiredAt : retiredAt;
-    merged.set(fingerprintOf(key), { key: await mergeKeys(known?.key, key), retiredAt: earliest });
+    merged.set(fingerprintOfKey(key), { key: await mergeCopies(known?.key, key), retiredAt: earliest });
   }
   return [...merged.values()];
 }
 
 export function findPin(pins: Pin[], fingerprint: string): Pin | undefined {
-  return pins.find(({ key }) => fingerprintOf(key) === fingerprint);
+  return pins.find(({ key }) => fingerprintOfKey(key) === fingerprint);
 }

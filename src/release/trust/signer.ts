@@ -1,8 +1,13 @@
-import { createMessage, enums, type SignaturePacket } from 'openpgp';
-import { ANY_TIME, fingerprintOf } from '../pgp/keys.js';
-import { findUserName, formatAlgorithm, judgeKey, requireStrongKey, type SigningKey } from '../pgp/standing.js';
-import { broken, formatDay, reasonOf, untrusted } from '../refusals.js';
-import type { Pin } from './pins.js';
+import type { SignaturePacket } from 'openpgp';
+import { fingerprintOf } from '../pgp/keys.js';
+import { parseSignatures } from '../pgp/signatures.js';
+import { findUserName, formatAlgorithm, judgeKey, requireStrongKey } from '../pgp/standing.js';
+import { type Content, verifyDates, verifyDigest } from '../pgp/verify.js';
+import { broken, formatDay, untrusted } from '../refusals.js';
+import { findSshExpiry, formatSshAlgorithm, requireStrongSshKey } from '../ssh/keys.js';
+import { isSshSigned, parseSshSignatures, type SshSignature, verifySshSignature } from '../ssh/signatures.js';
+import { fingerprintOfKey, isSshKey } from './keys.js';
+import { findPin, type Pin } from './pins.js';
 
 export type Signer = {
   /** The pinned primary key. */
@@ -11,80 +16,109 @@ export type Signer = {
   signing_key: string;
   name: string;
   algorithm: string;
-  signed_at: string;
+  /** Null for an SSH signature of a file, which holds no date. */
+  signed_at: string | null;
   /** A retired key is trusted only for what it signed before its retirement. */
   retired: boolean;
 };
 
 export type Verdict = { signer: Signer; warnings: string[] };
 
-const WEAK_DIGESTS: Record<number, string> = { 1: 'MD5', 2: 'SHA-1', 3: 'RIPEMD-160' };
+export type Signature = SignaturePacket | SshSignature;
+
+/** What a signature is said to cover. An SSH signature holds no date, so the tag's date stands in for it. */
+export type Claim = { subject: string; content: Content; kind: 'tag' | 'file'; taggedAt: Date };
+
 const CLOCK_SKEW_MS = 5 * 60_000;
 
-/** Proves that a pinned key in good standing signed `data`. Undefined when the signature names no pinned key. */
-export async function verifySignature(
-  signature: SignaturePacket,
-  data: Buffer,
-  pins: Pin[],
-  subject: string,
-): Promise<Verdict | undefined> {
-  const pin = pins.find(({ key }) => key.getKeyIDs().some((id) => id.equals(signature.issuerKeyID)));
-  const signingKey = pin?.key.getKeys().find((part) => part.getKeyID().equals(signature.issuerKeyID));
-  if (!pin || !signingKey) return undefined;
+/** Parses the detached OpenPGP or SSH signatures in `bytes`. Returns at least one. */
+export async function parseDetached(bytes: Buffer, subject: string): Promise<Signature[]> {
+  return isSshSigned(bytes) ? parseSshSignatures(bytes, subject) : parseSignatures(bytes, subject);
+}
 
-  requireStrongKey(pin.key);
-  requireStrongKey(signingKey);
-  await verifyDigest(signature, data, signingKey, subject);
-  const signedAt = verifyDates(signature, signingKey, subject);
-  const warnings = [...(await judgeKey(pin.key, signingKey, signedAt)), ...judgeRetirement(pin, signedAt)];
-  const signer = {
-    fingerprint: fingerprintOf(pin.key),
-    signing_key: fingerprintOf(signingKey),
-    name: await findUserName(pin.key),
-    algorithm: formatAlgorithm(signingKey.getAlgorithmInfo()),
-    signed_at: signedAt.toISOString(),
-    retired: pin.retiredAt !== undefined,
-  };
-  return { signer, warnings };
+/** Proves that a pinned key in good standing signed the content. Undefined when the signature names no pinned key. */
+export function verifySignature(signature: Signature, claim: Claim, pins: Pin[]): Promise<Verdict | undefined> {
+  return 'armored' in signature ? verifySsh(signature, claim, pins) : verifyPgp(signature, claim, pins);
 }
 
 /** The key that a signature claims to be from. The claim has not been verified. */
-export function claimedIssuer({ issuerFingerprint, issuerKeyID }: SignaturePacket): string {
+export function claimedIssuer(signature: Signature): string {
+  if ('armored' in signature) return signature.fingerprint;
+  const { issuerFingerprint, issuerKeyID } = signature;
   return (issuerFingerprint ? Buffer.from(issuerFingerprint).toString('hex') : issuerKeyID.toHex()).toUpperCase();
 }
 
 export function formatSigner({ fingerprint, signing_key, name, algorithm, signed_at }: Signer): string {
   const subkey = signing_key === fingerprint ? '' : `, subkey ${signing_key}`;
-  return `Signed on ${signed_at.slice(0, 10)} by ${name || 'a nameless key'}: key ${fingerprint}${subkey} (${algorithm}).`;
+  const day = signed_at ? ` on ${signed_at.slice(0, 10)}` : '';
+  return `Signed${day} by ${name || 'a nameless key'}: key ${fingerprint}${subkey} (${algorithm}).`;
 }
 
-async function verifyDigest(signature: SignaturePacket, data: Buffer, key: SigningKey, subject: string): Promise<void> {
-  const weak = WEAK_DIGESTS[signature.hashAlgorithm ?? 0];
-  if (weak) throw untrusted(`The signature of ${subject} uses ${weak}, which is too weak.`);
-  const type = signature.signatureType;
-  if (type !== enums.signature.binary && type !== enums.signature.text) {
-    throw broken(`The signature of ${subject} is not one over a document.`);
+async function verifyPgp(signature: SignaturePacket, claim: Claim, pins: Pin[]): Promise<Verdict | undefined> {
+  for (const pin of pins) {
+    const { key } = pin;
+    if (isSshKey(key)) continue;
+    const signingKey = key.getKeys().find((part) => part.getKeyID().equals(signature.issuerKeyID));
+    if (!signingKey) continue;
+
+    requireStrongKey(key);
+    requireStrongKey(signingKey);
+    await verifyDigest(signature, claim.content, signingKey, claim.subject);
+    const signedAt = verifyDates(signature, signingKey, claim.subject);
+    requirePast(signedAt, `The signature of ${claim.subject}`);
+    const warnings = [...(await judgeKey(key, signingKey, signedAt)), ...judgeRetirement(pin, signedAt, 'signature')];
+    const signer = {
+      fingerprint: fingerprintOf(key),
+      signing_key: fingerprintOf(signingKey),
+      name: await findUserName(key),
+      algorithm: formatAlgorithm(signingKey.getAlgorithmInfo()),
+      signed_at: signedAt.toISOString(),
+      retired: pin.retiredAt !== undefined,
+    };
+    return { signer, warnings };
   }
-  const [literal = {}] = (await createMessage({ binary: data })).packets;
-  await signature.verify(key.keyPacket, type, literal, ANY_TIME, true).catch((error: unknown) => {
-    throw broken(`The signature of ${subject} does not match what it signs (${reasonOf(error)}).`);
-  });
+  return undefined;
 }
 
-function verifyDates(signature: SignaturePacket, key: SigningKey, subject: string): Date {
-  const signedAt = signature.created ?? new Date(0);
-  const dated = `The signature of ${subject} is dated ${signedAt.toISOString()}`;
-  if (signedAt.getTime() > Date.now() + CLOCK_SKEW_MS) {
-    throw broken(`${dated}, which is in the future.`, "Check this machine's clock, then the signer's.");
+async function verifySsh(signature: SshSignature, claim: Claim, pins: Pin[]): Promise<Verdict | undefined> {
+  const { subject, content, kind, taggedAt: date } = claim;
+  if (signature.keyType.includes('-cert-')) {
+    const action = 'Releases need a signature by a plain SSH key.';
+    throw untrusted(`The signature of ${subject} names an SSH certificate, which is unsupported.`, action);
   }
-  if (signedAt < key.getCreationTime()) throw broken(`${dated}, before its key was made.`);
-  if (signedAt.getTime() <= Date.now() && signature.isExpired()) throw broken(`${dated}, and has itself expired.`);
-  return signedAt;
+  const pin = findPin(pins, signature.fingerprint);
+  if (!pin || !isSshKey(pin.key)) return undefined;
+
+  const { key, retiredAt } = pin;
+  requireStrongSshKey(key);
+  const read = typeof content === 'function' ? content : (): Buffer[] => [content];
+  await verifySshSignature(signature, key, { subject, read, namespace: kind === 'tag' ? 'git' : 'file', date });
+  requirePast(date, 'The tag');
+  const warnings = judgeRetirement(pin, date, 'tag');
+  const expiry = findSshExpiry(key);
+  if (expiry && expiry <= new Date()) {
+    warnings.push(`Key ${key.fingerprint} expired on ${formatDay(expiry)}, after the tag's date.`);
+  }
+  const signer = {
+    fingerprint: key.fingerprint,
+    signing_key: key.fingerprint,
+    name: key.name,
+    algorithm: formatSshAlgorithm(key),
+    signed_at: kind === 'tag' ? date.toISOString() : null,
+    retired: retiredAt !== undefined,
+  };
+  return { signer, warnings };
 }
 
-function judgeRetirement({ key, retiredAt }: Pin, signedAt: Date): string[] {
+function requirePast(date: Date, subject: string): void {
+  if (date.getTime() <= Date.now() + CLOCK_SKEW_MS) return;
+  const action = "Check this machine's clock, then the signer's.";
+  throw broken(`${subject} is dated ${date.toISOString()}, which is in the future.`, action);
+}
+
+function judgeRetirement({ key, retiredAt }: Pin, date: Date, dated: 'signature' | 'tag'): string[] {
   if (!retiredAt) return [];
-  const retired = `Key ${fingerprintOf(key)} was retired on ${formatDay(retiredAt)}`;
-  if (signedAt > retiredAt) throw untrusted(`${retired}, and signed after that.`);
-  return [`${retired}. The signature is dated earlier, but the signer chooses that date.`];
+  const retired = `Key ${fingerprintOfKey(key)} was retired on ${formatDay(retiredAt)}`;
+  if (date > retiredAt) throw untrusted(`${retired}, and signed after that.`);
+  return [`${retired}. The ${dated} is dated earlier, but the signer chooses that date.`];
 }

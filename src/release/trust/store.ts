@@ -3,9 +3,8 @@ import { join, resolve } from 'node:path';
 import { BridgeError } from '../../core/base/errors.js';
 import type { Home } from '../../core/base/home.js';
 import { whileEditing } from '../../core/os/flock.js';
-import { fingerprintOf, parseFingerprint } from '../pgp/keys.js';
-import { findExpiry, findRevocation, findUserName, formatAlgorithm, requireStrongKey } from '../pgp/standing.js';
 import { SIGNERS_FILE } from '../project.js';
+import { describeKey, fingerprintOfKey, parseFingerprint, requireUsableKey } from './keys.js';
 import { findPin, homeSigners, INSTALLED_SIGNERS, mergePins, type Pin, pinsFromKeyFiles, readPins } from './pins.js';
 import { writeSignersFile } from './signers-file.js';
 
@@ -41,7 +40,7 @@ export class TrustStore {
   async list(): Promise<TrustList> {
     const own = await readPins([this.file]);
     const keys = (await this.visiblePins()).map((pin) =>
-      describePin(pin, findPin(own, fingerprintOf(pin.key)) ? this.source : 'installation'),
+      describePin(pin, findPin(own, fingerprintOfKey(pin.key)) ? this.source : 'installation'),
     );
     return { ok: true, file: this.file, keys: await Promise.all(keys) };
   }
@@ -49,7 +48,7 @@ export class TrustStore {
   /** Adding a key again brings in its renewals, subkeys and revocations. */
   async add(keyFile: string, fingerprints: string[]): Promise<TrustList> {
     const pins = await pinsFromKeyFiles([keyFile], fingerprints);
-    for (const { key } of pins) requireStrongKey(key);
+    for (const { key } of pins) requireUsableKey(key);
     return this.merge(pins);
   }
 
@@ -86,14 +85,14 @@ export class TrustStore {
 }
 
 async function describePin({ key, retiredAt }: Pin, source: TrustedKey['source']): Promise<TrustedKey> {
-  const expiry = await findExpiry(key);
+  const { name, algorithm, expiry, revoked } = await describeKey(key);
   let status: TrustedKey['status'] = expiry && expiry <= new Date() ? 'expired' : 'active';
   if (retiredAt) status = 'retired';
-  if (await findRevocation(key)) status = 'revoked';
+  if (revoked) status = 'revoked';
   return {
-    fingerprint: fingerprintOf(key),
-    name: await findUserName(key),
-    algorithm: formatAlgorithm(key.getAlgorithmInfo()),
+    fingerprint: fingerprintOfKey(key),
+    name,
+    algorithm,
     status,
     expires_at: expiry?.toISOString() ?? null,
     retired_at: retiredAt?.toISOString() ?? null,

@@ -1,62 +1,99 @@
 import { join } from 'node:path';
-import { countShared, filesOf, formatDifference, unwrap } from '../archive/compare.js';
+import {
+  countShared,
+  type Difference,
+  filesOf,
+  findWrapper,
+  formatDifference,
+  groupDifferences,
+  unwrap,
+} from '../archive/compare.js';
+import { type ArchiveName, parseArchiveName, READABLE_FORMATS } from '../archive/formats.js';
 import type { ArchiveContents } from '../archive/listing.js';
-import { ARCHIVE_SUFFIX, readArchive } from '../archive/read.js';
+import { readArchive } from '../archive/read.js';
 import type { Findings } from '../checklist.js';
 import { FILE_MANIFEST, STAMP_FILE, versionOfTag } from '../project.js';
-import { formatCount, formatSome } from '../refusals.js';
+import { broken, formatCount, formatSome } from '../refusals.js';
 import type { TaggedSource } from '../source/tagged-source.js';
+import { type Allowances, findAllowed } from './allowances.js';
 import type { Asset } from './assets.js';
+import { reportMismatch } from './mismatch.js';
 
 /** An npm package among the assets, with the few files that say what it is. */
 export type Package = { asset: Asset; contents: ArchiveContents };
 
+export type ArchiveOptions = Allowances & { folder: string; assets: Asset[]; built: string[] };
+
 const PACKAGE_FILES = ['package.json', STAMP_FILE, FILE_MANIFEST].map((path) => `package/${path}`);
-const UNREADABLE_SUFFIX = /\.(tar\.(xz|bz2|zst|lz)|txz|tbz2?|7z)$/i;
 
 /** Compares each source archive with the signed tree, and returns the npm packages for the later steps. */
 export async function verifyArchives(
   source: TaggedSource,
-  { folder, assets, built }: { folder: string; assets: Asset[]; built: string[] },
+  options: ArchiveOptions,
   findings: Findings,
 ): Promise<Package[]> {
+  const { folder, assets, built } = options;
   const packages: Package[] = [];
-  for (const asset of assets.filter(({ name }) => !built.includes(name))) {
-    if (UNREADABLE_SUFFIX.test(asset.name) && isNamedAsSource(asset.name.replace(UNREADABLE_SUFFIX, ''), source)) {
-      findings.warn(`${asset.name} was not compared with the tree: only ZIP, tar and tar.gz can be read.`);
+  let allRead = true;
+  for (const asset of assets) {
+    const archive = parseArchiveName(asset.name);
+    if (!archive || built.includes(asset.name)) continue;
+    // Compare a source archive even if it is signed: a maintainer can sign files that the tree lacks.
+    const mustBeSource = asset.tied_by.length === 0 || isNamedAsSource(archive.stem, source);
+    if (archive.format === 'unreadable') {
+      reportUnreadable(asset, archive, mustBeSource, findings);
+      allRead = false;
+      continue;
     }
-    if (!ARCHIVE_SUFFIX.test(asset.name)) continue;
     const contents = await readArchive(join(folder, asset.name), source.format, PACKAGE_FILES);
     if (asset.name.endsWith('.tgz') && contents.listing.has('package/package.json')) {
       asset.kind = 'package';
       packages.push({ asset, contents });
     } else {
-      await compareIfSource(source, asset, contents, findings);
+      await compareIfSource(source, { asset, contents, mustBeSource }, options, findings);
     }
   }
   if (assets.some(({ kind }) => kind === 'source')) noteLimits(source, findings);
-  else findings.skip('There is no source archive among the assets.');
+  else if (allRead) findings.skip('There is no source archive among the assets.');
   return packages;
+}
+
+function reportUnreadable({ name }: Asset, { suffix }: ArchiveName, mustBeSource: boolean, findings: Findings): void {
+  const message = `${name} was not compared with the tree: ${suffix} cannot be read, only ${READABLE_FORMATS}.`;
+  if (mustBeSource) throw broken(message, 'Download the source in another format. If it is no source, use --built.');
+  findings.warn(message);
 }
 
 async function compareIfSource(
   source: TaggedSource,
-  asset: Asset,
-  contents: ArchiveContents,
+  { asset, contents, mustBeSource }: Package & { mustBeSource: boolean },
+  options: ArchiveOptions,
   findings: Findings,
 ): Promise<void> {
-  const listing = unwrap(contents.listing, source.tree);
-  // Compare a source archive even if its checksum is signed: a maintainer can sign files that the tree lacks.
-  const isSource =
-    asset.tied_by.length === 0 ||
-    isNamedAsSource(asset.name.replace(ARCHIVE_SUFFIX, ''), source) ||
-    countShared(listing, source.tree) * 2 >= filesOf(source.tree).length;
-  if (!isSource) return findings.note(`${asset.name} holds little of the tree, and counts as a built file.`);
+  const { tree } = source;
+  const wrapper = findWrapper(contents.listing, tree);
+  const listing = unwrap(contents.listing, wrapper);
+  if (!mustBeSource && countShared(listing, tree) * 2 < filesOf(tree).length) {
+    return findings.note(`${asset.name} holds little of the tree, and counts as a built file.`);
+  }
 
   asset.kind = 'source';
-  const excused = await source.verifyCopy(asset.name, listing);
-  asset.tied_by.push('signed-tree');
-  findings.note(`${asset.name} equals the signed tree (${formatCount(filesOf(listing).length, 'file')}).`);
+  const { faults: found, excused } = await source.compare(listing);
+  // Anyone could have added a file to an archive that nobody signed, or left one out.
+  const mayDiffer = found.length > 0 && asset.tied_by.length > 0;
+  const allowed = mayDiffer ? findAllowed(found, { tree, listing }, options) : new Set<Difference>();
+  const faults = found.filter((fault) => !allowed.has(fault));
+  if (faults.length > 0) throw reportMismatch(source, { asset, folder: options.folder, wrapper, faults }, findings);
+
+  if (allowed.size === 0) {
+    asset.tied_by.push('signed-tree');
+    findings.note(`${asset.name} equals the signed tree (${formatCount(filesOf(listing).length, 'file')}).`);
+  } else {
+    findings.note(`${asset.name} shares ${formatCount(countShared(listing, tree), 'file')} with the signed tree.`);
+  }
+  for (const [change, paths] of groupDifferences([...allowed])) {
+    findings.warn(`--allow-${change} accepted ${paths.length} ${change} in ${asset.name}: ${paths.join(', ')}.`);
+  }
   if (excused.length > 0) {
     findings.note(`As the tree's .gitattributes direct: ${formatSome(excused.map(formatDifference), 50)}.`);
   }

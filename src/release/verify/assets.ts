@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { BridgeError, systemCode } from '../../core/base/errors.js';
 import { broken } from '../refusals.js';
 
-/** How an asset is tied to the signer: it equals the signed tree, its hash is signed, or the tag builds to it. */
-export type Tie = 'signed-tree' | 'signed-sums' | 'rebuild';
+/** How an asset is tied to the signer: it equals the signed tree, it or its hash is signed, or the tag builds to it. */
+export type Tie = 'signed-tree' | 'signed-sums' | 'signature' | 'rebuild';
 
 export type Asset = {
   /** The path below the assets folder. */

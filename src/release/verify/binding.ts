@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { escapeRegExp } from '../../core/base/text/escape-regexp.js';
 import { sha256File } from '../../core/os/files/digest.js';
 import { compareListings, formatDifference } from '../archive/compare.js';
 import { readArchive } from '../archive/read.js';
@@ -9,10 +10,13 @@ import { broken, formatSome } from '../refusals.js';
 import type { TaggedSource } from '../source/tagged-source.js';
 import type { Package } from './archives.js';
 import type { Asset, Tie } from './assets.js';
+import type { Downloads } from './checksums.js';
+import type { SumsList } from './sums-files.js';
 
 const TIES: Record<Tie, string> = {
   'signed-tree': 'the signed tree',
   'signed-sums': 'the signed checksums',
+  signature: 'its own signature',
   rebuild: 'a fresh build of the tag',
 };
 
@@ -41,18 +45,37 @@ export async function verifyByRebuilding(source: TaggedSource, packages: Package
   });
 }
 
-export function requireTies(tag: string, assets: Asset[], findings: Findings): void {
+export function requireTies(assets: Asset[], findings: Findings): void {
   const loose = assets.filter(({ tied_by }) => tied_by.length === 0).map(({ name }) => name);
   if (loose.length > 0) {
-    const action = "Download the signature of SHA256SUMS too or, for this project's package, use --rebuild.";
-    throw broken(`Nothing ties ${formatSome(loose)} to the signer: anyone can write unsigned checksums.`, action);
+    const action =
+      "Download the signatures too, and move what is no part of the release out of the folder. For this project's package, you can use --rebuild.";
+    throw broken(`Nothing ties ${formatSome(loose)} to the signer: no signature or signed checksum covers it.`, action);
   }
   for (const { name, tied_by } of assets) findings.note(`${name}: ${tied_by.map((tie) => TIES[tie]).join(' and ')}.`);
+}
 
-  // SHA256SUMS does not name a tag, so an older release's signed assets would pass too.
-  const version = versionOfTag(tag).replace(/\W/g, '\\$&');
-  const namesVersion = new RegExp(`(?<!\\d\\.?)${version}(?!\\.?\\d)`);
-  if (!assets.some(({ name, kind }) => kind === 'source' || namesVersion.test(name))) {
-    findings.warn(`The assets are the signer's, but no name or source archive shows that they belong to ${tag}.`);
-  }
+/**
+ * A signature does not name a tag, so an older release's signed files would pass too. An asset belongs to this tag if
+ * its content shows so, as that of the `stamped` ones does, or if it shares a signed list with one that belongs. A
+ * version in a name counts only inside a signed list, since anyone can rename a file along with its signature.
+ */
+export function warnOfStrays(
+  tag: string,
+  { assets, signedLists }: Downloads,
+  stamped: Asset[],
+  findings: Findings,
+): void {
+  const namesVersion = new RegExp(`(?<!\\d\\.?)${escapeRegExp(versionOfTag(tag))}(?!\\.?\\d)`);
+  const showsTag = (asset: Asset): boolean => asset.kind === 'source' || stamped.includes(asset);
+  // In a list beside one download, the folder is not part of what was signed.
+  const namesTag = ({ statesNames, beside }: SumsList, { name }: Asset): boolean =>
+    statesNames && namesVersion.test(beside ? basename(name) : name);
+  const listsOfTag = signedLists.filter((list) =>
+    assets.some((asset) => list.sums.has(asset.name) && (showsTag(asset) || namesTag(list, asset))),
+  );
+  const strays = assets.filter((asset) => !showsTag(asset) && !listsOfTag.some(({ sums }) => sums.has(asset.name)));
+  if (strays.length === 0) return;
+  const names = formatSome(strays.map(({ name }) => name));
+  findings.warn(`These are the signer's, but nothing that is signed shows that they belong to ${tag}: ${names}.`);
 }

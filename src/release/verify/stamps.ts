@@ -6,12 +6,13 @@ import { FILE_MANIFEST, PROJECT_NAME, STAMP_FILE, TOOL_CONTRACT_FILE, versionOfT
 import { broken, formatSome } from '../refusals.js';
 import { parsePackageIdentity, type TaggedSource } from '../source/tagged-source.js';
 import type { Package } from './archives.js';
+import type { Asset } from './assets.js';
 
 /** Where hermes-mcp-bridge commits its provenance, as Python constants. */
 const LEGACY_STAMP = 'version_info.py';
 
-/** Checks what the source and the packages say about themselves against the tag. */
-export async function verifyStamps(source: TaggedSource, packages: Package[], findings: Findings): Promise<void> {
+/** Checks what the source and the packages say about themselves against the tag. Returns the packages that agree. */
+export async function verifyStamps(source: TaggedSource, packages: Package[], findings: Findings): Promise<Asset[]> {
   const legacy = (await source.readFile(LEGACY_STAMP))?.toString() ?? '';
   const hasLegacyStamp = legacy.includes('EMBEDDED_SOURCE_REVISION');
   if (hasLegacyStamp) await verifyLegacyStamp(source, legacy, findings);
@@ -22,7 +23,7 @@ export async function verifyStamps(source: TaggedSource, packages: Package[], fi
     requireEqual('package.json', 'version', project.version, versionOfTag(source.tag.name));
     findings.note(`package.json names version ${project.version}.`);
   }
-  let matched = false;
+  const matched: Asset[] = [];
   for (const found of packages) {
     const { name, version } = parsePackageIdentity(found.contents.kept.get('package/package.json'));
     if (isOurs) requireEqual(found.asset.name, 'package', name, PROJECT_NAME);
@@ -30,9 +31,10 @@ export async function verifyStamps(source: TaggedSource, packages: Package[], fi
     requireEqual(found.asset.name, 'version', version, isOurs ? project.version : versionIn(source.tag.name, version));
     if (isOurs) await verifyBuildStamp(source, found, findings);
     else findings.note(`${found.asset.name} names version ${version}.`);
-    matched = true;
+    matched.push(found.asset);
   }
-  if (!hasLegacyStamp && !isOurs && !matched) findings.skip('The release embeds no provenance.');
+  if (!hasLegacyStamp && !isOurs && matched.length === 0) findings.skip('The release embeds no provenance.');
+  return matched;
 }
 
 /** The version that the tag names. Allows for other projects' tag styles, such as `tool@1.2.0`. */

@@ -8,23 +8,25 @@ import { parseTagSignature, verifyTagSigner } from '../source/tag-signer.js';
 import { TaggedSource } from '../source/tagged-source.js';
 import { loadPins, type Pin, type PinOptions } from '../trust/pins.js';
 import type { Signer } from '../trust/signer.js';
+import type { Allowances } from './allowances.js';
 import { verifyArchives } from './archives.js';
 import type { Asset } from './assets.js';
-import { requireTies, verifyByRebuilding } from './binding.js';
+import { requireTies, verifyByRebuilding, warnOfStrays } from './binding.js';
 import { verifyChecksums } from './checksums.js';
 import { verifyStamps } from './stamps.js';
 
-export type VerifyOptions = PinOptions & {
-  tag: string;
-  /** The folder of downloads. Without it, the tag alone is checked. */
-  assets?: string;
-  /** Distinct pinned keys that must have signed SHA256SUMS. */
-  threshold?: number;
-  /** Archives that are not meant to equal the tree. */
-  built?: string[];
-  rebuild?: boolean;
-  strict?: boolean;
-};
+export type VerifyOptions = PinOptions &
+  Allowances & {
+    tag: string;
+    /** The folder of downloads. Without it, the tag alone is checked. */
+    assets?: string;
+    /** Distinct pinned keys that must have signed each asset, or a list that holds its hash. */
+    threshold?: number;
+    /** Archives that are not meant to equal the tree. */
+    built?: string[];
+    rebuild?: boolean;
+    strict?: boolean;
+  };
 
 /** What has been established so far. Unless `ok` is true, none of it is a reason to use the release. */
 type Facts = { commit: string | null; signer: Signer | null; checksum_signers: Signer[]; assets: Asset[] };
@@ -71,6 +73,7 @@ async function verifyTag(verification: Verification, id: string, pins: Pin[]): P
     const tag = await readSignedTag(repository, options.tag, id);
     const signature = await parseTagSignature(tag);
     findings.note(`Annotated, signed under its own name, and points at commit ${tag.commit}.`);
+    if (tag.timestamped) findings.note('An OpenTimestamps timestamp follows the signature, and was not checked.');
     return { tag, signature };
   });
   facts.commit = tag.commit;
@@ -80,23 +83,28 @@ async function verifyTag(verification: Verification, id: string, pins: Pin[]): P
 
 async function verifyAssets(verification: Verification, tag: SignedTag, folder: string, pins: Pin[]): Promise<void> {
   const { options, repository, checklist, facts } = verification;
-  const { threshold = 0, keyFiles = [], built = [] } = options;
+  const { threshold = 0, keyFiles = [], built = [], allowExtra, allowMissing } = options;
   // Read the tree while the assets are hashed. If that fails, the `source` step below reports the error.
   const reading = TaggedSource.read(repository, tag);
   reading.catch(() => {});
-  const { assets, signers } = await checklist.run('checksums', (findings) =>
-    verifyChecksums({ folder, pins, threshold, keyFiles }, findings),
+  const downloads = await checklist.run('checksums', (findings) =>
+    verifyChecksums({ folder, pins, threshold, keyFiles, taggedAt: tag.date }, findings),
   );
+  const { assets, signers } = downloads;
   facts.assets = assets;
   facts.checksum_signers = signers;
 
   const { source, packages } = await checklist.run('source', async (findings) => {
     const source = await reading;
-    return { source, packages: await verifyArchives(source, { folder, assets, built }, findings) };
+    return {
+      source,
+      packages: await verifyArchives(source, { folder, assets, built, allowExtra, allowMissing }, findings),
+    };
   });
-  await checklist.run('provenance', (findings) => verifyStamps(source, packages, findings));
+  const stamped = await checklist.run('provenance', (findings) => verifyStamps(source, packages, findings));
   await checklist.run('binding', async (findings) => {
     if (options.rebuild) await verifyByRebuilding(source, packages, findings);
-    requireTies(tag.name, assets, findings);
+    requireTies(assets, findings);
+    warnOfStrays(tag.name, downloads, stamped, findings);
   });
 }

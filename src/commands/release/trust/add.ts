@@ -8,7 +8,7 @@ export default class ReleaseTrustAdd extends TrustCommand {
   static override description = 'Add a key again to bring in its renewal, new subkeys or revocation.';
   static override examples = ['bridge release trust add maintainer.asc --fingerprint FINGERPRINT'];
 
-  static override args = { file: requiredArg('A file of public keys.') };
+  static override args = { file: requiredArg('OpenPGP or SSH public keys, or an allowed-signers file.') };
 
   static override flags = {
     fingerprint: Flags.string({
