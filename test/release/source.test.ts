@@ -136,7 +136,7 @@ describeNeeding({ ...GIT_AND_GPG, zip: 'zip' }, 'a source archive against the ta
       const honest = local.archive(format);
       configure(local);
       expectVerified(await verifyArchive(local, honest));
-      expectBroken(await verifyArchive(local), 'source', /(changed|missing) a\./);
+      expectBroken(await verifyArchive(local), 'source', /(changed .gitattributes,|missing) a\./);
     });
 
     it('says that submodules are not covered', async () => {

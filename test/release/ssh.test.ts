@@ -35,17 +35,19 @@ describeNeeding({ ...GIT_AND_GPG, 'ssh-keygen': 'openssh-client' }, 'SSH signatu
   const BINARY = 'tool-1.0.0.exe';
   const SUMS = `${sha256('MZ')}  ${BINARY}\n`;
   let gpg: Gpg;
+  let pgp: string;
   let key;
   let other;
   let project: Project;
   beforeAll(() => {
     gpg = new Gpg();
+    pgp = gpg.createKey();
     [key, other] = [createKey('ed25519'), createKey('ed25519')];
     project = taggedBy(key.file);
   });
 
   function taggedBy(file: string, day = '2022-06-01') {
-    const made = new Project(gpg, '');
+    const made = new Project(gpg, pgp);
     const env = { GIT_COMMITTER_DATE: `${day}T12:00:00Z` };
     made.git(['-c', 'gpg.format=ssh', 'tag', '--local-user', file, '--message=Release', TAG], '', env);
     return made;
@@ -105,7 +107,7 @@ describeNeeding({ ...GIT_AND_GPG, 'ssh-keygen': 'openssh-client' }, 'SSH signatu
   });
 
   it('refuses a tag with trailing text, two signatures, or the signature of a file', async () => {
-    const crafted = async (sign) => (await new Project(gpg, '').craftTag(sign)).verifyTag(pinning(key));
+    const crafted = async (sign) => (await new Project(gpg, pgp).craftTag(sign)).verifyTag(pinning(key));
     expectVerified(await crafted((text) => key.sign(text, 'git')));
     expectBroken(await crafted((text) => `${key.sign(text, 'git')}More\n`), 'tag', /unsigned text/);
     expectBroken(await crafted((text) => key.sign(text, 'git').repeat(2)), 'signer', /does not match/);
@@ -128,7 +130,6 @@ describeNeeding({ ...GIT_AND_GPG, 'ssh-keygen': 'openssh-client' }, 'SSH signatu
   });
 
   it('counts SSH and OpenPGP signers together', async () => {
-    const pgp = gpg.createKey();
     const options = {
       keyFiles: [saved(key.text), saved(gpg.export(pgp))],
       fingerprints: [key.fingerprint, pgp],

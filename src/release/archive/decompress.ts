@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { basicEnvironment } from '../../core/os/environment.js';
-import { streamProgram } from '../stream-program.js';
+import { streamProgram } from '../../core/os/run-stream.js';
 import type { Compression } from './formats.js';
 
 const CHUNK_BYTES = 256 * 1024;

@@ -2,9 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { basicEnvironment } from '../../core/os/environment.js';
+import { type Chunks, streamProgram } from '../../core/os/run-stream.js';
 import { withScratchFolder } from '../files.js';
 import { broken, formatDay, reasonOf, untrusted } from '../refusals.js';
-import { type Chunks, streamProgram } from '../stream-program.js';
 import { type SshKey, sshFingerprintOf } from './keys.js';
 import { decodeBase64, readFields } from './wire.js';
 

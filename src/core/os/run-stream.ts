@@ -1,11 +1,11 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { addAbortSignal } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { BridgeError } from '../core/base/errors.js';
-import { MIB } from '../core/base/text/sizes.js';
-import { readAtMost } from '../core/os/files/read-at-most.js';
-import { startRun } from '../core/os/run.js';
-import type { Launch } from '../core/os/start.js';
+import { BridgeError } from '../base/errors.js';
+import { MIB } from '../base/text/sizes.js';
+import { readAtMost } from './files/read-at-most.js';
+import { startRun } from './run.js';
+import type { Launch } from './start.js';
 
 export type Chunks = Iterable<Buffer> | AsyncIterable<Buffer>;
 
