@@ -20,6 +20,10 @@ export type WorkerReport = {
   /** True while the job waits for its model server. `modelTrouble` then says why, as in "does not answer". */
   modelDown: boolean;
   modelTrouble: string;
+  /** Set once a batch's Hermes has run in the sandbox. From then on a failed start there is not tried on the host. */
+  sandboxed: true;
+  /** Why a batch's Hermes runs on the host instead. */
+  noSandbox: string;
 };
 
 export type BatchSpec = WorkerSpec & {

@@ -199,6 +199,21 @@ describe('a batch', () => {
     expect((await broken.run()).error).toContain('No module named yaml');
   });
 
+  it('runs a Hermes on the host, and says so, if it needs files that the sandbox lacks', async () => {
+    const venv = scratch({
+      'pyvenv.cfg': 'home = /usr/bin\n',
+      'lib/python3.11/site-packages/hermes_cli/main.py': '',
+      'bin/hermes': `#!/bin/sh\nexec '${process.execPath}' '${FAKE_HERMES}'`,
+    });
+    chmodSync(join(venv, 'bin/hermes'), 0o755);
+    const { run, home } = await withWorker({ files, worker: { hermes_binary: join(venv, 'bin/hermes') } });
+    const { job_id, processed } = await run();
+    expect(processed).toBe(7);
+    expect((await runCli(['jobs', 'show', job_id, '--home', home])).stdout).toMatch(
+      /sandbox +no. Hermes did not start/,
+    );
+  });
+
   it('gives up when Hermes dies three times without an answer', async () => {
     const script = () => {
       process.kill(hermesPid(home, query(home, 'SELECT id FROM jobs')[0].id), 'SIGKILL');

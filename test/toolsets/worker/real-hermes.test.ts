@@ -1,10 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { attempt } from '../../../src/core/base/attempt.js';
 import { OFFERED_TOOLS } from '../../../src/toolsets/worker/inspect/names.js';
 import { answerAll, CLASSIFIED, inspect } from '../../support/batch-model.js';
 import { auditEvents } from '../../support/bridge.js';
+import { runCli } from '../../support/cli.js';
 import { HERMES, hermesMissing } from '../../support/hermes.js';
 import { describeUnless } from '../../support/needs.js';
 import { isRunning, killSupervisor } from '../../support/processes.js';
@@ -26,6 +28,14 @@ function editedHermes(edit: string) {
   const file = join(scratch({ hermes: script }), 'hermes');
   chmodSync(file, 0o755);
   return file;
+}
+
+/** Hermes itself, where `hermesPid` gives the sandbox around it. */
+function daemonPid(jobFolder: string) {
+  const read = (pid, name) => attempt(() => readFileSync(`/proc/${pid}/${name}`, 'utf8')) ?? '';
+  const isIt = (pid) =>
+    read(pid, 'environ').includes(`HERMES_HOME=${jobFolder}`) && read(pid, 'cmdline').includes('gateway');
+  return Number(readdirSync('/proc').find((pid) => /^\d+$/.test(pid) && isIt(pid)));
 }
 
 describeUnless(hermesMissing, 'a batch on the real Hermes', () => {
@@ -64,10 +74,14 @@ describeUnless(hermesMissing, 'a batch on the real Hermes', () => {
       const id = await setup.submit();
       const halfWay = () => setup.model.calls.some(({ records }) => records[0].record.n === CRASH_GROUP);
       await expect.poll(halfWay, { timeout: 200_000 }).toBe(true);
-      const pid = hermesPid(setup.home, id);
       const folder = join(setup.home, 'state/worker', id);
+      const pid = daemonPid(folder);
       firstHermes = {
-        pid,
+        starter: hermesPid(setup.home, id),
+        sees: [HERMES, setup.root, join(setup.home, 'state/bridge.sqlite3')].map((path) =>
+          existsSync(`/proc/${pid}/root${realpathSync(path)}`),
+        ),
+        network: readlinkSync(`/proc/${pid}/ns/net`),
         status: await setup.bridge.call('get_local_job_status', { job_id: id }),
         process: ['cmdline', 'environ'].map((name) => readFileSync(`/proc/${pid}/${name}`, 'utf8')).join(),
         files: spawnSync('find', [folder, '-type', 'f', '-exec', 'cat', '{}', '+'], { maxBuffer: 1e9 }).stdout,
@@ -76,7 +90,7 @@ describeUnless(hermesMissing, 'a batch on the real Hermes', () => {
       await killSupervisor(setup.home);
       await expect.poll(() => isRunning(pid)).toBe(false);
       summary = await setup.finish(id);
-      expect(hermesPid(setup.home, id)).not.toBe(pid);
+      expect(hermesPid(setup.home, id)).not.toBe(firstHermes.starter);
     }, 400_000);
 
     it('reports counts and an estimate on the way', () => {
@@ -172,6 +186,12 @@ describeUnless(hermesMissing, 'a batch on the real Hermes', () => {
       expect(firstHermes.process).not.toMatch(new RegExp(`${KEY}|Sort these`));
       expect(firstHermes.files.includes('"tirith_enabled":false')).toBe(true);
       expect(firstHermes.files.includes(KEY)).toBe(false);
+    });
+
+    it('runs Hermes in the sandbox, without the inputs, the database or the network', async () => {
+      expect(firstHermes.sees).toEqual([true, false, false]);
+      expect(firstHermes.network).not.toBe(readlinkSync('/proc/self/ns/net'));
+      expect((await runCli(['jobs', 'show', summary.job_id, '--home', setup.home])).stdout).toMatch(/sandbox +yes/);
     });
 
     it('leaves no Hermes and no private home behind', () => {

@@ -5,7 +5,7 @@ import { closeSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { constants } from 'node:os';
 import { join } from 'node:path';
-import type { Plan } from './sandbox.js';
+import { ENTRANCE, type Plan } from './sandbox.js';
 import { splice } from './splice.js';
 
 const PASSED_ON = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
@@ -16,6 +16,7 @@ export async function runForwarder(folder: string): Promise<void> {
   closeInheritedFiles();
   const plan: Plan = JSON.parse(readFileSync(join(folder, 'plan.json'), 'utf8'));
   await Promise.all(Object.entries(plan.ports).map(([name, port]) => forward(port, join(folder, `${name}.sock`))));
+  if (plan.entrance) admit(join(folder, `${ENTRANCE}.sock`), plan.entrance);
   run(plan);
 }
 
@@ -34,6 +35,16 @@ function forward(port: number, path: string): Promise<unknown> {
   const options = { allowHalfOpen: true, noDelay: true };
   const server = createServer(options, (client) => splice(client, connect({ ...options, path })));
   return once(server.listen(port, '127.0.0.1'), 'listening');
+}
+
+/** Keeps one spare connection to the host. When a request arrives on it, it is led to `port`, and replaced. */
+function admit(path: string, port: number): void {
+  const spare = connect({ path, allowHalfOpen: true }).on('error', () => {});
+  spare.once('readable', () => {
+    if (spare.readableLength === 0) return;
+    splice(spare, connect({ port, host: '127.0.0.1', allowHalfOpen: true, noDelay: true }));
+    admit(path, port);
+  });
 }
 
 /** Exit codes are those of a shell: 127 if the program did not start, and 128 plus the signal that ended it. */

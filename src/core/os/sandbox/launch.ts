@@ -14,7 +14,7 @@ import { ownerName } from './system.js';
 /** `env` adds to the sandbox's variables. A `file` without a slash is looked up on the job's PATH. */
 export type Program = { file: string; args: string[]; env?: Environment };
 
-/** There is no --die-with-parent: the job must outlive a lost supervisor. */
+/** There is no --die-with-parent here: a job must outlive a lost supervisor, unless its sandbox is `tied`. */
 const ISOLATION = [
   ...['--unshare-user', '--unshare-pid', '--unshare-net', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
   ...['--cap-drop', 'ALL', '--new-session'],
@@ -38,6 +38,7 @@ export function sandboxLaunch(sandbox: Sandbox, program: Program): Launch {
     throw new BridgeError('conflict', 'An earlier job still runs in this sandbox.', 'Wait for it, or cancel it.');
   }
   const options = [...ISOLATION, ...mountArguments(sandbox), '--chdir', sandbox.cwd];
+  if (sandbox.tied) options.push('--die-with-parent');
   if (options.some((option) => option.includes('\0'))) {
     throw new BridgeError('invalid_argument', 'A path of the sandbox holds a NUL character.', 'Correct that path.');
   }
@@ -46,6 +47,7 @@ export function sandboxLaunch(sandbox: Sandbox, program: Program): Launch {
     args: program.args,
     env: { ...defaultVariables(sandbox), ...sandbox.variables, ...program.env },
     ports: { ...sandbox.ports, [PROXY.name]: PROXY.port },
+    entrance: sandbox.entrance,
   };
   const write = (folder: string, name: string, content: string | Buffer): void =>
     writeFileSync(join(folder, name), content, { mode: 0o600 });

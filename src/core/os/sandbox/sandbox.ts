@@ -17,6 +17,10 @@ export type Sandbox = {
   variables: Environment;
   /** Ports of the job's own loopback, by the name under which `listenForSandbox` answers them. */
   ports: Record<string, number>;
+  /** A port on which the job listens, and which `openEntrance` makes reachable from the host. */
+  entrance?: number;
+  /** Ends the sandbox when the process that started it dies. */
+  tied?: true;
   caps: Caps;
   support: Support;
 };
@@ -33,7 +37,10 @@ export type Caps = { diskBytes: number; memoryBytes: number; processes: number }
 export type Support = { bwrap: string; overlays: boolean; prlimit?: string; systemdRun?: string };
 
 /** What the forwarder is told. It travels in a file, since any user can read a command line. */
-export type Plan = { file: string; args: string[]; env: Environment; ports: Record<string, number> };
+export type Plan = { file: string; args: string[]; env: Environment; ports: Record<string, number>; entrance?: number };
+
+/** The name of the socket behind a sandbox's `entrance`. */
+export const ENTRANCE = 'entrance';
 
 /** The proxy is in every sandbox. Its port is not the usual 3128, which a project's own tests may want. */
 export const PROXY = { name: 'proxy', port: 13128 } as const;

@@ -8,6 +8,7 @@ export const owner: OwnerSide<BatchJob> = {
     task_type: spec.task.type,
     model: spec.server.model,
     inputs: spec.inputs.join(', '),
+    sandbox: report.noSandbox ? `no. ${report.noSandbox}` : report.sandboxed ? 'yes' : null,
     resumes: spec.resumes ?? null,
     records:
       report.total === undefined

@@ -5,6 +5,7 @@ import { BridgeError } from '../../../core/base/errors.js';
 import { grantedPaths } from '../../../core/workspace/grants.js';
 import { resolveWorkspace } from '../../../core/workspace/workspace.js';
 import { compileSchema } from '../batch/schema.js';
+import { findConfinement } from '../hermes/installation.js';
 import { hermesVersion } from '../hermes/version.js';
 import { filesBelow, withReadable } from '../inspect/scope.js';
 import { listModels, readKey } from '../model-server.js';
@@ -31,7 +32,10 @@ async function checkHermes(bridge: Bridge, facts: Facts): Promise<Finding> {
   modelServerOf(bridge);
   facts.executable = findHermes(bridge);
   facts.version = await hermesVersion(bridge.home, facts.executable);
-  return `${facts.version} at ${facts.executable}`;
+  const found = await findConfinement(bridge.home, facts.executable);
+  const where =
+    typeof found === 'string' ? `Batches run it without the sandbox: ${found}` : 'Batches try it in the sandbox.';
+  return `${facts.version} at ${facts.executable}. ${where}`;
 }
 
 async function checkModel(bridge: Bridge, facts: Facts): Promise<Finding> {

@@ -7,20 +7,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { HermesClient } from '../../../core/agents/hermes/client.js';
 import { refuseSelfInstalling } from '../../../core/agents/hermes/self-installing.js';
 import { steadyMs } from '../../../core/base/clock.js';
-import { BridgeError } from '../../../core/base/errors.js';
+import { BridgeError, toBridgeError } from '../../../core/base/errors.js';
 import { digString, parseJson } from '../../../core/base/text/json.js';
 import { plainCause } from '../../../core/jobs/cause.js';
 import { endAgent, launchAgent } from '../../../core/jobs/launch.js';
 import type { Supervision } from '../../../core/jobs/supervision.js';
 import { removeTempFolder } from '../../../core/jobs/temp-folder.js';
-import { freePort } from '../../../core/os/http/ports.js';
 import { isAlive } from '../../../core/os/identity.js';
+import { runFolder } from '../../../core/os/sandbox/sandbox.js';
 import { jobFolder, type WorkerJob } from '../job.js';
 import { listModels } from '../model-server.js';
 import { Outages } from '../outages.js';
 import { type Ask, converse } from './conversation.js';
 import { ToolGate } from './gate.js';
-import { hermesLaunch, type Powers } from './launch.js';
+import { type Confinement, findConfinement } from './installation.js';
+import { type Placement, type Powers, placeOnHost } from './launch.js';
 import { modelRelay } from './model-relay.js';
 
 type Run = Supervision<WorkerJob>;
@@ -29,6 +30,8 @@ const START_TIMEOUT_MS = 180_000;
 const LOOK_EVERY_MS = 100;
 const LOG_TAIL_UNITS = 300;
 
+type Started = { ask: Ask; end(): Promise<void> };
+
 /** Keeps a Hermes running while `use` does. When `stop` fires, whatever waits on Hermes throws. */
 export async function withPrivateHermes<T>(
   run: Run,
@@ -36,22 +39,72 @@ export async function withPrivateHermes<T>(
   stop: AbortSignal,
   use: (ask: Ask, outages: Outages) => Promise<T>,
 ): Promise<T> {
-  const { server } = run.job.spec;
   stop.throwIfAborted();
   // The job may have been stored before the owner changed how Hermes is installed.
   refuseSelfInstalling(run.job.spec.binary);
-  await listModels(server);
-  const [gate, outages] = [new ToolGate(powers.exactTools), new Outages(run)];
-  const relay = modelRelay(server, gate, outages);
+  await listModels(run.job.spec.server);
+  const outages = new Outages(run);
+  const startIn = (confinement?: Confinement): Promise<Started> => start(run, powers, outages, stop, confinement);
+  const hermes = await (powers.exactTools ? preferSandbox(run, stop, startIn) : startIn());
   try {
-    const gateOrigin = await relay.listenOnLoopback();
-    const [port, key] = [await freePort(), randomBytes(24).toString('hex')];
-    const launch = hermesLaunch(run, powers, { folder: folderOf(run), port, key, gateOrigin, gateToken: gate.token });
-    const { id, stdin } = await launchAgent(run, launch, { stdout: logOf(run), stderr: logOf(run) });
+    return await use(hermes.ask, outages);
+  } finally {
+    await hermes.end();
+  }
+}
+
+/**
+ * Batches need no sandbox to run, so without one the report says why. Hermes has seen no record before it has
+ * started, so no record can make it leave the sandbox.
+ */
+async function preferSandbox(
+  run: Run,
+  stop: AbortSignal,
+  startIn: (confinement?: Confinement) => Promise<Started>,
+): Promise<Started> {
+  const { runtime, job } = run;
+  const found = job.report.noSandbox ?? (await findConfinement(runtime.home, job.spec.binary));
+  if (typeof found === 'string') job.report.noSandbox = found;
+  else {
+    try {
+      const started = await startIn(found);
+      job.report.sandboxed = true;
+      return started;
+    } catch (error) {
+      if (stop.aborted || job.report.sandboxed) throw error;
+      job.report.noSandbox = `Hermes did not start in it. ${toBridgeError(error).message}`;
+    }
+  }
+  return startIn();
+}
+
+async function start(
+  run: Run,
+  powers: Powers,
+  outages: Outages,
+  stop: AbortSignal,
+  confinement?: Confinement,
+): Promise<Started> {
+  const gate = new ToolGate(powers.exactTools);
+  const relay = modelRelay(run.job.spec.server, gate, outages);
+  const wiring = { folder: folderOf(run), key: randomBytes(24).toString('hex'), relay, gateToken: gate.token };
+  let place: Placement | undefined;
+  const end = (): Promise<void> => {
+    relay.close();
+    place?.close();
+    return endPrivateHermes(run);
+  };
+  try {
+    place = confinement
+      ? await (await import('./sandboxed.js')).placeInSandbox(run, powers, wiring, confinement)
+      : await placeOnHost(run, powers, wiring);
+    const { id, stdin, exitCode } = await launchAgent(run, place.launch, { stdout: logOf(run), stderr: logOf(run) });
     stdin.end();
+    // Calls to a Hermes that has died must fail at once.
+    void exitCode.then(place.close);
     run.job.report.hermes = id;
     run.save();
-    const client = new HermesClient({ url: `http://127.0.0.1:${port}`, key });
+    const client = new HermesClient({ url: `http://127.0.0.1:${place.port}`, key: wiring.key });
     await awaitReady(run, client, stop);
     const ask: Ask = async (question) => {
       const reply = await converse(client, question, stop);
@@ -59,19 +112,22 @@ export async function withPrivateHermes<T>(
       return reply;
     };
     await proveTools(gate, ask);
-    return await use(ask, outages);
-  } finally {
-    relay.close();
-    await endPrivateHermes(run);
+    return { ask, end };
+  } catch (error) {
+    await end();
+    throw error;
   }
 }
 
 /** Kills the job's Hermes and all that it started, and deletes its home, even if a lost supervisor started it. */
 export async function endPrivateHermes(run: Run): Promise<void> {
-  const root = run.job.report.hermes;
+  const [root, folder] = [run.job.report.hermes, folderOf(run)];
+  const wasSandboxed = existsSync(runFolder({ folder }));
+  const job = { id: run.job.id, spec: wasSandboxed ? { sandboxFolder: folder } : {} };
   // Nothing in the home is worth a clean shutdown, and on SIGTERM Hermes would wait for the model.
-  while (root && !(await endAgent(run.job, root, 'SIGKILL'))) await sleep(LOOK_EVERY_MS);
-  rmSync(folderOf(run), { recursive: true, force: true });
+  while (root && !(await endAgent(job, root, 'SIGKILL'))) await sleep(LOOK_EVERY_MS);
+  if (wasSandboxed) await (await import('../../../core/os/sandbox/folder.js')).removeSandboxFolder(folder);
+  else rmSync(folder, { recursive: true, force: true });
   removeTempFolder(run.runtime.home, run.job.id);
 }
 
