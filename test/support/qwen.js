@@ -3,7 +3,7 @@ import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { installedAgent, isolatedEnv, makeFolder } from './agent-files.js';
 
-export const QWEN = installedAgent('node_modules/.bin/qwen');
+const QWEN = installedAgent('node_modules/.bin/qwen');
 
 const NODE = Number.parseInt(process.versions.node, 10) >= 22 ? process.execPath : process.env.BRIDGE_TEST_NODE24;
 
