@@ -1,16 +1,19 @@
 // What the job engine costs, through `serve` and a real MCP client.
 // - Hearing of the end: a fake agent's last command prints the time, and the waiting caller subtracts it from its own.
 //   That includes the agent's exit. The peer column holds the target.
-// - A short job: real Codex answers one prompt from the scripted model, in turns with bare `codex exec`.
+// - A short job: real Codex answers one prompt from the scripted model, in turns with bare `codex exec` and
+//   with the npm package codex-mcp-server.
 // - Memory: the supervisor's peak resident size, read until it exits, beside the same figure of an idle `node`.
 // - Reading: calls on a job with a 50 MB log, in turns with the same calls on one whose log fills a single page.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import Sqlite from 'better-sqlite3';
 import { execa } from 'execa';
-import { makeFolder } from '../test/support/agent-files.js';
+import { installedAgent, makeFolder } from '../test/support/agent-files.js';
 import { confirmOnTerminal, connect, writeHome } from '../test/support/bridge.js';
 import { CODEX, writeCodexConfig } from '../test/support/codex.js';
 import { startScriptedModel } from '../test/support/scripted-model.js';
@@ -24,7 +27,7 @@ const PAGE_CHARS = 12_000;
 export default async function jobs() {
   return [
     await withBridge(FAKE_CODEX, hearing),
-    await shortJob(),
+    ...(await shortJob()),
     ...(await withBridge(FAKE_CODEX, memory)),
     ...(await withBridge(FAKE_CODEX, reading)),
   ];
@@ -67,14 +70,36 @@ async function shortJob() {
   const model = await startScriptedModel();
   async function measure({ workspace, env, complete }) {
     const args = ['exec', '--json', '--skip-git-repo-check', '--sandbox', 'read-only', '-C', workspace, '-'];
-    const { ours, peer } = await sideBySide(21, {
+    const rival = await connectRival(workspace, env);
+    const samples = await sideBySide(21, {
       ours: () => timeMs(() => complete('SAY:hello')),
-      peer: () => timeMs(() => execa(CODEX, args, { env, extendEnv: false, input: 'SAY:hello' })),
-    });
-    const name = 'A short real Codex job, beside bare `codex exec`';
-    return { name, ours: median(ours), peer: median(peer), unit: 'ms', limit: 1.5 };
+      rival: () => timeMs(() => rival.say('hello')),
+      bare: () => timeMs(() => execa(CODEX, args, { env, extendEnv: false, input: 'SAY:hello' })),
+    }).finally(rival.close);
+    const row = (name, times) => ({ name, ours: median(times), peer: median(samples.bare), unit: 'ms' });
+    return [
+      { ...row('A short real Codex job, beside bare `codex exec`', samples.ours), limit: 1.5 },
+      row('The same through codex-mcp-server', samples.rival),
+    ];
   }
   return withBridge(CODEX, measure, (folder) => writeCodexConfig(folder, model.url)).finally(model.close);
+}
+
+/** codex-mcp-server runs the `codex` on its PATH as its own child, and replies with the output. */
+async function connectRival(workingDirectory, env) {
+  const client = new Client({ name: 'benchmark', version: '1' });
+  const PATH = `${installedAgent('node_modules/.bin')}:${env.PATH}`;
+  await client.connect(
+    new StdioClientTransport({ command: 'codex-mcp-server', env: { ...env, PATH }, stderr: 'ignore' }),
+  );
+  return {
+    async say(word) {
+      const args = { prompt: `SAY:${word}`, model: 'scripted', sandbox: 'read-only', workingDirectory };
+      const [{ text }] = (await client.callTool({ name: 'codex', arguments: args })).content;
+      if (text.trim() !== word) throw new Error(`codex-mcp-server replied: ${text}`);
+    },
+    close: () => client.close(),
+  };
 }
 
 async function memory(bridge) {
