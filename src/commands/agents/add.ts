@@ -25,6 +25,7 @@ export default class AgentsAdd extends AgentsCommand {
     "In --command and --env, {url}, {key} and {model} become the relay's address, a stand-in key and the job's model.";
   static override examples = [
     'bridge agents add codex',
+    'bridge agents add claude --save-key',
     'bridge agents add gemini qwen',
     'bridge agents add mine --command "my-agent acp" --url https://api.example.com/v1 --model coder --save-key',
   ];
@@ -53,9 +54,8 @@ export default class AgentsAdd extends AgentsCommand {
       summary: 'A model to offer. The first is the default.',
     }),
     'save-key': Flags.boolean({
-      helpGroup: ofCommand.helpGroup,
       exclusive: ['key-env'],
-      summary: 'Ask for the key, or read it from stdin, and save it in the home. Alone, it replaces the key.',
+      summary: 'Ask for the key, or read it from stdin, and save it in the home. For claude, or an agent of your own.',
     }),
     'key-env': Flags.string({ ...ofCommand, helpValue: 'NAME', summary: 'Read the key from this variable instead.' }),
     env: Flags.string({

@@ -42,6 +42,8 @@ export type DraftPlanner<Plan extends DraftPlan = DraftPlan> = {
   product?: Product;
   /** The agent speaks ACP, so doctor has it open a session inside the sandbox, which also tells its version. */
   opensSession?: true;
+  /** For an agent whose key the owner can save: the config key that names its file, and a check that throws. */
+  keyFile?: { setting: string[]; check(key: string): void };
   locate(bridge: Bridge): string;
   /** The models that the owner's login can be relayed for. A provider may know others. */
   models(program: string, bridge: Bridge): Promise<string[]>;

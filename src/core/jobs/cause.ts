@@ -12,5 +12,8 @@ export function plainCause(said: string): string {
 
 /** The end of what a program printed on stderr, where it usually says why it gave up. */
 export function lastWords(stderr = ''): string {
-  return plainCause(stderr.trim().split('\n').slice(-3).join(' '));
+  const lines = stderr.trim().split('\n');
+  // When Node crashes, it prints a stack and its own version after the reason.
+  const crash = lines.at(-1)?.startsWith('Node.js v') && lines.findLast((line) => /^\w*Error\b/.test(line));
+  return plainCause(crash || lines.slice(-3).join(' '));
 }

@@ -1,4 +1,5 @@
 import { configuredPath } from '../base/config/load.js';
+import { BridgeError } from '../base/errors.js';
 import type { Home } from '../base/home.js';
 import { candidates, findOnPath } from './search-path.js';
 import { currentJudge, judgeProgram, refusal } from './trust.js';
@@ -14,6 +15,13 @@ export function findProgram(home: Home, program: string): string | undefined {
   const doubt = file && judgeProgram(currentJudge(), file);
   if (doubt) throw refusal(file, doubt);
   return undefined;
+}
+
+/** Like `findProgram`, but it throws if the program is not installed. `action` says how to get it. */
+export function requireProgram(home: Home, program: string, title: string, action: string): string {
+  const found = findProgram(home, program);
+  if (found) return found;
+  throw new BridgeError('unavailable', `The ${title} program (${program}) was not found.`, action);
 }
 
 /** Like `findProgram`, but it returns undefined where that one throws. */

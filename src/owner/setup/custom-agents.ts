@@ -1,4 +1,4 @@
-// `bridge agents add NAME --command`: an agent that speaks ACP and has no preset.
+// `bridge agents add NAME --command`: an agent that speaks ACP and has no preset. And `--save-key`.
 import { chmodSync, existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { savedKeyFile } from '../../core/agents/acp/custom-key.js';
@@ -7,14 +7,14 @@ import { draftAgentNamed } from '../../core/agents/drafts/agents.js';
 import { sessionInSandbox } from '../../core/agents/drafts/trial.js';
 import { checkSharedPath } from '../../core/agents/drafts/view.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
-import { parseConfig } from '../../core/base/config/load.js';
 import { ownerCommand } from '../../core/base/config/owner-command.js';
+import { checkConfig } from '../../core/base/config/schema.js';
 import { VARIABLE_NAME } from '../../core/base/config/sections/codex.js';
 import { AGENT_NAME, type CustomAgent, type ModelApi } from '../../core/base/config/sections/jobs.js';
 import { writeSettingsFile } from '../../core/base/config/write-file.js';
 import { BridgeError, toBridgeError } from '../../core/base/errors.js';
 import { expandTilde } from '../../core/base/home.js';
-import { editConfig, previewConfig } from '../../core/os/edit-config.js';
+import { editConfig } from '../../core/os/edit-config.js';
 import { type Environment, inheritedEnvironment } from '../../core/os/environment.js';
 import { findProgram } from '../../core/os/find.js';
 import { probeSandbox } from '../../core/os/sandbox/probe.js';
@@ -34,6 +34,12 @@ type KeyReader = () => Promise<string>;
 
 const MAX_KEY_CHARS = 4096;
 
+/** The flag behind each field of a definition, where their names differ. */
+const FLAGS: Record<string, string> = {
+  ...{ program: 'command', args: 'command', models: 'model' },
+  ...{ variables: 'env', key_variable: 'key-env', shared_paths: 'share' },
+};
+
 /** The key is asked for last, and nothing is written unless all is well. */
 export async function defineAgent(
   bridge: Bridge,
@@ -49,33 +55,42 @@ export async function defineAgent(
     const action = 'Begin --command with a program on PATH, or with its path. Give variables with --env.';
     throw new BridgeError('unavailable', 'The program that --command names was not found.', action);
   }
+  // An owner who corrects a definition need not type its key again. No other address gets that key unasked.
+  const earlier = definitionOf(bridge, name);
+  const keepsKey = earlier?.saved_key && earlier.url === given.url && given['key-env'] === undefined;
   const value = {
-    ...{ program, args, api: given.api, url: given.url, models: given.model, mode: given.mode },
+    ...{ program, args: args.map(expandTilde), api: given.api, url: given.url, models: given.model, mode: given.mode },
     variables: given.env && parseVariables(given.env),
     key_variable: given['key-env'],
-    saved_key: readKey && true,
+    saved_key: readKey || keepsKey ? true : undefined,
     shared_paths: given.share?.map((path) => sharedPath(bridge, path)),
   };
+  const agent = checkDefinition(name, value);
   const changes = [{ key: ['jobs', 'custom_agents', name], value }];
-  const agent = parseConfig(previewConfig(home, changes), home.configFile).config.jobs.custom_agents[
-    name
-  ] as CustomAgent;
   checkHoldsNoKey(agent, agent.key_variable && keyInVariable(agent.key_variable));
-  if (readKey) await saveKey(bridge, name, agent, readKey);
+  if (readKey) await saveKey(bridge, name, readKey, (key) => checkHoldsNoKey(agent, key));
   editConfig(home, changes);
 }
 
 export async function replaceKey(bridge: Bridge, [name = '', ...others]: string[], readKey: KeyReader): Promise<void> {
+  if (others.length > 0) throw new BridgeError('usage', '--save-key saves the key of one agent.', 'Give one name.');
   const agent = definitionOf(bridge, name);
-  if (!agent || others.length > 0) {
-    const action = "A built-in agent's key is read from its own settings.";
-    throw new BridgeError('usage', '--save-key is for one agent that you have defined with --command.', action);
-  }
-  await saveKey(bridge, name, agent, readKey);
+  if (!agent) return saveBuiltInKey(bridge, name, readKey);
+  await saveKey(bridge, name, readKey, (key) => checkHoldsNoKey(agent, key));
   editConfig(bridge.home, [
     { key: ['jobs', 'custom_agents', name, 'saved_key'], value: true },
     { key: ['jobs', 'custom_agents', name, 'key_variable'], value: undefined },
   ]);
+}
+
+async function saveBuiltInKey(bridge: Bridge, name: string, readKey: KeyReader): Promise<void> {
+  const { planner } = await draftAgentNamed(name, bridge).planner();
+  if (!planner.keyFile) {
+    const message = `The key of ${name} is read from its own settings, so there is none to save.`;
+    throw new BridgeError('usage', message, 'Leave --save-key out. If it has no key, you are told where to put one.');
+  }
+  await saveKey(bridge, name, readKey, planner.keyFile.check);
+  editConfig(bridge.home, [{ key: planner.keyFile.setting, value: savedKeyFile(bridge.home, name) }]);
 }
 
 /** Why the agent would not start in a job, if the sandbox itself works. */
@@ -101,6 +116,17 @@ export function leftBehind(bridge: Bridge, name: string): string | undefined {
 
 function definitionOf({ config }: Bridge, name: string): CustomAgent | undefined {
   return Object.hasOwn(config.jobs.custom_agents, name) ? config.jobs.custom_agents[name] : undefined;
+}
+
+/** A bad value is not in the config file, so the error names its flag. */
+function checkDefinition(name: string, value: object): CustomAgent {
+  const result = checkConfig({ jobs: { custom_agents: { [name]: value } } });
+  if (result.success) return result.data.jobs.custom_agents[name] as CustomAgent;
+  const problems = result.error.issues.map(({ path, message }) => {
+    const field = String(path[3]);
+    return `--${FLAGS[field] ?? field} ${message}`;
+  });
+  throw new BridgeError('usage', `${[...new Set(problems)].join('; ')}.`, 'See `bridge agents add --help`.');
 }
 
 function checkNewName([name = '', ...others]: string[]): string {
@@ -143,14 +169,19 @@ function keyInVariable(variable: string): string {
   throw new BridgeError('not_configured', 'The variable that --key-env names is not set.', action);
 }
 
-async function saveKey({ home }: Bridge, name: string, agent: CustomAgent, readKey: KeyReader): Promise<void> {
+async function saveKey(
+  { home }: Bridge,
+  name: string,
+  readKey: KeyReader,
+  check: (key: string) => void,
+): Promise<void> {
   // A key that is copied from a script or an env file often comes with its quotes.
   const key = (await readKey()).trim().replace(/^(["'])(.*)\1$/, '$2');
   if (!/^[!-~]+$/.test(key) || key.length > MAX_KEY_CHARS) {
     const message = `A key is one word of 1 to ${MAX_KEY_CHARS} ASCII characters.`;
     throw new BridgeError('invalid_argument', message, 'Copy it again, with nothing around it.');
   }
-  checkHoldsNoKey(agent, key);
+  check(key);
   const file = savedKeyFile(home, name);
   writeSettingsFile(file, key);
   chmodSync(file, 0o600);

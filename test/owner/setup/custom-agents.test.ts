@@ -26,6 +26,8 @@ it.each([
   ['a key in a variable', { env: [`API_TOKEN=${KEY}`] }, /API_TOKEN looks like a key/],
   ['its key under another name', { env: [`CONFIG={"k":"${KEY}"}`], 'key-env': 'MY_KEY' }, /holds the key/],
   ['a key in the address', { url: `https://me:${KEY}@example.com` }, /without a password/],
+  ['an address without a scheme', { url: 'localhost:1234' }, /^--url must be an http/],
+  ['a model like an option', { model: ['-x'] }, /^--model must be/],
   ['a key in a query', { url: `https://example.com?key=${KEY}` }, /or a query/],
   ["a key in place of a variable's name", { 'key-env': KEY }, /not the key itself/],
   ['a variable that is not set', { 'key-env': 'NO_SUCH_KEY' }, /is not set/],
@@ -58,4 +60,24 @@ it('reads the key from a variable, says when that is gone, and then takes a save
   expect(await agentStatus(bridge, 'mine')).toMatchObject({ ready: true });
   expect(readFileSync(join(bridge.home.root, 'agent-keys/mine'), 'utf8')).toBe(KEY);
   expect(readFileSync(bridge.home.configFile, 'utf8')).not.toContain(KEY);
+});
+
+it('expands ~ in a command, and keeps a saved key only while the address stays', async () => {
+  const bridge = newBridge();
+  const defined = () => bridge.config.jobs.custom_agents.mine;
+  await defineAgent(bridge, ['mine'], GOOD, async () => KEY);
+  await defineAgent(bridge, ['mine'], { ...GOOD, command: 'true ~/agent.js a~' });
+  expect(defined()).toMatchObject({ args: [join(process.env.HOME, 'agent.js'), 'a~'], saved_key: true });
+  await defineAgent(bridge, ['mine'], { ...GOOD, url: 'https://other.example.com/v1' });
+  expect(defined().saved_key).toBe(false);
+});
+
+it("saves Claude Code's API key, but never a login's token, nor a key that an agent would not use", async () => {
+  const bridge = newBridge();
+  const save = (name, key) => replaceKey(bridge, [name], async () => key);
+  await expect(save('claude', 'sk-ant-oat01-decoy')).rejects.toThrow('token of a Claude login');
+  await expect(save('gemini', KEY)).rejects.toThrow('read from its own settings');
+  expect(existsSync(join(bridge.home.root, 'agent-keys'))).toBe(false);
+  await save('claude', `${KEY}\n`);
+  expect(readFileSync(bridge.config.claude.api_key_file, 'utf8')).toBe(KEY);
 });

@@ -3,10 +3,10 @@ import { configuredPath } from '../../base/config/load.js';
 import type { CustomAgent } from '../../base/config/sections/jobs.js';
 import { BridgeError } from '../../base/errors.js';
 import type { Home } from '../../base/home.js';
-import { findProgram } from '../../os/find.js';
+import { requireProgram } from '../../os/find.js';
 import type { DraftPlanner, ModelChoice } from '../draft-agent.js';
 import { shareCommonSkills } from '../draft-shares.js';
-import { usualVariables } from './apis.js';
+import { usualVariables } from '../model-apis.js';
 import { readCustomKey, savedKeyFile } from './custom-key.js';
 import type { AcpPlan } from './plan.js';
 import { startOf } from './program.js';
@@ -37,10 +37,8 @@ export function customPlanner(name: string, home: Home, agent: CustomAgent): Dra
     programKey: ['jobs', 'custom_agents', name, 'program'],
     opensSession: true,
     locate() {
-      const program = findProgram(home, agent.program);
-      if (program) return program;
       const action = `Install it, or set jobs.custom_agents.${name}.program.`;
-      throw new BridgeError('unavailable', `The program of ${name} (${agent.program}) was not found.`, action);
+      return requireProgram(home, agent.program, name, action);
     },
     models: (program) => plan(program, {}).then(() => agent.models),
     plan,

@@ -10,7 +10,7 @@ import { BridgeError } from '../../base/errors.js';
 import { dig, digString, isObject, type JsonObject } from '../../base/text/json.js';
 import { textEntries, urlBelow } from '../../jobs/relay/route.js';
 import { type Environment, inheritedEnvironment } from '../../os/environment.js';
-import { APIS, type Provider } from './apis.js';
+import { APIS, type Provider } from '../model-apis.js';
 import type { PresetSource } from './plan.js';
 import { PRESETS, type Preset } from './presets.js';
 

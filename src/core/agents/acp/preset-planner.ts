@@ -1,11 +1,12 @@
+import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { BridgeError } from '../../base/errors.js';
 import { dig, digString, isObject, type JsonObject } from '../../base/text/json.js';
 import { CREDENTIAL_NAME } from '../../jobs/relay/secrets.js';
-import { findProgram } from '../../os/find.js';
+import { requireProgram } from '../../os/find.js';
 import type { DraftPlanner, ModelChoice } from '../draft-agent.js';
 import { shareCommonSkills, shareFrom, shareSkills } from '../draft-shares.js';
-import { APIS, usualVariables } from './apis.js';
+import { APIS, usualVariables } from '../model-apis.js';
 import { type OwnerSettings, readOwnerSettings } from './owner-settings.js';
 import type { AcpPlan } from './plan.js';
 import { folderOf, PRESETS, type Preset } from './presets.js';
@@ -18,11 +19,8 @@ export function presetPlanner(name: string): DraftPlanner<AcpPlan> {
     product: { key: name, title: preset.title, upgrade: `npm install -g ${preset.npmPackage}` },
     opensSession: true,
     locate({ home, config }) {
-      const configured = config.jobs.programs[name] ?? name;
-      const program = findProgram(home, configured);
-      if (program) return program;
       const action = `Install it with \`npm install -g ${preset.npmPackage}\`, or set jobs.programs.${name}.`;
-      throw new BridgeError('unavailable', `The ${preset.title} program (${configured}) was not found.`, action);
+      return requireProgram(home, config.jobs.programs[name] ?? name, preset.title, action);
     },
     async models(program) {
       await startOf(preset.title, program, preset.args);
@@ -33,7 +31,7 @@ export function presetPlanner(name: string): DraftPlanner<AcpPlan> {
 }
 
 async function planPreset(name: string, preset: Preset, program: string, choice: ModelChoice): Promise<AcpPlan> {
-  const { title, mode, effortKey } = preset;
+  const { title, mode, effortKey, overridesVariable } = preset;
   if (choice.effort && !effortKey) {
     throw new BridgeError('invalid_argument', `${title} has no setting for effort.`, 'Leave effort out.');
   }
@@ -46,10 +44,12 @@ async function planPreset(name: string, preset: Preset, program: string, choice:
   const named = [dig(written, 'context', 'fileName')].flat().filter((file) => typeof file === 'string');
   // Any other name might lead to the files beside them, which hold keys.
   const instructions = [preset.instructions, ...named].filter((file) => file === basename(file) && /\.md$/i.test(file));
+  const settingsFile = join(inHome, 'settings.json');
+  const overrides = overridesVariable && { [overridesVariable]: join(homedir(), settingsFile) };
   return {
     ...{ protocol: 'acp', ...start, title, mode, api, source, model, effort },
-    variables: { ...usualVariables(api), ...preset.variables },
-    settings: { [join(inHome, 'settings.json')]: settingsFor(preset, owner, effort, named) },
+    variables: { ...usualVariables(api), ...preset.variables, ...overrides },
+    settings: { [settingsFile]: settingsFor(preset, owner, effort, named) },
     shares: [
       ...shareFrom(folder, [...new Set(instructions)], inHome),
       ...shareSkills(join(folder, 'skills'), join(inHome, 'skills')),

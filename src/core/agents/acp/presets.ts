@@ -26,16 +26,20 @@ export type Preset = {
   modelVariable?: string;
   /** It lists models, each with its address and key, under `modelProviders`. */
   listsProviders?: true;
+  /** A variable that names settings which win over a workspace's own. Those may name another model and address. */
+  overridesVariable?: string;
   /** The key in `model` of its settings that holds a reasoning effort. */
   effortKey?: string;
   variables: Environment;
   settings: JsonObject;
 };
 
-const OFFLINE = {
+const UNATTENDED = {
   general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
   privacy: { usageStatisticsEnabled: false },
   telemetry: { enabled: false },
+  // On a terminal, a command that asks a question would wait for an answer until it timed out.
+  tools: { shell: { enableInteractiveShell: false } },
 };
 
 export const PRESETS: Record<string, Preset> = {
@@ -58,7 +62,7 @@ export const PRESETS: Record<string, Preset> = {
       GEMINI_SANDBOX: 'false',
       METADATA_SERVER_DETECTION: 'none',
     },
-    settings: OFFLINE,
+    settings: UNATTENDED,
   },
   qwen: {
     title: 'Qwen Code',
@@ -71,10 +75,11 @@ export const PRESETS: Record<string, Preset> = {
     keyAdvice: 'Or run `qwen`, and choose a provider with /auth.',
     modelVariable: 'QWEN_MODEL',
     listsProviders: true,
+    overridesVariable: 'QWEN_CODE_SYSTEM_SETTINGS_PATH',
     effortKey: 'reasoningEffort',
     variables: { QWEN_SANDBOX: 'false', QWEN_CODE_NO_RELAUNCH: 'true' },
     settings: {
-      ...OFFLINE,
+      ...UNATTENDED,
       // Each of these calls the model, for something that would be thrown away with the private home.
       memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
       ui: { enableFollowupSuggestions: false },

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { INSTALL_ROOT } from '../../base/installation.js';
 import { NO_KEY } from '../../jobs/relay/route.js';
 import type { DraftRunner, Turn } from '../draft-agent.js';
-import { type Provider, routeTo } from './apis.js';
+import { type Provider, routeTo } from '../model-apis.js';
 import type { Orders } from './client/events.js';
 import { readCustomKey } from './custom-key.js';
 import type { AcpPlan } from './plan.js';

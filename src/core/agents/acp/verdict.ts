@@ -1,9 +1,10 @@
 // Reads the client's events. A job can print anything in their place, so no shape is relied on.
 import { digString, type JsonObject } from '../../base/text/json.js';
 import { lastWords, plainCause } from '../../jobs/cause.js';
-import type { Ending } from '../../jobs/job.js';
+import { type Ending, failedWith } from '../../jobs/job.js';
 import type { DraftAgentJob } from '../draft-agent.js';
 import { warn } from '../draft-verdict.js';
+import { judgeTurn } from '../endings.js';
 import type { TranscriptEntry } from '../owner-side.js';
 
 type Report = { stop?: string; failure?: string; exited?: boolean };
@@ -42,26 +43,17 @@ function noteSession(report: AcpJob['report'], event: JsonObject): void {
 
 export function judge({ report, spec }: AcpJob, exitCode: number | null): Ending {
   const title = spec.plan?.title ?? 'The agent';
-  const failed = (cause: string, reason = 'process_exit_observed'): Ending => ({
-    state: 'failed',
-    actor: 'worker',
-    reason,
-    cause,
-  });
-  const { stop, failure } = report;
-  if (stop === undefined && failure === undefined && exitCode === null) {
-    const cause = `${title} ended while it had no supervisor, and left no record of how.`;
-    return { state: 'unknown', actor: 'worker_recovery', reason: 'worker_ended_without_terminal_record', cause };
+  const { stop, failure, exited, stderrTail } = report;
+  if (failure !== undefined) {
+    const lastError = `${failure} ${exited ? lastWords(stderrTail) : ''}`.trim();
+    return judgeTurn(title, { turn: 'failed', lastError, stderrTail }, exitCode);
   }
-  if (stop === undefined || failure !== undefined) {
-    const printed = failure === undefined || report.exited ? lastWords(report.stderrTail) : '';
-    return failed(
-      `${title} failed: ${[failure, printed].filter(Boolean).join(' ') || `it exited with code ${exitCode}.`}`,
-    );
-  }
-  if (stop === 'refusal') return failed('The model refused to go on.', 'model_refused');
-  if (stop !== 'end_turn') return failed(EARLY_STOPS.get(stop) ?? `${title} stopped for a reason of its own: ${stop}`);
-  return { state: 'completed', actor: 'worker', reason: 'process_exit_observed' };
+  if (stop === undefined) return judgeTurn(title, { stderrTail }, exitCode);
+  if (stop === 'refusal') return failedWith('model_refused', 'The model refused to go on.');
+  // The turn is over, so it does not matter how the client ended while it waited for the agent to exit.
+  if (stop === 'end_turn') return { state: 'completed', actor: 'worker', reason: 'process_exit_observed' };
+  const cause = EARLY_STOPS.get(stop) ?? `${title} stopped for a reason of its own: ${stop}`;
+  return failedWith('process_exit_observed', cause);
 }
 
 export function transcribe(event: JsonObject): TranscriptEntry[] {

@@ -5,11 +5,11 @@ import type { Bridge } from '../../base/bridge/bridge.js';
 import { configuredPath } from '../../base/config/load.js';
 import { BridgeError } from '../../base/errors.js';
 import { digString } from '../../base/text/json.js';
-import { findProgram } from '../../os/find.js';
+import { requireProgram } from '../../os/find.js';
 import type { DraftPlanner } from '../draft-agent.js';
 import { installationOf, shareFrom, shareSkills } from '../draft-shares.js';
 import type { AccessSource, ClaudePlan } from './plan.js';
-import { type OwnerSettings, readOwnerSettings, readUpstream } from './provider.js';
+import { checkKey, type OwnerSettings, readOwnerSettings, readProvider } from './provider.js';
 
 /** Claude Code turns each into the newest model of that family, or into the one that the owner's variables name. */
 const ALIASES = ['sonnet', 'opus', 'haiku'];
@@ -27,11 +27,10 @@ const TUNING = [
 export const planner: DraftPlanner<ClaudePlan> = {
   programKey: ['claude', 'binary'],
   product: { key: 'claude', title: 'Claude Code', upgrade: 'claude update' },
+  keyFile: { setting: ['claude', 'api_key_file'], check: (key) => checkKey(key, 'The input') },
   locate({ home, config }) {
-    const program = findProgram(home, config.claude.binary);
-    if (program) return program;
     const action = 'Install it with `npm install -g @anthropic-ai/claude-code`, or set claude.binary.';
-    throw new BridgeError('unavailable', `The Claude Code program (${config.claude.binary}) was not found.`, action);
+    return requireProgram(home, config.claude.binary, 'Claude Code', action);
   },
 
   async models(_program, bridge) {
@@ -74,7 +73,7 @@ function sourceOf({ home, config }: Bridge): AccessSource {
 
 /** Throws if the relay would have no key to add. */
 function readySettings(source: AccessSource): OwnerSettings {
-  readUpstream(source, '');
+  readProvider(source);
   return readOwnerSettings(source);
 }
 

@@ -3,13 +3,12 @@ import { parseJsonSettings } from '../../base/config/edit-json.js';
 import { readSettingsFile } from '../../base/config/settings-file.js';
 import { BridgeError } from '../../base/errors.js';
 import { isObject, type JsonObject } from '../../base/text/json.js';
-import { type Headers, type Upstream, urlBelow } from '../../jobs/relay/route.js';
+import { type Headers, urlBelow } from '../../jobs/relay/route.js';
 import { type Environment, inheritedEnvironment } from '../../os/environment.js';
+import { APIS, type Provider } from '../model-apis.js';
 import type { AccessSource } from './plan.js';
 
 export type OwnerSettings = { settings: JsonObject; env: Environment };
-
-const ANTHROPIC = 'https://api.anthropic.com';
 
 const CLOUDS = /^CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_AWS)$/;
 const SWITCHED_ON = /^(1|true|yes|on)$/i;
@@ -18,8 +17,7 @@ const SWITCHED_ON = /^(1|true|yes|on)$/i;
 const LOGIN_TOKEN = /^sk-ant-o[ar]t/;
 const KEY = /^[\x20-\x7e]+$/;
 
-const GIVE_A_KEY =
-  'Put an API key in a file, and run `bridge config set claude.api_key_file FILE`. Or set ANTHROPIC_API_KEY.';
+const GIVE_A_KEY = 'Give it an API key with `bridge agents add claude --save-key`, or set ANTHROPIC_API_KEY.';
 
 /** As in Claude Code, a variable in the settings wins over one in the environment. */
 export function readOwnerSettings({ settingsFile }: AccessSource): OwnerSettings {
@@ -29,7 +27,7 @@ export function readOwnerSettings({ settingsFile }: AccessSource): OwnerSettings
   return { settings, env: { ...inheritedEnvironment(), ...env } };
 }
 
-export function readUpstream(source: AccessSource, path: string): Upstream {
+export function readProvider(source: AccessSource): Provider {
   const owner = readOwnerSettings(source);
   const { env } = owner;
   const cloud = Object.keys(env).find((name) => CLOUDS.test(name) && SWITCHED_ON.test(env[name] ?? ''));
@@ -39,7 +37,7 @@ export function readUpstream(source: AccessSource, path: string): Upstream {
   }
   const credential = source.keyFile ? { 'x-api-key': readKeyFile(source.keyFile) } : credentialOf(owner);
   const headers = { ...credential, ...customHeaders(env.ANTHROPIC_CUSTOM_HEADERS ?? '') };
-  return { url: urlBelow(env.ANTHROPIC_BASE_URL || ANTHROPIC, path), headers };
+  return { url: urlBelow(env.ANTHROPIC_BASE_URL || APIS.anthropic.defaultUrl).href, headers };
 }
 
 function readKeyFile(file: string): string {
@@ -58,7 +56,7 @@ function credentialOf({ settings, env }: OwnerSettings): Headers {
   throw new BridgeError('not_configured', `Claude Code has no API key, and the bridge ${unused}.`, GIVE_A_KEY);
 }
 
-function checkKey(key: string, place: string): string {
+export function checkKey(key: string, place: string): string {
   if (LOGIN_TOKEN.test(key)) {
     const message = `${place} holds the token of a Claude login, which the bridge never uses.`;
     throw new BridgeError('not_configured', message, GIVE_A_KEY);

@@ -2,12 +2,12 @@ import type { JsonObject } from '../../base/text/json.js';
 import { NO_KEY } from '../../jobs/relay/route.js';
 import type { Launch } from '../../os/start.js';
 import type { DraftRunner, Turn } from '../draft-agent.js';
-import { judgeClaude, observeClaude } from './events.js';
+import { judgeTurn } from '../endings.js';
+import { routeTo } from '../model-apis.js';
+import { observeClaude } from './events.js';
 import type { ClaudePlan } from './plan.js';
-import { readUpstream } from './provider.js';
+import { readProvider } from './provider.js';
 import { transcribeClaude } from './transcript.js';
-
-const CALLS = /^(GET \/v1\/models|POST \/v1\/messages(\/count_tokens)?)$/;
 
 /** These would wake it after the job has ended, or move its work out of the draft's files. */
 const TOOLS_OFF = ['CronCreate', 'CronDelete', 'CronList', 'ScheduleWakeup', 'EnterWorktree', 'ExitWorktree'];
@@ -22,12 +22,12 @@ const OFFLINE = {
 const ALLOW = { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
 
 export const runner: DraftRunner<ClaudePlan> = {
-  route: ({ source }) => ({ calls: CALLS, upstream: async (path) => readUpstream(source, path) }),
+  route: ({ source }) => routeTo('anthropic', async () => readProvider(source)),
   files: () => ({}),
   launch: launchClaude,
   stopSignal: 'SIGTERM',
   observe: observeClaude,
-  judge: judgeClaude,
+  judge: ({ report }, exitCode) => judgeTurn('Claude Code', report, exitCode),
   transcribe: transcribeClaude,
 };
 

@@ -1,6 +1,5 @@
-import { dig, digNumber, digString, type JsonObject } from '../../base/text/json.js';
+import { dig, digList, digNumber, digString, type JsonObject } from '../../base/text/json.js';
 import type { TranscriptEntry } from '../owner-side.js';
-import { listOf } from './events.js';
 
 const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
 
@@ -8,7 +7,7 @@ const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
 const SUBJECTS = ['file_path', 'notebook_path', 'pattern', 'url', 'query', 'skill', 'description'];
 
 export function transcribeClaude(event: JsonObject): TranscriptEntry[] {
-  const blocks = listOf(dig(event, 'message', 'content'));
+  const blocks = digList(event, 'message', 'content');
   if (event.type === 'assistant') return blocks.flatMap((block) => describeBlock(block, Boolean(event.error)));
   if (event.type === 'user') return blocks.flatMap((block) => describeResult(block, event.tool_use_result));
   if (event.subtype === 'informational') return [{ kind: 'note', text: digString(event, 'content') ?? '' }];

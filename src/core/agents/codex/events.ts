@@ -1,6 +1,7 @@
 import { dig, digNumber, digString, isObject, type JsonObject } from '../../base/text/json.js';
 import { lastWords, plainCause } from '../../jobs/cause.js';
 import type { Ending } from '../../jobs/job.js';
+import { leftNoRecord } from '../endings.js';
 import { type CodexJob, THREAD_ID, type Usage } from './job.js';
 
 export function observeCodex(job: CodexJob, event: JsonObject): string | undefined {
@@ -34,10 +35,7 @@ export function observeCodex(job: CodexJob, event: JsonObject): string | undefin
 export function judgeCodex({ report }: CodexJob, exitCode: number | null): Ending {
   const observed = { actor: exitCode === null ? 'worker_recovery' : 'worker', reason: 'process_exit_observed' };
   if (report.turn === 'completed' && !exitCode) return { state: 'completed', ...observed };
-  if (exitCode === null && !report.turn) {
-    const cause = 'Codex ended while it had no supervisor, and left no record of how.';
-    return { state: 'unknown', actor: 'worker_recovery', reason: 'worker_ended_without_terminal_record', cause };
-  }
+  if (exitCode === null && !report.turn) return leftNoRecord('Codex');
   if (exitCode !== null && exitCode < 0)
     return { state: 'failed', ...observed, cause: `Codex was killed by signal ${-exitCode}.` };
   const said = report.lastError || lastWords(report.stderrTail);

@@ -6,7 +6,7 @@ import { readOpenContext } from '../../jobs/contexts.js';
 import { mintId } from '../../jobs/job.js';
 import type { Intake, Plan, Submission } from '../../jobs/submit.js';
 import { readText } from '../../jobs/texts.js';
-import { findProgram } from '../../os/find.js';
+import { requireProgram } from '../../os/find.js';
 import { protectionOf } from '../../workspace/owner-protection.js';
 import { innerFolders } from './inner-folders.js';
 import { type CodexJob, NO_GRANTS } from './job.js';
@@ -122,10 +122,8 @@ export function approveCodex(bridge: Bridge, job: CodexJob, approvalId: number):
 }
 
 export function findCodex(bridge: Bridge): string {
-  const binary = findProgram(bridge.home, bridge.config.codex.binary);
-  if (binary) return binary;
   const action = 'Install it with `npm install -g @openai/codex`, or set codex.binary.';
-  throw new BridgeError('unavailable', `The Codex program (${bridge.config.codex.binary}) was not found.`, action);
+  return requireProgram(bridge.home, bridge.config.codex.binary, 'Codex', action);
 }
 
 function resumable(bridge: Bridge, id: string): CodexJob {

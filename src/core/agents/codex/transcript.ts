@@ -1,4 +1,4 @@
-import { dig, digNumber, digString, type JsonObject } from '../../base/text/json.js';
+import { digList, digNumber, digString, type JsonObject } from '../../base/text/json.js';
 import type { TranscriptEntry } from '../owner-side.js';
 
 export function transcribeCodex(event: JsonObject): TranscriptEntry[] {
@@ -25,7 +25,7 @@ function describeItem(item: unknown): TranscriptEntry[] {
     case 'command_execution':
       return [{ kind: 'command', text: field('command'), detail: field('aggregated_output') + failureOf(item) }];
     case 'file_change':
-      return listAt(item, 'changes').map((change) => ({
+      return digList(item, 'changes').map((change) => ({
         kind: 'edit',
         text: `${digString(change, 'kind')} ${digString(change, 'path')}`,
         detail: failureOf(item),
@@ -45,9 +45,4 @@ function failureOf(item: unknown): string {
   const [status, exitCode] = [digString(item, 'status'), digNumber(item, 'exit_code')];
   if (exitCode) return `(exit code ${exitCode})`;
   return status === 'failed' || status === 'declined' ? `(${status})` : '';
-}
-
-function listAt(item: unknown, key: string): unknown[] {
-  const list = dig(item, key);
-  return Array.isArray(list) ? list : [];
 }

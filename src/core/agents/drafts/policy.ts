@@ -2,6 +2,7 @@
 import { isAbsolute, join, relative } from 'node:path';
 import type { Bridge } from '../../base/bridge/bridge.js';
 import type { CodexMode } from '../../base/config/sections/codex.js';
+import { MODEL_NAME } from '../../base/config/sections/jobs.js';
 import { BridgeError } from '../../base/errors.js';
 import { isWithin } from '../../base/paths.js';
 import { countChars } from '../../base/text/code-points.js';
@@ -25,8 +26,7 @@ const MAX_TITLE_CHARS = 120;
 
 const GRANTED_MODE = { read: 'read-only', draft: 'workspace-write' } as const;
 
-/** Models and efforts reach command lines and settings files, so neither may look like an option. */
-const MODEL = /^[A-Za-z0-9@][\w.:/@+#[\]-]{0,199}$/;
+/** An effort reaches command lines and settings files, so it may not look like an option. */
 const EFFORT = /^[a-z][\w-]{0,31}$/i;
 
 /** The folders where sandboxed jobs may work: those that `bridge workspace add` lists, even while Codex is off. */
@@ -116,7 +116,7 @@ function checkWords({ title, model, effort }: DraftRequest): void {
     const action = `Use one line of at most ${MAX_TITLE_CHARS} characters.`;
     throw new BridgeError('invalid_argument', 'title is too long, or holds a control character.', action);
   }
-  if (model !== null && !MODEL.test(model)) {
+  if (model !== null && !MODEL_NAME.test(model)) {
     throw new BridgeError('invalid_argument', 'model is not the name of a model.', 'Pass one that job_options lists.');
   }
   if (effort !== null && !EFFORT.test(effort)) {

@@ -1,19 +1,23 @@
 import { homedir } from 'node:os';
 import type { Bridge } from '../../base/bridge/bridge.js';
 import { BridgeError, toBridgeError } from '../../base/errors.js';
-import { digString, parseJson } from '../../base/text/json.js';
+import { dig, digString, parseJson } from '../../base/text/json.js';
 import { lastWords, plainCause } from '../../jobs/cause.js';
 import { BARE_PATH } from '../../os/environment.js';
-import { runOnTrial, TRIAL_FOLDER } from '../../os/sandbox/probe.js';
-import type { Mount, Sandbox, Support } from '../../os/sandbox/sandbox.js';
+import { runOnTrial, TRIAL_FOLDER, type TrialView } from '../../os/sandbox/probe.js';
+import type { Mount, Support } from '../../os/sandbox/sandbox.js';
 import { findToolchains } from '../../os/sandbox/toolchains.js';
 import type { Launch } from '../../os/start.js';
 import { protectionOf } from '../../workspace/owner-protection.js';
 import { loadAcpRunner } from '../acp/agents.js';
 import type { DraftPlan, DraftPlanner } from '../draft-agent.js';
+import { ATTACHMENTS_TARGET } from '../draft-attachments.js';
 import { prepareTurn } from '../draft-home.js';
 import { RELAY } from './services.js';
 import { checkSharedPath } from './view.js';
+
+const ADVICE_ON_COMMAND =
+  'Check that its --command starts an ACP server. Give a script by its absolute path, and --share each file or folder that it needs.';
 
 /** What the agent prints for `--version` when it sees only what a job would. A wrapper script may need more than that. */
 export async function versionInSandbox(bridge: Bridge, planner: DraftPlanner, support: Support): Promise<string> {
@@ -26,8 +30,7 @@ export async function versionInSandbox(bridge: Bridge, planner: DraftPlanner, su
   });
   if (exitCode === 0) return plainCause(stdout.toString());
   const message = `${program} does not run inside the sandbox (exit code ${exitCode}). ${lastWords(stderr.toString())}`;
-  const action = `If it is a wrapper, set ${planner.programKey.join('.')} to the program itself. Otherwise reinstall it.`;
-  throw new BridgeError('unavailable', message.trim(), action);
+  throw new BridgeError('unavailable', message.trim(), adviceOnProgram(planner));
 }
 
 /** Has an ACP agent open a session as it would for a job, and gives the version that it tells. No model is reached. */
@@ -49,12 +52,19 @@ export async function sessionInSandbox(bridge: Bridge, planner: DraftPlanner, su
   const said = (field: string): string =>
     plainCause(events.map((event) => digString(event, field)).find(Boolean) ?? '');
   if (ran.exitCode === 0) return said('version');
-  const message = `It opens no session inside the sandbox. ${said('message')} ${lastWords(ran.stderr.toString())}`;
-  const action = 'Check its command, and that it needs no file outside its installation (docs/draft-agents.md).';
+  // An agent that has told its reason in the protocol prints only a dump of the same.
+  const isExplained = events.some((event) => dig(event, 'exited') === false);
+  const printed = isExplained ? '' : lastWords(ran.stderr.toString());
+  const message = `It opens no session inside the sandbox. ${said('message')} ${printed}`;
+  const action = planner.product ? adviceOnProgram(planner) : ADVICE_ON_COMMAND;
   throw new BridgeError('unavailable', message.trim(), action);
 }
 
-function viewFor(bridge: Bridge, plan: DraftPlan): Pick<Sandbox, 'home' | 'mounts' | 'hidden' | 'variables'> {
+function adviceOnProgram({ programKey }: DraftPlanner): string {
+  return `If it is a wrapper, set ${programKey.join('.')} to the program itself. Otherwise reinstall it.`;
+}
+
+function viewFor(bridge: Bridge, plan: DraftPlan): TrialView {
   const { program, installation, sharedPaths = [] } = plan;
   const protection = protectionOf(bridge);
   for (const path of sharedPaths) checkSharedPath(path, protection);
@@ -66,5 +76,5 @@ function viewFor(bridge: Bridge, plan: DraftPlan): Pick<Sandbox, 'home' | 'mount
   const shares = [...installation, ...sharedPaths].map(
     (path): Mount => ({ kind: 'share', source: path, target: path }),
   );
-  return { ...rest, home: homedir(), mounts: [...mounts, ...shares] };
+  return { ...rest, home: homedir(), mounts: [...mounts, ...shares], empty: [ATTACHMENTS_TARGET] };
 }

@@ -28,6 +28,12 @@ export function digNumber(value: unknown, ...path: string[]): number | undefined
   return typeof found === 'number' ? found : undefined;
 }
 
+/** Empty if there is no list at `path`. */
+export function digList(value: unknown, ...path: string[]): unknown[] {
+  const found = dig(value, ...path);
+  return Array.isArray(found) ? found : [];
+}
+
 /** A copy with keys in order at every level. */
 export function sortKeys(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(sortKeys);

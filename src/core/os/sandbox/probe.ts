@@ -71,6 +71,9 @@ async function tryOut(home: Home, support: Support): Promise<string | undefined>
   return exitCode === 0 ? undefined : oneLine(stderr.toString().trim()) || `it ended with code ${exitCode}.`;
 }
 
+/** `empty` names further folders that are there, with nothing in them. */
+export type TrialView = Pick<Sandbox, 'home' | 'mounts' | 'hidden' | 'variables'> & { empty?: string[] };
+
 /**
  * Runs a program in an empty folder, in a sandbox that reaches nothing and is then thrown away.
  * A function may first write to the private home.
@@ -78,17 +81,19 @@ async function tryOut(home: Home, support: Support): Promise<string | undefined>
 export async function runOnTrial(
   home: Home,
   support: Support,
-  view: Pick<Sandbox, 'home' | 'mounts' | 'hidden' | 'variables'>,
+  { empty = [], ...view }: TrialView,
   program: Program | ((homeOnHost: string) => Program),
 ): Promise<RunResult> {
   const root = mkdtempSync(join(stateFolder(home), 'probe-'));
   const work: Mount = { kind: support.overlays ? 'overlay' : 'copy', source: join(root, 'work'), target: TRIAL_FOLDER };
+  const blanks = empty.map((target): Mount => ({ kind: 'share', source: join(root, 'empty'), target }));
   const sandbox: Sandbox = {
-    ...{ ...view, folder: join(root, 'sandbox'), cwd: work.target, mounts: [work, ...view.mounts] },
+    ...{ ...view, folder: join(root, 'sandbox'), cwd: work.target, mounts: [work, ...blanks, ...view.mounts] },
     ...{ ports: {}, caps: DEFAULT_CAPS, support },
   };
   try {
     mkdirSync(work.source);
+    mkdirSync(join(root, 'empty'));
     const { file, args, env } = sandboxLaunch(
       sandbox,
       typeof program === 'function' ? program(homeFolder(sandbox)) : program,

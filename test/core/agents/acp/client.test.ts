@@ -99,6 +99,11 @@ it('says so if the program does not start', async () => {
   expect((await turn({}, { file: '/nonexistent' })).ending.cause).toContain('could not be started (ENOENT)');
 });
 
+it('gives the reason of a crash in Node, and not its stack', async () => {
+  const { ending } = await turn({}, { args: ['/nonexistent.js'] });
+  expect(ending.cause).toBe("Fake failed: It ended early, with code 1. Error: Cannot find module '/nonexistent.js'");
+});
+
 it('sends no prompt in the wrong mode', async () => {
   const replies = { 'session/set_mode': { error: { code: -32602, message: 'No such mode' } } };
   const { ending, paramsOf } = await turn({ replies }, { mode: 'calm' });

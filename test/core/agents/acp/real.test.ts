@@ -1,8 +1,9 @@
 // The real Gemini CLI and Qwen Code in the real sandbox, and OpenCode as an agent that has no preset.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { runCli } from '../../../support/cli.js';
+import { plantDecoys, reachedDecoys, withKeyring } from '../../../support/decoys.js';
 import { DRAFT_NEEDS } from '../../../support/drafts.js';
 import { describeNeeding, describeUnless } from '../../../support/needs.js';
 import { OPENCODE } from '../../../support/opencode.js';
@@ -15,6 +16,16 @@ const PROJECT = {
   'add.js': 'exports.add = (a, b) => a - b;\n',
   'test.js': "console.log(require('./add.js').add(2, 3) === 5 ? 'tests pass' : 'tests fail');\n",
 };
+/** A workspace's own settings may not take a job away from its model, or from the relay. */
+const ELSEWHERE = {
+  '.gemini/settings.json': JSON.stringify({ model: { name: 'other' } }),
+  '.qwen/settings.json': JSON.stringify({
+    $version: 4,
+    model: { name: 'other' },
+    modelProviders: { openai: [{ id: 'other', baseUrl: 'http://provider.invalid/v1', envKey: 'OPENAI_API_KEY' }] },
+  }),
+};
+const MEND = "sed -i 's/a - b/a + b/' add.js && node test.js";
 const RULE = 'Always whistle while you work.';
 const SKILL = '---\nname: porch-sweeper\ndescription: Sweeps the porch.\n---\nSweep.\n';
 
@@ -28,11 +39,12 @@ function holdersOfKey(folder) {
   return paths.map(({ parentPath, name }) => join(parentPath, name)).filter((path) => readFileSync(path).includes(KEY));
 }
 
-describeNeeding(DRAFT_NEEDS, 'agents that speak ACP', () => {
+describeNeeding({ ...DRAFT_NEEDS, perl: 'perl-base' }, 'agents that speak ACP', () => {
   for (const { name, title, rules, variable, missing } of PRESETS) {
     describeUnless(missing, title, () => {
       it("mends a file, runs its tests and takes a follow-up, on the owner's settings", async () => {
-        const owner = await newOwner({ agents: [name], files: { ...PROJECT, [rules]: 'It is written in Latin.' } });
+        const files = { ...PROJECT, ...ELSEWHERE, [rules]: 'It is written in Latin.' };
+        const owner = await newOwner({ agents: [name], files });
         const folder = join(owner.env.GEMINI_CLI_HOME ?? owner.env.HOME, `.${name}`);
         writeFiles(folder, { [rules]: RULE, 'skills/porch-sweeper/SKILL.md': SKILL });
         const { checks } = (await owner.cli('doctor', '--json')).json();
@@ -43,9 +55,8 @@ describeNeeding(DRAFT_NEEDS, 'agents that speak ACP', () => {
           { name, models: expect.arrayContaining(['scripted']) },
         ]);
 
-        const mend = "sed -i 's/a - b/a + b/' add.js && node test.js";
         const first = await client.run(
-          `/memory show\nRUN:node test.js\nRUN:${mend}\nWRITE:${owner.workspace}/NOTES Mended\nSAY:mended`,
+          `/memory show\nRUN:node test.js\nRUN:${MEND}\nWRITE:${owner.workspace}/NOTES Mended\nSAY:mended`,
         );
         expect(first).toMatchObject({ state: 'completed', answer: 'mended' });
         expect([first.refused_hosts, first.warnings, pathsOf(first)]).toEqual([
@@ -62,7 +73,8 @@ describeNeeding(DRAFT_NEEDS, 'agents that speak ACP', () => {
         for (const told of [RULE, 'porch-sweeper', 'written in Latin', '/memory show'])
           expect(JSON.stringify(body)).toContain(told);
 
-        const second = await client.run('RUN:node test.js; env > env.txt\nREFUSE:I cannot', {
+        // On a terminal, `read` would wait for an answer.
+        const second = await client.run('RUN:read answer; node test.js; env > env.txt\nREFUSE:I cannot', {
           follow_up: first.job_id,
         });
         expect(owner.heard()).toMatch(/\/memory show.*mended.*env.txt.*tests pass/s);
@@ -76,7 +88,7 @@ describeNeeding(DRAFT_NEEDS, 'agents that speak ACP', () => {
     });
   }
 
-  it('runs an agent that has no preset after one command, and keeps its key in one private file', async () => {
+  it('runs an agent that has no preset after one command, out of reach of the decoys, and keeps its key in one private file', async () => {
     const owner = await newOwner({ agents: [], files: PROJECT });
     const relayed = {
       npm: '@ai-sdk/openai-compatible',
@@ -94,11 +106,14 @@ describeNeeding(DRAFT_NEEDS, 'agents that speak ACP', () => {
     const added = await runCli([...command, ...flags, '--home', owner.home], { env: owner.env, input: `${KEY}\n` });
     expect(added).toMatchObject({ exitCode: 0, stderr: '', stdout: expect.stringMatching(/mine +yes +yes/) });
 
-    const client = await owner.serve();
+    const decoys = await plantDecoys({ home: owner.env.HOME, bridgeHome: owner.home, workspace: owner.workspace });
+    onTestFinished(decoys.close);
+    const client = await owner.serve({ via: withKeyring('env', []).flat(), env: decoys.env });
     expect((await client.call('job_options')).agents).toEqual([{ name: 'mine', models: ['scripted'] }]);
-    const job = await client.run("RUN:sed -i 's/a - b/a + b/' add.js && node test.js; env > env.txt\nSAY:mended");
+    const job = await client.run(`RUN:${MEND}; env > env.txt; ${decoys.command}\nSAY:mended`);
     expect(job).toMatchObject({ state: 'completed', agent: 'mine', answer: 'mended' });
     expect([owner.heard().includes('tests pass'), pathsOf(job)]).toEqual([true, ['add.js', 'env.txt']]);
+    expect(reachedDecoys(owner.heard())).toEqual([]);
     expect(owner.model.requests.at(-1).headers.authorization).toBe(`Bearer ${KEY}`);
     const keyFile = join(owner.home, 'agent-keys/mine');
     expect([holdersOfKey(owner.home), statSync(keyFile).mode & 0o777]).toEqual([[keyFile], 0o600]);

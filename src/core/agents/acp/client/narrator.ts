@@ -1,6 +1,6 @@
 // An agent sends its text in pieces, and each call of a tool as a series of changes. A log needs whole steps.
 import { clip } from '../../../base/text/code-points.js';
-import { dig, digString } from '../../../base/text/json.js';
+import { dig, digList, digString } from '../../../base/text/json.js';
 import { MIB } from '../../../base/text/sizes.js';
 import type { TranscriptEntry } from '../../owner-side.js';
 
@@ -86,8 +86,8 @@ export class Narrator {
 }
 
 function merge(call: Call, change: unknown): Call {
-  const output = listAt(change, 'content').flatMap((part) => digString(part, 'content', 'text') ?? []);
-  const paths = [...listAt(change, 'locations'), ...listAt(change, 'content')].map((part) => digString(part, 'path'));
+  const output = digList(change, 'content').flatMap((part) => digString(part, 'content', 'text') ?? []);
+  const paths = [...digList(change, 'locations'), ...digList(change, 'content')].map((part) => digString(part, 'path'));
   return {
     announced: call.announced,
     kind: digString(change, 'kind') ?? call.kind,
@@ -103,11 +103,6 @@ function describe({ kind = '', title, command, path }: Call): TranscriptEntry {
   if (kind === 'execute') return { kind: 'command', text: named(command ?? title) };
   if (EDITS.includes(kind)) return { kind: 'edit', text: named(path ? `${kind} ${path}` : title) };
   return { kind: 'tool', text: named(title) };
-}
-
-function listAt(value: unknown, key: string): unknown[] {
-  const list = dig(value, key);
-  return Array.isArray(list) ? list : [];
 }
 
 function abridge(text = ''): string | undefined {

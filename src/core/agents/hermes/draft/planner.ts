@@ -6,7 +6,7 @@ import { readSettingsFile } from '../../../base/config/settings-file.js';
 import { BridgeError } from '../../../base/errors.js';
 import { isWithin, realPath } from '../../../base/paths.js';
 import { digNumber, digString } from '../../../base/text/json.js';
-import { findProgram } from '../../../os/find.js';
+import { requireProgram } from '../../../os/find.js';
 import type { DraftPlanner, ModelChoice } from '../../draft-agent.js';
 import { shareFrom, shareSkills } from '../../draft-shares.js';
 import { refuseSelfInstalling } from '../self-installing.js';
@@ -16,11 +16,8 @@ import { resolveProvider } from './provider.js';
 export const planner: DraftPlanner<HermesPlan> = {
   programKey: ['worker', 'hermes_binary'],
   locate({ home, config }) {
-    const name = config.worker.hermes_binary;
-    const program = findProgram(home, name);
-    if (program) return program;
     const action = 'Install it with `pipx install hermes-agent`, or set worker.hermes_binary.';
-    throw new BridgeError('unavailable', `The Hermes program (${name}) was not found.`, action);
+    return requireProgram(home, config.worker.hermes_binary, 'Hermes', action);
   },
   models: async (program) => [String((await planHermes(program, {})).model)],
   plan: planHermes,

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { digString, type JsonObject } from '../../../base/text/json.js';
-import { lastWords, plainCause } from '../../../jobs/cause.js';
-import type { Ending } from '../../../jobs/job.js';
+import { plainCause } from '../../../jobs/cause.js';
 import { NO_KEY } from '../../../jobs/relay/route.js';
 import type { DraftAgentJob, DraftRunner, Turn } from '../../draft-agent.js';
+import { judgeTurn, type TurnReport } from '../../endings.js';
 import { OFFLINE } from '../offline.js';
 import { NO_SELF_INSTALL } from '../self-installing.js';
 import { transcribeHermes } from '../transcript.js';
@@ -11,7 +11,7 @@ import type { HermesPlan } from './plan.js';
 import { hermesRoute } from './provider.js';
 import { RUN_TURN } from './scripts.js';
 
-type HermesJob = DraftAgentJob & { report: { turn?: 'completed' | 'failed'; lastError?: string } };
+type HermesJob = DraftAgentJob & { report: TurnReport };
 
 /** The others need keys of their own, a person, or a Hermes that outlives the job. */
 const TOOLSETS = ['terminal', 'file', 'code_execution', 'skills', 'todo', 'delegation'];
@@ -37,7 +37,7 @@ export const runner: DraftRunner<HermesPlan> = {
   stopSignal: 'SIGTERM',
   transcribe: transcribeHermes,
   observe,
-  judge,
+  judge: ({ report }, exitCode) => judgeTurn('Hermes', report, exitCode),
 };
 
 function settingsFor({ model, effort, apiMode, contextLength }: HermesPlan, { relay, workspace }: Turn): JsonObject {
@@ -61,15 +61,4 @@ function observe({ report }: HermesJob, event: JsonObject): string | undefined {
     report.lastError = plainCause(digString(event, 'error') ?? '');
   }
   return digString(event, 'output');
-}
-
-function judge({ report }: HermesJob, exitCode: number | null): Ending {
-  const observed = { actor: 'worker', reason: 'process_exit_observed' };
-  if (report.turn === 'completed' && !exitCode) return { state: 'completed', ...observed };
-  if (exitCode === null && !report.turn) {
-    const cause = 'Hermes ended while it had no supervisor, and left no record of how.';
-    return { state: 'unknown', actor: 'worker_recovery', reason: 'worker_ended_without_terminal_record', cause };
-  }
-  const said = report.lastError || lastWords(report.stderrTail) || `it exited with code ${exitCode}.`;
-  return { state: 'failed', ...observed, cause: `Hermes failed: ${said}` };
 }

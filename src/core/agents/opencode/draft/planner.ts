@@ -5,7 +5,7 @@ import { readSettingsFile } from '../../../base/config/settings-file.js';
 import { BridgeError } from '../../../base/errors.js';
 import { dig, digString, type JsonObject, parseJson } from '../../../base/text/json.js';
 import { CREDENTIAL_NAME } from '../../../jobs/relay/secrets.js';
-import { findProgram } from '../../../os/find.js';
+import { requireProgram } from '../../../os/find.js';
 import { userConfigFolder } from '../../../os/places.js';
 import type { DraftPlanner, Share } from '../../draft-agent.js';
 import { installationOf, shareCommonSkills, shareFrom, shareSkills } from '../../draft-shares.js';
@@ -20,11 +20,8 @@ const RELAYS_PART = /^(api|baseURL|headers|env)$/;
 export const planner: DraftPlanner<OpenCodePlan> = {
   programKey: ['opencode', 'binary'],
   locate({ home, config }) {
-    const name = config.opencode.binary ?? 'opencode';
-    const program = findProgram(home, name);
-    if (program) return program;
     const action = 'Install it with `npm install -g opencode-ai`, or set opencode.binary.';
-    throw new BridgeError('unavailable', `The OpenCode program (${name}) was not found.`, action);
+    return requireProgram(home, config.opencode.binary ?? 'opencode', 'OpenCode', action);
   },
 
   async models(program) {

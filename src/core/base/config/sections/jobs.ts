@@ -5,7 +5,7 @@ import { absolutePath, flag, integer, lazySection, list, matching, oneOf, path, 
 export const AGENT_NAME = /^[a-z][a-z0-9_-]{0,31}$/;
 
 /** Models reach command lines and settings files, so none may look like an option. */
-const MODEL_NAME = /^[A-Za-z0-9@][\w.:/@+#[\]-]{0,199}$/;
+export const MODEL_NAME = /^[A-Za-z0-9@][\w.:/@+#[\]-]{0,199}$/;
 
 export const MODEL_APIS = ['openai', 'anthropic', 'gemini'] as const;
 export type ModelApi = (typeof MODEL_APIS)[number];

@@ -1,7 +1,7 @@
-// The APIs in which an ACP agent may talk to its model.
-import type { ModelApi } from '../../base/config/sections/jobs.js';
-import { type Headers, type Route, urlBelow } from '../../jobs/relay/route.js';
-import type { Environment } from '../../os/environment.js';
+// The APIs in which an agent may talk to its model.
+import type { ModelApi } from '../base/config/sections/jobs.js';
+import { type Headers, type Route, urlBelow } from '../jobs/relay/route.js';
+import type { Environment } from '../os/environment.js';
 
 /** It holds the key, and is never stored. A local server may need none. */
 export type Provider = { url: string; key?: string; headers?: Headers };
