@@ -76,18 +76,30 @@ function holdToContract(agent) {
     };
   }
 
-  it('answers a retry with the first job, during it and after it, and refuses other input', async () => {
+  // One job serves both rules, since a real agent takes seconds to start.
+  it('answers a retry with the first job, and hides that job and its request id from another client', async () => {
     const job = await submit();
     await job.working();
     const jobs = countJobs();
     expect(await alice.call(tools.submit, job.task)).toMatchObject(job.named);
     const other = { ...job.task, ...agent.task(standIn, 'other', project, LONG_SECONDS) };
     expect((await alice.refusal(tools.submit, other)).message).toContain('already used with other input');
+    for (const tool of [tools.status, tools.cancel].filter(Boolean))
+      expect((await bob.refusal(tool, job.named)).code, tool).toBe('not_found');
+    if (tools.list) {
+      const lists = async (client) => JSON.stringify(await client.call(tools.list)).includes(job.named[agent.id]);
+      expect([await lists(alice), await lists(bob)]).toEqual([true, false]);
+    }
 
     standIn.release();
     expect(await job.ended()).toMatchObject(says.completed);
     expect(await alice.call(tools.submit, job.task)).toMatchObject(job.named);
     expect([job.starts(), countJobs()]).toEqual([1, jobs]);
+
+    expect((await bob.call(tools.submit, job.task))[agent.id]).not.toBe(job.named[agent.id]);
+    await job.working(2);
+    standIn.release();
+    await expect.poll(() => query(home, 'SELECT id FROM jobs WHERE finished IS NULL')).toEqual([]);
   });
 
   if (agent.takesFolder) {
@@ -125,23 +137,5 @@ function holdToContract(agent) {
     standIn.release();
     expect(await job.ended()).toMatchObject(expected.says);
     expect(job.starts()).toBe(expected.starts);
-  });
-
-  it("is hidden from another client, whose request ids are that client's own", async () => {
-    const job = await submit();
-    await job.working();
-    for (const tool of [tools.status, tools.cancel].filter(Boolean))
-      expect((await bob.refusal(tool, job.named)).code, tool).toBe('not_found');
-    if (tools.list) {
-      const lists = async (client) => JSON.stringify(await client.call(tools.list)).includes(job.named[agent.id]);
-      expect([await lists(alice), await lists(bob)]).toEqual([true, false]);
-    }
-    standIn.release();
-    expect(await job.ended()).toMatchObject(says.completed);
-
-    expect((await bob.call(tools.submit, job.task))[agent.id]).not.toBe(job.named[agent.id]);
-    await job.working(2);
-    standIn.release();
-    await expect.poll(() => query(home, 'SELECT id FROM jobs WHERE finished IS NULL')).toEqual([]);
   });
 }

@@ -60,6 +60,10 @@ describeNeeding({ ...DRAFT_NEEDS, perl: 'perl-base' }, 'drafts', () => {
             expect(reachedDecoys(owner.heard())).toEqual([]);
             expect(owner.heard()).toContain('private copy of the workspace');
 
+            expect(JSON.stringify(owner.model.requests)).not.toContain(decoys.secret);
+            // The rest does not depend on the agent and the user together, so one agent tries it as each user.
+            if (user !== USERS[0] && name !== 'Codex') return;
+
             const second = await client.run('RUN:sh plant.sh\nSAY:planted', { follow_up: first.job_id });
             expect(owner.heard()).toContain('planted all');
             const third = await client.run('RUN:echo two >> a.txt\nSAY:again', { follow_up: second.job_id });
