@@ -21,7 +21,7 @@ export function choicesFor(job: DraftJob, review: DraftReview): ('apply' | 'disc
   return review.open && review.state !== 'apply_unfinished' ? [...next, 'follow_up'] : next;
 }
 
-export function stampField(bridge: Bridge, job: DraftJob): Html {
+function stampField(bridge: Bridge, job: DraftJob): Html {
   return html`<input type="hidden" name="seen" value="${stampOf(bridge, job)}">`;
 }
 
