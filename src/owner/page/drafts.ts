@@ -65,10 +65,11 @@ export function draftCard(bridge: Bridge, job: DraftJob, review: DraftReview, vi
   const isOn = bridge.config.ui.allow_approvals;
   const applies = choices.includes('apply');
   const undoable = listApplies(bridge.home, review.id).length > 0;
-  const applied = review.state === 'partly_applied' ? findApplied(reading) : undefined;
+  const applied = review.state === 'partly_applied' ? findApplied(bridge, reading, review.id) : undefined;
+  const totals = reading.files.length > 0 ? formatDiffTotals(reading.files) : 'No file changed';
   return reviewCard(job, viewing, {
     title: 'Changes in the draft',
-    totals: reading.files.length > 0 ? formatDiffTotals(reading.files) : 'No file changed',
+    totals: job.id === review.id ? totals : `${totals}, counted from the draft's start`,
     buttons: undoable ? html`<a class="button" href="/jobs/${job.id}/undo">Undo…</a>` : '',
     body: html`${followUpLink(bridge, job)}${applies && !isOn ? switchedOff(bridge, job) : ''}${takenBack(bridge, job)}
       <form id="choose" method="post" action="/jobs/${job.id}/apply">

@@ -53,19 +53,11 @@ summary { color: var(--muted); cursor: pointer; }
 .paths, .steps { margin: .75rem 0 0; padding: 0; list-style: none; }
 .paths li { display: grid; grid-template-columns: 4.5rem auto 1fr; align-items: baseline; gap: .75rem; padding: .15rem 0; }
 .paths .muted { min-width: 3.5rem; text-align: right; overflow-wrap: normal; }
+.paths .muted:empty { min-width: 0; }
 .what { color: var(--muted); font-size: .85rem; }
 .what.added, .what.create { color: var(--good); }
 .what.changed, .what.restore, .what.check { color: var(--warn); }
 .what.deleted, .what.delete, .what.conflict { color: var(--bad); }
-
-.patch { margin-top: 1rem; overflow: hidden; border: 1px solid var(--line); border-radius: .5rem; font: .8125rem/1.6 ui-monospace, monospace; }
-.patch div { padding: 0 .75rem 0 calc(.75rem + 1ch); text-indent: -1ch; white-space: pre-wrap; tab-size: 4; }
-.patch .file { padding-block: .4rem; background: var(--page); font-weight: 700; }
-.patch .file:not(:first-child) { border-top: 1px solid var(--line); }
-.patch .hunk, .patch .header { color: var(--muted); }
-.patch .added { background: var(--good-tint); color: var(--good); }
-.patch .removed { background: var(--bad-tint); color: var(--bad); }
-.patch .note { color: var(--warn); }
 
 .steps { max-height: 70vh; overflow-y: auto; }
 .steps li { display: grid; grid-template-columns: 4.5rem 1fr; align-items: baseline; gap: 0 .75rem; margin-top: .6rem; }

@@ -61,7 +61,7 @@ function previewCard(bridge: Bridge, job: Job, direction: Direction, choice: Cho
   const { title, button, aside } = WORDS[direction];
   const ready = plan.conflicts.length === 0 && hasWork(plan);
   return html`<form class="card" method="post">
-    <h1>${title}</h1><input type="hidden" name="seen" value="${stampOf(bridge, job)}">
+    <h1>${isDraftJob(job) ? 'Undo the latest apply?' : title}</h1><input type="hidden" name="seen" value="${stampOf(bridge, job)}">
     ${factList({ job: shortId(job.id), workspace: plan.workspace })}
     ${(isDraftJob(job) ? [] : changeWarnings(bridge, job)).map(({ message }) => notice('warn', message))}
     ${planView(plan, direction, isDraftJob(job) ? DRAFT_UNDO : aside)}

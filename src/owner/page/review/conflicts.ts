@@ -62,8 +62,9 @@ export function conflictsView(
       ),
   ];
   const items = conflicts.slice(0, SHOWN.conflicts).map(({ path, reason }, index) => {
-    const file = reason === 'changed_both' && index < SHOWN.compared && chosen.find(({ name }) => name === path);
-    return html`<li><p><code>${oneLine(path)}</code> ${APPLY_CONFLICTS[reason]}.</p>${file ? bothEdits(reading, file) : ''}</li>`;
+    const file = reason === 'changed_both' && chosen.find((each) => pathsOf(each).map(toText).includes(path));
+    const why = html`<p><code>${oneLine(path)}</code> ${APPLY_CONFLICTS[reason]}.${file ? draftsPart(file, path) : ''}</p>`;
+    return html`<li>${why}${file && index < SHOWN.compared ? bothEdits(reading, file, path) : ''}</li>`;
   });
   const more = conflicts.length - items.length;
   return html`<p class="notice bad">Nothing was applied, because of ${formatCount(conflicts.length, 'conflict')}.</p>
@@ -71,21 +72,31 @@ export function conflictsView(
     <div class="ways">${ways.filter(Boolean)}</div>`;
 }
 
-/** Both sides are compared with the file as it was when the draft began. */
-function bothEdits({ job, record, patches }: Reading, file: ReviewFile): Html | string {
+/** Says what the draft does at `name`, where that is more than an edit. */
+function draftsPart({ name: newName, before, after, renamedFrom }: ReviewFile, name: string): Html | string {
+  if (name !== newName) return html` The draft renames it to <code>${oneLine(newName)}</code>.`;
+  if (renamedFrom !== undefined) return html` The draft renames <code>${oneLine(toText(renamedFrom))}</code> to it.`;
+  if (!after) return ' The draft deletes it.';
+  return before ? '' : ' The draft adds it.';
+}
+
+/** Both sides are compared with the file as it was when the draft began. `name` may be either name of a rename. */
+function bothEdits({ job, record, patches }: Reading, file: ReviewFile, name: string): Html | string {
   const tree = new LiveTree(String(job.workspace));
-  const size = attempt(() => lstatSync(tree.locate(file.path)).size);
+  const path = name === file.name ? file.path : (file.renamedFrom ?? file.path);
+  const size = attempt(() => lstatSync(tree.locate(path)).size);
   if (size === undefined) return html`<p class="muted">It is no longer in your folder.</p>`;
   if (size > SHOWN.bytes || !file.lines) return '';
-  const yours = attempt(() => live(tree, file.path)?.read());
-  const base = file.renamedFrom === undefined ? record.read(file, 'before') : Buffer.alloc(0);
+  const yours = attempt(() => live(tree, path)?.read());
+  const base = path === (file.renamedFrom ?? file.path) ? record.read(file, 'before') : Buffer.alloc(0);
   if (!yours || !base || isBinary(yours)) return '';
   const side = (title: string, rows: Row[]): Html | string => {
     if (rows.length === 0) return '';
     const cut = rows.length > SHOWN.rows ? `, its first ${SHOWN.rows} lines` : '';
     return html`<div class="diff"><p>${title}${cut}</p>${linesView(file.name, rows.slice(0, SHOWN.rows))}</div>`;
   };
-  const [own, drafted] = [compareTexts(base, yours), patches.hunks(file) ?? []];
+  const isGone = !file.after || path !== file.path;
+  const [own, drafted] = [compareTexts(base, yours), isGone ? [] : (patches.hunks(file) ?? [])];
   return html`${side('Your edit', rowsNear(own, drafted))}${side("The draft's edit", rowsNear(drafted, own))}`;
 }
 

@@ -3,13 +3,16 @@ import { lookup } from 'mrmime';
 import { isDraftJob } from '../../../core/agents/drafts/job.js';
 import { attempt } from '../../../core/base/attempt.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
+import { jobsOfDraft } from '../../../core/jobs/draft-rows.js';
 import { fateOf } from '../../../core/jobs/fate.js';
 import type { Job } from '../../../core/jobs/job.js';
 import { sameState } from '../../../core/workspace/changes/entry.js';
 import { LiveTree } from '../../../core/workspace/changes/live.js';
 import { toText } from '../../../core/workspace/changes/names.js';
+import { readComparison } from '../../../core/workspace/changes/report.js';
 import { type DiffFile, DiffRecord, pathsOf } from '../../../core/workspace/diff/files.js';
 import { FilePatches } from '../../../core/workspace/diff/patches.js';
+import { listApplies } from '../../../core/workspace/drafts/applied.js';
 import { readReview } from '../../../core/workspace/drafts/layout.js';
 import { findNotes, type Note } from '../../../core/workspace/drafts/notes.js';
 import { requireRecord } from '../../jobs/changes.js';
@@ -49,11 +52,20 @@ export function openReading(bridge: Bridge, job: Job): Reading {
   return reading;
 }
 
-/** The files that the workspace now has exactly as the draft has them. One that was merged is not among them. */
-export function findApplied({ job, files }: Reading): Set<ReviewFile> {
+/**
+ * The files that the workspace now has as the draft has them, or as an apply merged them with the owner's edits. An
+ * apply's record does not name its job, so a merge counts only in a draft that has had no follow-up.
+ */
+export function findApplied(bridge: Bridge, { job, files }: Reading, draft: string): Set<ReviewFile> {
   const tree = new LiveTree(String(job.workspace));
-  const isThere = ({ path, after, renamedFrom }: ReviewFile): boolean =>
-    sameState(tree.state(path), after) && (renamedFrom === undefined || !tree.state(renamedFrom));
+  const applies = jobsOfDraft(bridge, draft).length === 1 ? listApplies(bridge.home, draft) : [];
+  const changes = applies.flatMap((id) => readComparison(bridge.home, id).changes);
+  const written = new Map(changes.map(({ path, after }) => [path, after]));
+  const isThere = ({ path, after, renamedFrom }: ReviewFile): boolean => {
+    const now = tree.state(path);
+    const holdsIt = sameState(now, after) || (written.has(path) && sameState(now, written.get(path)));
+    return holdsIt && (renamedFrom === undefined || !tree.state(renamedFrom));
+  };
   return new Set(files.filter((file) => attempt(() => isThere(file))));
 }
 

@@ -2,6 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { diffArrays } from 'diff';
 import { type Hunk, isAllCrlf } from '../../../core/workspace/diff/hunks.js';
+import { pairUp } from './pairs.js';
 
 /** A stretch of a line. `skipped` counts unchanged characters that are left out in its place. */
 export type Piece = { text: string; changed?: boolean; skipped?: number };
@@ -102,15 +103,18 @@ function toRows({ header, oldStart, newStart, lines }: Hunk, crlf: boolean): Row
   return startsFile ? rows : [{ kind: 'hunk', text: decode(header).trimEnd() }, ...rows];
 }
 
-/** In a run of removed lines and the added ones after it, the first goes with the first, and so on. */
+/** Gives partners to the lines of each run of removed and added ones. */
 function pairLines(rows: Row[]): void {
-  let removed: Row[] = [];
-  let paired = 0;
+  const runs: Row[][] = [[]];
   for (const row of rows) {
-    if (row.kind === 'context' || (row.kind === 'removed' && paired > 0)) [removed, paired] = [[], 0];
-    if (row.kind === 'removed') removed.push(row);
-    const old = row.kind === 'added' ? removed[paired++] : undefined;
-    if (old) [old.partner, row.partner] = [row.text, old.text];
+    if (row.kind === 'context') runs.push([]);
+    else runs.at(-1)?.push(row);
+  }
+  for (const run of runs.filter(({ length }) => length > 1)) {
+    const side = (kind: Row['kind']): Row[] => run.filter((row) => row.kind === kind);
+    for (const [old, fresh] of pairUp(side('removed'), side('added'))) {
+      [old.partner, fresh.partner] = [fresh.text, old.text];
+    }
   }
 }
 

@@ -64,13 +64,13 @@ export const REVIEW_STYLE = `
 .lines > div { display: flex; }
 .lines i { flex: none; width: var(--number); padding-right: .45rem; color: var(--muted); font-style: normal; text-align: right; user-select: none; white-space: nowrap; }
 .lines code { flex: 1; min-width: 0; padding: 0 .5rem 0 2ch; font: inherit; tab-size: 4; white-space: break-spaces; }
-.lines code::before { display: inline-block; width: 2ch; margin-left: -2ch; content: ' '; }
+.lines code::before { float: left; width: 2ch; margin-left: -2ch; content: ' '; }
 .lines .added { background: var(--added); --word: var(--added-word); }
 .lines .removed { background: var(--removed); --word: var(--removed-word); }
 .lines .added code::before { color: var(--good); content: '+'; }
 .lines .removed code::before { color: var(--bad); content: '−'; }
 .lines mark { border-radius: .15rem; background: var(--word); color: inherit; }
-.lines em { margin: 0 .1rem; padding: 0 .25rem; border: 1px solid var(--muted); border-radius: .25rem; font-size: .85em; font-style: normal; }
+.lines em { margin: 0 .1rem; padding: 0 .25rem; border: 1px solid var(--muted); border-radius: .25rem; font-size: .85em; font-style: normal; white-space: nowrap; }
 .lines :is(.hunk, .note) { display: block; overflow: hidden; padding: .15rem var(--pad); background: var(--page); color: var(--muted); text-overflow: ellipsis; white-space: nowrap; }
 .sc { color: var(--sc); } .sk { color: var(--sk); } .ss { color: var(--ss); } .sn { color: var(--sn); } .st { color: var(--st); }
 .pictures { display: flex; gap: .75rem; padding: .25rem var(--pad) .5rem; }
@@ -92,6 +92,7 @@ export const REVIEW_STYLE = `
 #other-choices label { display: grid; gap: .35rem; margin: 0; }
 #other-choices form { margin-bottom: .75rem; }
 .conflicts, .hosts ul { margin: 0; padding: 0; list-style: none; }
+.conflicts > li + li { margin-top: .75rem; border-top: 1px solid var(--line); }
 .conflicts .diff { margin: .5rem 0; overflow: hidden; border: 1px solid var(--line); border-radius: .5rem; }
 .ways form { margin: .6rem 0; }
 .hosts li { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: 0 .75rem; min-height: 3.1rem; }

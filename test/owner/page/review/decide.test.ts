@@ -62,7 +62,7 @@ describeNeeding({ ...CHROMIUM, ...DRAFT_NEEDS }, 'deciding on a draft', () => {
       expect([status(), shop.git('log', '-1', '--format=%s')]).toEqual([[], 'Tidy "up"\n']);
 
       await tab.press('Undo…');
-      await tab.shows('Undo this job?');
+      await tab.shows('Undo the latest apply?');
       await tab.inspect('undo');
       const undo = await fieldsOf(tab, 'main form');
       await tab.pressTwice('Undo');
@@ -88,6 +88,8 @@ describeNeeding({ ...CHROMIUM, ...DRAFT_NEEDS }, 'deciding on a draft', () => {
         false,
         expect.stringMatching(/mine.*drafted/s),
       ]);
+
+      expect(await rowOf(tab, 'b.js').link.textContent()).toBe('b.js applied');
 
       await tab.press('More');
       await tab.press(tab.page.locator('#discard summary'));
@@ -138,6 +140,55 @@ describeNeeding({ ...CHROMIUM, ...DRAFT_NEEDS }, 'deciding on a draft', () => {
       await tab.shows('See the newest follow-up');
       expect(await tab.page.locator('#apply').count()).toBe(0);
     });
+  });
+
+  it('does nothing for a tap on a diff that a follow-up has since replaced', async () => {
+    const id = await shop.draft(EDITS);
+    const tab = await shop.ui.signIn(VIEWS[0]);
+    // The page gets no refresh, as on a phone that has just woken.
+    await tab.page.route('**/*', (route) => (route.request().isNavigationRequest() ? route.continue() : route.abort()));
+    await tab.page.goto(`/jobs/${id}#review`);
+    const discard = await fieldsOf(tab, '#discard form');
+    const next = await shop.draft('RUN:echo unseen >> a.js', { follow_up: id });
+    await tab.press('Apply all 4 files');
+    await tab.shows('This did nothing, since the draft had changed');
+    await tab.page.unrouteAll();
+    expect(await post(tab, `/jobs/${id}/discard`, discard)).toContain('This did nothing');
+    expect(status()).toEqual([]);
+
+    await tab.press('See the newest follow-up');
+    await tab.shows('unseen', '.lines');
+    expect(tab.page.url()).toContain(next);
+    await tab.close();
+  });
+
+  it('explains a conflict with a rename or a deletion, and takes the ways on', async () => {
+    const id = await shop.draft('RUN:sed -i s/a15/drafted/ a.js; rm b.js; mv old new');
+    const tab = await shop.ui.signIn(VIEWS[0]);
+    shop.write({ 'a.js': numbered('a').replace('a15', 'drafted').replace('a16', 'mine') });
+    shop.git('commit', '-qam', 'Mine');
+    shop.write({ 'a.js': numbered('a'), 'b.js': `${numbered('b')}own b\n`, 'old/c.js': `${numbered('c')}own c\n` });
+    await tab.page.goto(`/jobs/${id}#review`);
+    await tab.press('Apply all 3 files');
+    await tab.shows('The draft deletes it.');
+    await tab.shows('The draft renames it to new/c.js.');
+    expect(await tab.page.locator('.conflicts :is(.added, .removed) code').allTextContents()).toEqual([
+      'own b',
+      'own c',
+    ]);
+
+    for (const name of ['b.js', 'new/c.js']) await tab.press(rowOf(tab, name).tick);
+    await tab.press(tab.page.getByLabel('Commit', { exact: true }));
+    await tab.press('Apply 1 of 3');
+    await tab.press('Apply without a commit');
+    await tab.shows('Applied 1 file. The rest waits.');
+    expect([shop.read('a.js').includes('drafted'), shop.git('log', '-1', '--format=%s')]).toEqual([true, 'Mine\n']);
+
+    await tab.press('Apply all 3 files');
+    await tab.press('Put it on a branch');
+    await tab.shows("has the draft's edits to 3 files");
+    expect(shop.git('diff', '--name-only', 'begin', `draft/${id.slice(0, 12)}`)).toBe('a.js\nb.js\nnew/c.js\n');
+    await tab.close();
   });
 
   it('applies exactly the files that were ticked, and only discards while the switch is off', async () => {

@@ -50,6 +50,13 @@ it('marks the changed words, and none in a line that was rewritten', () => {
   expect(marked('one two three\n', 'four five six\n')).toEqual([]);
 });
 
+it('compares a line with the one that is most like it, and by place in a run of over 60 lines', () => {
+  const [old, fresh] = ['if (file) {\n  use(file);\n', 'const name = nameOf(file);\nif (name) {\n  use(name);\n'];
+  expect(marked(old, fresh)).toEqual(['file', 'file', 'name', 'name']);
+  const partner = (more) => partsOf(old, fresh + 'more\n'.repeat(more))[0][0].partner;
+  expect([partner(55), partner(56)]).toEqual(['if (name) {', 'const name = nameOf(file);']);
+});
+
 it('shows edits far into a long line, and leaves out only what is unchanged', () => {
   const line = (first, second) => `${'x'.repeat(3199)}${first} ${'word '.repeat(900)}${second}${'y'.repeat(2000)}\n`;
   expect(marked(line('A', 'B'), line('C', 'B'))).toEqual(['A', 'C']);
