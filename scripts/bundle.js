@@ -47,6 +47,7 @@ export async function bundle() {
     // A supervisor is judged by its size, so it shares no file with the rest. Every job waits for it to start, and
     // CommonJS spares it Node's loader for ES modules.
     bundleApart(['supervisor.ts'], 'supervisor', [], 'cjs'),
+    bundleApart(['poster.ts'], 'poster', []),
     // Copied into sandboxes, so each must be one file.
     bundleApart(['forwarder.ts'], 'forwarder', [], 'cjs'),
     bundleApart(['acp-client.ts'], 'acp-client', [], 'cjs'),

@@ -10,8 +10,8 @@ import { ROOT } from './support/cli.js';
  */
 const FOLDERS = `
   .
-  commands commands/agents commands/auth commands/config commands/gateway commands/gateway/devices commands/jobs commands/release
-  commands/release/trust commands/tunnel commands/worker commands/workspace
+  commands commands/agents commands/auth commands/config commands/gateway commands/gateway/devices commands/jobs commands/notify
+  commands/release commands/release/trust commands/tunnel commands/ui commands/worker commands/workspace
   cli
   reference
   card

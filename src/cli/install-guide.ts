@@ -16,6 +16,7 @@ import { agentTitle } from '../toolsets/agents.js';
 import { parseToolsets } from '../toolsets/toolsets.js';
 import { formatTable } from './format.js';
 import { printNotice } from './output.js';
+import { askNotices, askPage } from './phone.js';
 import { askChoice, askText, askYesNo, ON_STDERR } from './prompts.js';
 
 export type InstallFlags = {
@@ -28,13 +29,15 @@ export type InstallFlags = {
   'hermes-port'?: number;
   'manual-approvals'?: boolean;
   link?: boolean;
+  'no-page'?: boolean;
+  'no-notices'?: boolean;
   connect?: (ClientName | 'none')[];
 };
 
 /** Answers a yes-or-no question that no flag has answered. */
 type Decide = (question: string) => Promise<boolean>;
 
-/** `--yes` accepts every optional step. Without `--yes` or a terminal, all of them are skipped. */
+/** `--yes` accepts every optional step but the page and notices. Without `--yes` or a terminal, all of them are skipped. */
 export async function choose(bridge: Bridge, found: Survey, flags: InstallFlags, guided: boolean): Promise<Choices> {
   const flagged = flags.toolsets === undefined ? undefined : parseToolsets(flags.toolsets);
   const agents = formatTable(found.agents.map(describeAgent));
@@ -71,6 +74,9 @@ export async function choose(bridge: Bridge, found: Survey, flags: InstallFlags,
     workspaces: named ?? (guided && defaultWorkspaces(bridge).length === 0 ? await askWorkspaces(bridge, inForce) : []),
     clients: await chooseClients(found.clients, flags.connect, decide),
     link: flags.link ?? (await offer(found.needsLink, 'Add the `bridge` command to ~/.local/bin?')),
+    // `--yes` takes neither: each ends with a secret that a person has to carry to a phone.
+    page: guided && !flags['no-page'] ? await askPage(bridge) : undefined,
+    topic: guided && !flags['no-notices'] ? await askNotices(bridge) : undefined,
   };
 }
 

@@ -2,7 +2,7 @@
 import { type Config, Help } from '@oclif/core';
 
 const GROUPS: Record<string, string[]> = {
-  'SET UP': ['install', 'connect', 'agents', 'workspace', 'config', 'doctor', 'completion'],
+  'SET UP': ['install', 'connect', 'agents', 'workspace', 'notify', 'config', 'doctor', 'completion'],
   'EVERY DAY': ['run', 'approvals', 'jobs', 'ui', 'worker'],
   'REMOTE CLIENTS AND SERVERS': ['serve', 'tunnel', 'auth', 'service', 'gateway'],
   UPKEEP: ['version', 'upgrade', 'release', 'migrate', 'diagnostics', 'uninstall'],

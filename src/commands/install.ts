@@ -4,12 +4,15 @@ import { BridgeCommand } from '../cli/command.js';
 import { port, repeatable } from '../cli/flags.js';
 import { choose } from '../cli/install-guide.js';
 import { printNotice } from '../cli/output.js';
+import { showPage, showTopic } from '../cli/phone.js';
 import { canAsk } from '../cli/prompts.js';
+import type { Bridge } from '../core/base/bridge/bridge.js';
+import { newOwnerPassword, ownerPasswordStamp } from '../owner/auth/password.js';
 import { DRAFT_AGENT_NAMES } from '../owner/setup/agents.js';
 import { CLIENT_NAMES } from '../owner/setup/client.js';
 import { type Closing, closeInstall } from '../owner/setup/install/closing.js';
-import { install } from '../owner/setup/install/install.js';
-import { type FoundAgent, survey } from '../owner/setup/install/survey.js';
+import { type Choices, install } from '../owner/setup/install/install.js';
+import { type FoundAgent, type Survey, survey } from '../owner/setup/install/survey.js';
 
 type Installed = Closing & { ok: boolean; config: string; agents: FoundAgent[]; changes: string[] };
 
@@ -27,7 +30,10 @@ export default class Install extends BridgeCommand {
   ];
 
   static override flags = {
-    yes: Flags.boolean({ char: 'y', summary: 'Ask nothing, and take every offer that no flag declines.' }),
+    yes: Flags.boolean({
+      char: 'y',
+      summary: 'Ask nothing, and take every offer that no flag declines, but for the page and notices.',
+    }),
     toolsets: Flags.string({
       helpValue: 'LIST',
       summary: 'The toolsets that clients get, with commas. Recommended: jobs. Default: as they are, at first core.',
@@ -54,6 +60,8 @@ export default class Install extends BridgeCommand {
       summary: 'Have Hermes ask you before a dangerous command, and wait 15 minutes.',
     }),
     link: Flags.boolean({ allowNo: true, summary: 'Add the `bridge` command to ~/.local/bin.' }),
+    'no-page': Flags.boolean({ summary: 'Do not offer the page for your phone.' }),
+    'no-notices': Flags.boolean({ summary: 'Do not offer notices through ntfy.' }),
   };
 
   async run(): Promise<Installed> {
@@ -61,6 +69,17 @@ export default class Install extends BridgeCommand {
     printNotice('Looking for agents and clients…');
     const found = await survey(bridge, flags['hermes-home']);
     const choices = await choose(bridge, found, flags, canAsk() && !flags.yes && !this.jsonEnabled());
+    const password = choices.page && ownerPasswordStamp(bridge) === undefined ? newOwnerPassword(bridge) : undefined;
+    try {
+      return await this.carryOut(bridge, found, choices);
+    } finally {
+      // Last, so that the checks do not push it off the screen, and also after a failure, since it is shown only once.
+      if (choices.topic && choices.topic.url === bridge.config.notify.url) showTopic(choices.topic);
+      if (choices.page) showPage(bridge, password);
+    }
+  }
+
+  private async carryOut(bridge: Bridge, found: Survey, choices: Choices): Promise<Installed> {
     const changes: string[] = [];
     await install(bridge, found, choices, (change) => {
       changes.push(change);

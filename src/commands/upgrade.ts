@@ -4,7 +4,8 @@ import { optionalArg } from '../cli/flags.js';
 import { printNotice, printWarning } from '../cli/output.js';
 import { verifyFlags } from '../cli/verify-flags.js';
 import { BridgeError } from '../core/base/errors.js';
-import { locateHome } from '../core/base/home.js';
+import { type Home, locateHome } from '../core/base/home.js';
+import { Service } from '../core/os/service/service.js';
 import type { Switch } from '../release/upgrade/upgrade.js';
 import { formatReport } from '../release/verify/report-text.js';
 
@@ -35,7 +36,7 @@ export default class Upgrade extends BridgeCommand {
     const { args, flags } = await this.parse(Upgrade);
     const { rollBack, upgrade } = await import('../release/upgrade/upgrade.js');
     const home = locateHome(flags.home);
-    if (flags.rollback && !args.tag) return this.showSwitch(await rollBack(home));
+    if (flags.rollback && !args.tag) return this.showSwitch(home, await rollBack(home));
     if (!args.tag || !flags.assets) {
       throw new BridgeError('usage', 'Give a tag and --assets, or --rollback alone.', 'See `bridge upgrade --help`.');
     }
@@ -44,15 +45,17 @@ export default class Upgrade extends BridgeCommand {
     const release = { tag: args.tag, assets: flags.assets, allowOlder: flags['allow-older'] };
     const result = await upgrade({ ...flags, ...pins, ...release, home, onProgress: printNotice });
     this.show(`${formatReport(result.verification)}\n`);
-    return this.showSwitch(result);
+    return this.showSwitch(home, result);
   }
 
-  private showSwitch(result: Switch): Switch {
+  private showSwitch(home: Home, result: Switch): Switch {
     const { switched, from, to, backup, warnings } = result;
     for (const warning of warnings) printWarning(warning);
     if (backup) this.show(`Config and state are backed up in ${backup}.`);
     const restart = 'Servers that are running keep their code: restart your clients and services.';
     this.show(switched ? `Switched from ${from} to ${to}. ${restart}` : `Version ${to} is running already.`);
+    const units = switched ? Service.installedFor(home).map(({ unit }) => unit) : [];
+    if (units.length > 0) this.show(`To restart the services: systemctl --user try-restart ${units.join(' ')}`);
     return result;
   }
 }

@@ -9,7 +9,7 @@ export default class ConfigGet extends BridgeCommand {
 
   async run(): Promise<{ key: string | null; value: unknown }> {
     const { bridge, args } = await this.open(ConfigGet);
-    const value = args.key === undefined ? bridge.config : readSetting(bridge, args.key);
+    const value = readSetting(bridge, args.key);
     this.show(typeof value === 'string' ? value : JSON.stringify(value, null, 2));
     return { key: args.key ?? null, value };
   }

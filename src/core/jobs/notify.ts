@@ -1,36 +1,46 @@
-// The owner's `notify` command. Only the process that changed a job's state starts it, so it runs once per change.
+// Sends the owner's notices. Only the process that changed a job's state does so, so each change gives one.
+// That process may exit at once, so each notice is handed to a detached one.
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { attemptTraced } from '../base/attempt.js';
 import type { Runtime } from '../base/bridge/runtime.js';
-import { expandTilde } from '../base/home.js';
-import { digString } from '../base/text/json.js';
-import { redactSecrets } from '../base/text/redact.js';
+import { expandTilde, type Home } from '../base/home.js';
+import { INSTALL_ROOT } from '../base/installation.js';
 import { basicEnvironment } from '../os/environment.js';
-import { startLimited } from '../os/start.js';
-import { draftIdOf } from './draft-rows.js';
-import { fateOf } from './fate.js';
-import type { Job, JobState } from './job.js';
-
-/** Facts only: a prompt, a command or an agent's words could end up on a lock screen or a push service. */
-export type Notice =
-  | { event: 'job_ended'; state: JobState; reason: string }
-  | { event: 'approval_needed'; approval: 'start' | 'command'; expires_at: number };
+import { type Launch, startLimited } from '../os/start.js';
+import type { Job } from './job.js';
+import { describeEvent, type JobEvent, type Push } from './notice.js';
 
 /** What a notifier needs to reach the owner's desktop. */
 const DESKTOP_VARIABLES = ['DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'DBUS_SESSION_BUS_ADDRESS', 'WSL_INTEROP'];
 
+/** The poster keeps the time limit itself. It gets this much more, to start and to record a failure. */
+const POSTER_GRACE_SECONDS = 30;
+
 /** Never waits and never throws. */
-export function notifyOwner(runtime: Runtime, job: Job, notice: Notice): void {
+export function notifyOwner(runtime: Runtime, job: Job, event: JobEvent): void {
   // Deferred until the caller's transaction has committed, so that the command can read the new state.
-  queueMicrotask(() => attemptTraced(() => startCommand(runtime, formatNotice(runtime, job, notice))));
+  queueMicrotask(() => attemptTraced(() => send(runtime, job, event)));
 }
 
-function startCommand({ home, settings }: Runtime, input: string): void {
-  const { command, timeout_seconds: seconds } = settings().notify;
-  const [program, ...args] = command;
-  if (program === undefined) return;
-  const launch = { file: expandTilde(program), args, env: basicEnvironment(DESKTOP_VARIABLES), cwd: home.root };
+/** Undefined if the owner has set no command. */
+export function commandLaunch(home: Home, [program, ...args]: string[]): Launch | undefined {
+  if (program === undefined) return undefined;
+  return { file: expandTilde(program), args, env: basicEnvironment(DESKTOP_VARIABLES), cwd: home.root };
+}
+
+function send(runtime: Runtime, job: Job, event: JobEvent): void {
+  const { home } = runtime;
+  const { command, command_events, posts, url_events, timeout_seconds: seconds } = runtime.settings().notify;
+  const launch = commandLaunch(home, command);
+  if (!launch && !posts) return;
+  const { line, push, attention } = describeEvent(runtime, job, event);
+  const wanted = (events: typeof url_events): boolean => attention || events !== 'attention';
+  if (posts && wanted(url_events)) attemptTraced(() => startPoster(home, push, seconds));
+  if (launch && wanted(command_events)) startCommand(home, launch, line, seconds);
+}
+
+function startCommand(home: Home, launch: Launch, input: string, seconds: number): void {
   const log = openSync(join(home.state, 'notify.log'), 'w', 0o600);
   try {
     startLimited(launch, { seconds, input, output: log });
@@ -39,12 +49,9 @@ function startCommand({ home, settings }: Runtime, input: string): void {
   }
 }
 
-function formatNotice(runtime: Runtime, job: Job, notice: Notice): string {
-  const { id, workspace } = job;
-  const agent = (draftIdOf(job) && digString(job.spec, 'agent')) || job.agent;
-  const fate = fateOf(runtime, job);
-  const what = notice.event === 'job_ended' ? `has ended: ${notice.state}` : 'needs your approval';
-  const message = `The ${agent} job ${id} ${what}.${fate?.waits ? ' Its draft waits for your review.' : ''}`;
-  const facts = { ...notice, job_id: id, agent, workspace, draft: fate?.state, message };
-  return `${JSON.stringify(facts, (_key, value) => (typeof value === 'string' ? redactSecrets(value) : value))}\n`;
+/** The poster reads the address from the config, so it is in no process's arguments or environment. */
+function startPoster(home: Home, push: Push, seconds: number): void {
+  const args = [join(INSTALL_ROOT, 'dist/poster.js'), home.root];
+  const launch = { file: process.execPath, args, env: basicEnvironment(['NODE_EXTRA_CA_CERTS']), cwd: '/' };
+  startLimited(launch, { seconds: seconds + POSTER_GRACE_SECONDS, input: JSON.stringify(push), output: 'ignore' });
 }

@@ -54,7 +54,10 @@ export function guardLaunch(launch: Launch): Launch {
  * Starts a program without waiting for it. `timeout` enforces the limit and kills the whole group, since this process
  * may be gone by then. `input` must fit in a pipe. `output` is an open file for stdout and stderr.
  */
-export function startLimited(launch: Launch, options: { seconds: number; input: string; output: number }): void {
+export function startLimited(
+  launch: Launch,
+  options: { seconds: number; input: string; output: number | 'ignore' },
+): void {
   const { seconds, input, output } = options;
   const inner = guardLaunch(launch);
   const args = ['-s', 'KILL', String(seconds), inner.file, ...inner.args];

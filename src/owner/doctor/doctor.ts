@@ -9,6 +9,7 @@ import { hermesChecks } from './hermes.js';
 import { configCheck, databaseCheck, privacyCheck } from './home.js';
 import { jobChecks } from './jobs.js';
 import { commandCheck, nodeCheck } from './machine.js';
+import { pageChecks } from './page.js';
 import { searchChecks } from './search.js';
 import { searchPathChecks } from './search-path.js';
 import { serviceChecks } from './services.js';
@@ -36,6 +37,7 @@ const FEATURES: Record<string, Examination> = {
   Clients: clientChecks,
   Tunnel: tunnelChecks,
   Services: serviceChecks,
+  Page: pageChecks,
   'Disk use': async ({ home }) => [await sizeCheck(home)],
   Notifications: async (bridge) => (await import('../../core/jobs/checks.js')).notifyChecks(bridge),
   'Sign-in': async (bridge) => (await import('../auth/checks.js')).authChecks(bridge),

@@ -199,7 +199,7 @@ describe('bridge install', () => {
 
   it('recommends jobs alone, offers the agent, and leaves Hermes as it is', async () => {
     const owner = await withTools({ files: HERMES_FILES });
-    const terminal = owner.terminal(['install', '--connect', 'none', '--no-link']);
+    const terminal = owner.terminal(['install', '--connect', 'none', '--no-link', '--no-page', '--no-notices']);
     await terminal.waitFor('command as you without asking');
     for (const [question, answer] of [
       ['(recommended)', '\r'],
@@ -220,7 +220,7 @@ describe('bridge install', () => {
 
   it('takes no tool from a home that is in use when Enter is pressed', async () => {
     const owner = newOwner({ files: { 'app/a': '' }, config: { codex: { allowed_workspaces: ['~/app'] } } });
-    const terminal = owner.terminal(['install', '--no-link']);
+    const terminal = owner.terminal(['install', '--no-link', '--no-page', '--no-notices']);
     await terminal.waitFor('(recommended)');
     terminal.type('\r');
     await terminal.exited;

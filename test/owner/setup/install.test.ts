@@ -145,6 +145,8 @@ describe('bridge install', () => {
       ['Another folder', '\r'],
       ['Connect Cursor', '\r'],
       ['Add the `bridge` command', 'n'],
+      ['Set up a web page', 'n'],
+      ['through the ntfy app', '\r'],
     ]) {
       await terminal.waitFor(question);
       terminal.type(answer);

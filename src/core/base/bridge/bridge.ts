@@ -4,7 +4,7 @@ import { type LoadedConfig, loadConfig } from '../config/load.js';
 import type { Config } from '../config/schema.js';
 import { type Home, locateHome } from '../home.js';
 import { type Database, databaseFile } from '../store/database.js';
-import { Runtime } from './runtime.js';
+import { Runtime, type RuntimeSettings } from './runtime.js';
 
 /** What every client's view of one home has in common. */
 type Shared = { database?: Database; config?: { stamp: string; loaded: LoadedConfig }; watchdogRunning?: boolean };
@@ -18,7 +18,7 @@ export class Bridge extends Runtime {
     client: string | null = null,
     private readonly shared: Shared = {},
   ) {
-    super(home, () => ({ audit: this.config.audit, notify: this.config.notify }), client, shared);
+    super(home, () => runtimeSettings(this.config), client, shared);
   }
 
   /** The same home as one remote client sees it: its own jobs, sessions, contexts and audit events, and no others. */
@@ -66,6 +66,10 @@ export class Bridge extends Runtime {
     if (this.shared.config?.stamp !== stamp) this.shared.config = { stamp, loaded: loadConfig(this.home) };
     return this.shared.config.loaded;
   }
+}
+
+function runtimeSettings({ audit, notify: { url, ...notify }, ui }: Config): RuntimeSettings {
+  return { audit, notify: { ...notify, posts: url !== undefined, origin: ui.origin } };
 }
 
 function fileStamp(file: string): string {

@@ -5,7 +5,11 @@ import type { Home } from '../home.js';
 import { Database } from '../store/database.js';
 
 /** The settings that a supervisor needs. It gets them at its start, so a config broken later cannot harm its job. */
-export type RuntimeSettings = Pick<Config, 'audit' | 'notify'>;
+export type RuntimeSettings = {
+  audit: Config['audit'];
+  /** These travel in an environment variable, so `posts` stands in for the secret `url`. `origin` is the page's. */
+  notify: Omit<Config['notify'], 'url'> & { posts: boolean; origin?: string };
+};
 
 /** A process's access to a home: its database and its audit log. The database opens on first use. */
 export class Runtime {

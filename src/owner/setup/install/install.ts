@@ -7,8 +7,10 @@ import { addAgents } from '../agents.js';
 import type { Target } from '../client.js';
 import { CLIENTS, connectClient } from '../clients/connect.js';
 import { commandLink, linkCommand } from '../command-link.js';
+import { saveTopic, type Topic } from '../notices.js';
 import { addWorkspace, checkWorkspace, type WorkspaceRequest } from '../workspaces.js';
 import { switchOnApiServer, switchToManualApprovals } from './hermes-edits.js';
+import { type PageChoice, setUpPage } from './page.js';
 import type { Survey } from './survey.js';
 
 export const HONEST_LIMITS = [
@@ -37,6 +39,9 @@ export type Choices = {
   workspaces: WorkspaceRequest[];
   clients: Target[];
   link: boolean;
+  page?: PageChoice;
+  /** Where notices go. */
+  topic?: Topic;
 };
 
 /** Carries out the choices, and tells `report` of each change as it is made. */
@@ -77,4 +82,6 @@ export async function install(
     if (changed) report(`Registered the bridge with ${CLIENTS[target.client].title} in ${target.file}.`);
   }
   if (choices.link && linkCommand(home)) report(`Linked ${commandLink()}.`);
+  if (choices.topic && saveTopic(home, choices.topic)) report('Saved the topic for notices as notify.url.');
+  if (choices.page) await setUpPage(bridge, choices.page, report);
 }

@@ -4,6 +4,7 @@ import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import type { BridgeError, ErrorCode } from '../../../core/base/errors.js';
 import { countChars, sliceChars } from '../../../core/base/text/code-points.js';
 import type { JsonObject } from '../../../core/base/text/json.js';
+import { maskProse } from '../../../core/base/text/mask-prose.js';
 import { pendingApproval } from '../../../core/jobs/approvals.js';
 import { readPage } from '../../../core/jobs/texts.js';
 import { howToAnswer } from '../../declare/ask-owner.js';
@@ -11,7 +12,6 @@ import { largestReply } from '../../declare/reply-size.js';
 import { boolean, type Fields, string, warnings } from '../../declare/results.js';
 import { noteFor } from '../../default/tools/answer.js';
 import { type AskJob, isCommandAsk } from '../job.js';
-import { maskReply } from '../mask.js';
 
 export const jobFields = {
   job_id: string,
@@ -40,7 +40,7 @@ export function jobView(bridge: Bridge, job: AskJob): JobView {
     return { ...base, status: job.state, next: nextStep(bridge, job) };
   if (job.state !== 'completed') return { ...base, status: 'failed', ...failureOf(job) };
   const { text, nextOffset } = readPage(bridge, job.id, 'answer', 0, bridge.config.ask.max_reply_chars);
-  const masked = maskReply(text);
+  const masked = maskProse(text);
   const length = countChars(masked);
   return largestReply<JobView>(length, (count) => ({
     ...base,

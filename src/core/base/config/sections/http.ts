@@ -14,9 +14,12 @@ export function secureOrigin(): z.ZodString {
 
 function isSecureOrigin(written: string): boolean {
   if (!URL.canParse(written)) return false;
-  const { protocol, hostname, origin, href } = new URL(written);
-  const secure = protocol === 'https:' || (protocol === 'http:' && LOOPBACK_NAMES.includes(hostname));
-  return secure && href === `${origin}/`;
+  const url = new URL(written);
+  return isSecureAddress(url) && url.href === `${url.origin}/`;
+}
+
+export function isSecureAddress({ protocol, hostname }: URL): boolean {
+  return protocol === 'https:' || (protocol === 'http:' && LOOPBACK_NAMES.includes(hostname));
 }
 
 export const httpSection = lazySection(() => ({

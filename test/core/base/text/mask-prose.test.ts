@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { maskReply } from '../../../src/toolsets/ask/mask.js';
+import { maskProse } from '../../../../src/core/base/text/mask-prose.js';
 
-describe('a reply', () => {
+describe('prose', () => {
   it.each([
     'sorted(words, key=len)',
     'Basic arithmetic comes first, and Bearer authentication later.',
@@ -10,7 +10,7 @@ describe('a reply', () => {
     'git clone ssh://git@example.test/repo',
     'export API_KEY=your-key-here',
   ])('keeps %s', (text) => {
-    expect(maskReply(text)).toBe(text);
+    expect(maskProse(text)).toBe(text);
   });
 
   it.each([
@@ -22,6 +22,6 @@ describe('a reply', () => {
       '-----BEGIN PRIVATE KEY-----[REDACTED]-----END PRIVATE KEY-----\nDone',
     ],
   ])('loses the secret in %j', (text, masked) => {
-    expect(maskReply(text)).toBe(masked);
+    expect(maskProse(text)).toBe(masked);
   });
 });

@@ -1,12 +1,12 @@
 import { Flags } from '@oclif/core';
-import { BridgeCommand } from '../cli/command.js';
-import { port } from '../cli/flags.js';
-import { printNotice } from '../cli/output.js';
-import type { Bridge } from '../core/base/bridge/bridge.js';
-import { ownerCommand } from '../core/base/config/owner-command.js';
-import { BridgeError } from '../core/base/errors.js';
-import { newOwnerPassword, ownerPasswordStamp } from '../owner/auth/password.js';
-import { startWatchdog } from '../owner/jobs/watchdog.js';
+import { BridgeCommand } from '../../cli/command.js';
+import { port } from '../../cli/flags.js';
+import { printNotice } from '../../cli/output.js';
+import type { Bridge } from '../../core/base/bridge/bridge.js';
+import { ownerCommand } from '../../core/base/config/owner-command.js';
+import { newOwnerPassword, ownerPasswordStamp } from '../../owner/auth/password.js';
+import { startWatchdog } from '../../owner/jobs/watchdog.js';
+import { noPassword } from '../../owner/page/service.js';
 
 export default class Ui extends BridgeCommand {
   static override summary = 'Serve a web page for approvals, diffs, undo and clients.';
@@ -24,7 +24,7 @@ export default class Ui extends BridgeCommand {
     const { bridge, flags } = await this.open(Ui);
     const { origin, allow_approvals } = bridge.config.ui;
     if (ownerPasswordStamp(bridge) === undefined) showFirstPassword(bridge);
-    const { startOwnerPage } = await import('../owner/page/app.js');
+    const { startOwnerPage } = await import('../../owner/page/app.js');
     const { url } = await startOwnerPage(bridge, flags.port ?? bridge.config.ui.port);
     startWatchdog(bridge);
     const switchOn = ownerCommand(bridge.home, 'config', 'set', 'ui.allow_approvals', 'true');
@@ -36,9 +36,6 @@ export default class Ui extends BridgeCommand {
 
 /** Makes the first password and prints it, but only on a terminal: a service's output would put it in a log. */
 function showFirstPassword(bridge: Bridge): void {
-  if (!process.stderr.isTTY) {
-    const action = `Make one with \`${ownerCommand(bridge.home, 'auth', 'reset-password')}\`.`;
-    throw new BridgeError('not_configured', 'There is no owner password yet.', action);
-  }
+  if (!process.stderr.isTTY) throw noPassword(bridge.home);
   printNotice(`Your owner password, shown only this once: ${newOwnerPassword(bridge)}`);
 }

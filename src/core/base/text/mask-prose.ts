@@ -1,13 +1,13 @@
-// Masks secrets in a reply. The mask for logs would spoil prose and code: it hides `key=len` and "Basic arithmetic".
-import { redactSecrets } from '../../core/base/text/redact.js';
+// Masks secrets in prose and code. The mask for logs would spoil them: it hides `key=len` and "Basic arithmetic".
+import { redactSecrets } from './redact.js';
 
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*/g;
 const WORD = /(?:\bBearer )?\S+/g;
 const LONG_RUN = /[\w-]{12,}/g;
 
 /** Masks private keys, and those words shaped like a credential that also look generated. */
-export function maskReply(reply: string): string {
-  return reply
+export function maskProse(text: string): string {
+  return text
     .replace(PRIVATE_KEY, redactSecrets)
     .replace(WORD, (word) => (looksGenerated(word) ? redactSecrets(word) : word));
 }
