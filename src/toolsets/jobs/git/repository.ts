@@ -1,14 +1,14 @@
 // The repository of a workspace, as `git_read` may see it. A draft's copy never gets here.
-import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { attempt } from '../../../core/base/attempt.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { isWithin, realPath } from '../../../core/base/paths.js';
 import { MIB } from '../../../core/base/text/sizes.js';
 import { gitLaunch } from '../../../core/os/git.js';
 import { readingSettings } from '../../../core/os/git-reading.js';
 import { type CutResult, runCut } from '../../../core/os/run.js';
+import { toRaw } from '../../../core/workspace/changes/names.js';
+import { belongsToTop } from '../../../core/workspace/changes/repository.js';
 import type { Place } from '../files/place.js';
 
 type Options = { input?: Uint8Array; maxBytes?: number };
@@ -43,34 +43,30 @@ export async function openRepository(place: Place): Promise<Repository> {
   const settings = { ...(await readingSettings(cwd)), ...SETTINGS };
   const run: Repository['run'] = (args, { input, maxBytes = 32 * MIB } = {}) =>
     runCut({ ...gitLaunch(args, settings), cwd }, { input, maxBytes, deadline });
-  const places = ['--show-toplevel', '--show-prefix', '--absolute-git-dir', '--git-path', 'objects'];
-  const { exitCode, stdout } = await run(['rev-parse', ...places]);
-  const [top = '', prefix = '', own = '', objects = ''] = stdout.split('\n');
+  const places = ['--show-toplevel', '--show-prefix', '--absolute-git-dir', '--git-common-dir'];
+  const [{ exitCode, stdout }, worktree] = await Promise.all([
+    run(['rev-parse', ...places]),
+    run(['config', 'core.worktree']),
+  ]);
+  const [top = '', prefix = '', own = '', shared = ''] = stdout.split('\n');
   // A repository that spans the whole home is not this project's.
   if (exitCode !== 0 || resolve(top, prefix) !== cwd || isWithin(top, realPath(homedir()))) {
     const message = 'The workspace is not in a git repository of its own that git can open.';
     throw new BridgeError('invalid_argument', message, "Pass a repository's folder as workspace, or use files_list.");
   }
-  const store = realPath(resolve(cwd, objects));
-  if (place.isPrivate(store)) {
+  const common = resolve(cwd, shared);
+  if (place.isPrivate(realPath(join(common, 'objects')))) {
     const message = "The workspace's repository is kept in a protected folder.";
     throw new BridgeError('policy_denied', message, 'Use files_list and files_read.');
   }
-  // A `.git` that came in an archive, or from a job that worked in place, can point at any repository on the machine.
-  if (!(isWithin(top, own) ? isWithin(top, store) : await pointsBack(run, own, top))) {
+  const folders = { top: toRaw(top), own: toRaw(own), common: toRaw(common) };
+  if (!belongsToTop(folders, toRaw(worktree.stdout.trimEnd()) || undefined)) {
     const message = "The workspace's .git leads to a repository elsewhere, of which it is no worktree or submodule.";
     const action =
       'Use files_list and files_read. If .git is a file and is right, the owner can set core.worktree there.';
     throw new BridgeError('policy_denied', message, action);
   }
   return { place, top, prefix, run };
-}
-
-/** Whether the git folder `own` names `top` as its working tree, as that of a worktree or a submodule does. */
-async function pointsBack(run: Repository['run'], own: string, top: string): Promise<boolean> {
-  const dotGit = attempt(() => readFileSync(join(own, 'gitdir'), 'utf8').trimEnd());
-  const named = dotGit ? join(dotGit, '..') : (await run(['config', 'core.worktree'])).stdout.trimEnd();
-  return named !== '' && realPath(resolve(own, named)) === top;
 }
 
 /** All that git prints, where a part would not do. */
