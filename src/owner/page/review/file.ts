@@ -46,7 +46,7 @@ export function fileView(reading: Reading, file: ReviewFile, { part, whole }: Sh
 
 /** A part in the middle of a long line has no number of its own. */
 function labelOf(rows: Row[], index: number): string {
-  const first = rows.find((row) => row.newLine ?? row.oldLine);
+  const first = rows.find((row) => row.newLine) ?? rows.find((row) => row.oldLine);
   if (!first) return `part ${index + 1}`;
   return `${first.kind === 'removed' ? 'old ' : ''}${(first.newLine ?? first.oldLine)?.toLocaleString('en')}`;
 }

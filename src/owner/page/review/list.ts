@@ -32,9 +32,10 @@ export function fileList(reading: Reading, first: number, marks: Marks = {}): Ht
     const title = group === 'plain' && files[0]?.group === 'plain' ? '' : html`<h3>${heading}</h3>`;
     return html`${headed ? title : ''}<ul class="files ${group}">${rows}</ul>`;
   });
+  const finds = files.length >= FILTER_FROM_FILES;
   const tools = html`<div class="tools">
-    ${ticks ? html`<label class="tick"><input type="checkbox" id="tick-all" checked aria-label="All files"></label>` : ''}
-    ${files.length >= FILTER_FROM_FILES ? html`<input type="search" id="find-file" aria-label="Find a file" placeholder="Find a file">` : ''}
+    ${ticks ? html`<label class="tick"><input type="checkbox" id="tick-all" checked aria-label="All files">${finds ? '' : 'All files'}</label>` : ''}
+    ${finds ? html`<input type="search" id="find-file" aria-label="Find a file" placeholder="Find a file">` : ''}
     <button type="button" class="plain" data-unfold="true">Open all</button>
     <button type="button" class="plain" data-unfold="false">Fold all</button>
   </div>`;

@@ -13,7 +13,7 @@ export function pairUp<Each extends Line>(removed: Each[], added: Each[]): [Each
   const both = [...removed, ...added];
   const isSmall =
     both.length <= MOST_COMPARED.lines && both.reduce((sum, { text }) => sum + text.length, 0) <= MOST_COMPARED.chars;
-  if (!isSmall || removed.length === 0 || added.length === 0) return byPlace(removed, added);
+  if (!isSmall || removed.length * added.length <= 1) return byPlace(removed, added);
   const tokens = (lines: Line[]): Set<string>[] => lines.map(({ text }) => new Set(text.match(TOKEN)));
   const edits = diffArrays(tokens(removed), tokens(added), { comparator: isAlike });
   const [old, fresh] = [[...removed], [...added]];

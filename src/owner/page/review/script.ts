@@ -32,8 +32,17 @@ async function load(row, address) {
   const hadFocus = diffOf(row)?.contains(document.activeElement);
   diffOf(row)?.remove();
   row.append(holder.content);
+  showCurrentParts(row);
   if (hadFocus) link.focus({ preventScroll: true });
   keepInView(row);
+}
+
+// A long list of parts scrolls sideways.
+function showCurrentParts(within) {
+  for (const current of all('.parts [aria-current]', within)) {
+    const list = current.parentNode;
+    list.scrollLeft += current.getBoundingClientRect().x - list.getBoundingClientRect().x - list.clientWidth / 2;
+  }
 }
 
 function keepInView(row) {
@@ -124,6 +133,7 @@ document.addEventListener('keydown', (event) => {
 
 if (document.querySelector('#outcome[data-done]')) sessionStorage.removeItem(storeKey());
 restore();
+showCurrentParts(document);
 // A form that went away and came back is empty.
 document.addEventListener('refreshed', restore);
 }`;

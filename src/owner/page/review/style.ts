@@ -22,7 +22,7 @@ export const REVIEW_STYLE = `
   background: var(--page); color: inherit; font: inherit;
 }
 .review .tools { display: flex; align-items: center; justify-content: flex-end; gap: .9rem; margin-top: .5rem; padding: 0 var(--pad); }
-.review .tools .tick { margin: 0 auto 0 calc(-1 * var(--pad)); }
+.review .tools .tick { gap: .75rem; width: auto; margin: 0 auto 0 calc(-1 * var(--pad)); padding: 0 .75rem; font-size: .9rem; }
 .review .tools .tick + input { margin-left: -.9rem; }
 .review .tools button { flex: none; color: var(--accent); }
 .tick { display: flex; flex: none; align-items: center; justify-content: center; width: 2.75rem; min-height: 2.75rem; margin: 0; cursor: pointer; }

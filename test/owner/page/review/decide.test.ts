@@ -191,6 +191,26 @@ describeNeeding({ ...CHROMIUM, ...DRAFT_NEEDS }, 'deciding on a draft', () => {
     await tab.close();
   });
 
+  it('keeps long lists of conflicts and omitted paths short, and holds back a follow-up that is too long', async () => {
+    const names = Array.from({ length: 51 }, (_, n) => String(n + 10));
+    const id = await shop.draft(`RUN:for n in ${names.join(' ')}; do seq 41 > $n; echo x > .env.$n; done`);
+    shop.write({ ...Object.fromEntries(names.map((name) => [name, 'mine\n'])), 10: 'x'.repeat(2 ** 20 + 1) });
+    const tab = await shop.ui.signIn(VIEWS[0]);
+    await tab.page.goto(`/jobs/${id}#review`);
+    await tab.shows('And 1 more path.');
+    await tab.press('Apply all 51 files');
+    await tab.shows('And 1 other.');
+    expect(await tab.page.getByText("The draft's edit, its first 40 lines").count()).toBe(4);
+
+    await tab.press(tab.page.locator('#follow-up summary'));
+    const isSendable = async (text) => {
+      await tab.type('What should change?', text);
+      return tab.page.locator('#follow-up form').evaluate((form) => form.checkValidity());
+    };
+    expect([await isSendable('é'.repeat(7500)), await isSendable(`${'é'.repeat(7500)}.`)]).toEqual([true, false]);
+    await tab.close();
+  });
+
   it('applies exactly the files that were ticked, and only discards while the switch is off', async () => {
     const twins = String.raw`echo 1 > "$(printf 'x\376')"; echo 2 > "$(printf 'x\377')"`;
     const id = await shop.draft(`RUN:${twins}; rm a.js; mkdir a.js; echo 3 > a.js/inner; sed -i s/b15/drafted/ b.js`);

@@ -105,6 +105,7 @@ describeNeeding({ ...CHROMIUM, ...DRAFT_NEEDS }, 'reading a draft', () => {
     await expect.poll(() => page.locator('.diff .parts a').count()).toBe(50);
     await tab.press(page.locator('.diff .parts a').last());
     await tab.shows('"package-20000"');
+    expect((await page.locator('.parts [aria-current]').boundingBox()).x).toBeLessThan(view.device.viewport.width);
 
     await tab.type('Find a file', 'widget-497');
     await tab.press(rowOf(tab, inBulk(497)).link);
