@@ -13,8 +13,15 @@ export default class NotifySet extends BridgeCommand {
 
   static override examples = ['bridge notify set', 'bridge notify set < address.txt'];
 
+  /** oclif's own refusal of an argument would repeat the address, and name no way out. */
+  static override strict = false;
+
   async run(): Promise<{ changed: boolean }> {
-    const { bridge } = await this.open(NotifySet);
+    const { bridge, argv } = await this.open(NotifySet);
+    if (argv.length > 0) {
+      const action = `Run \`${ownerCommand(bridge.home, 'notify', 'set')}\` alone and paste it there, or pipe it in.`;
+      throw new BridgeError('usage', 'The address is a secret, so it is not taken as an argument.', action);
+    }
     const topic = await readTopic();
     const changed = saveTopic(bridge.home, topic);
     showTopic(topic);

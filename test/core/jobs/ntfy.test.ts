@@ -122,9 +122,16 @@ describe('bridge notify', () => {
     ntfy.reply = (request, response) => response.writeHead(403).end(request.url);
     const refused = await cli(['notify', 'test', '--json']);
     expect([refused.exitCode, refused.json().checks[0].fix]).toEqual([1, expect.stringContaining('login')]);
-    const commands = [['doctor'], ['diagnostics'], ['config', 'get'], ['config', 'set', 'notify.url', url]];
+    const commands = [
+      ['doctor'],
+      ['diagnostics'],
+      ['config', 'get'],
+      ['config', 'set', 'notify.url', url],
+      ['notify', 'set', url],
+    ];
     const shown = await Promise.all(commands.map((args) => cli(args)));
     expect(shown[0].stdout).toMatch(/WARN +Notify by ntfy .*HTTP 403/);
+    expect(shown.at(-1)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('not taken as an argument') });
     for (const { stdout, stderr } of [...results, refused, ...shown]) expect(stdout + stderr).not.toContain(TOPIC);
     expect((await cli(['config', 'get', 'notify.url'])).stdout).toBe(url);
   });
