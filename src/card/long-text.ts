@@ -63,7 +63,7 @@ function diffLines(lines: string[]): HTMLElement[] {
   return lines.flatMap((line) => {
     if (line.startsWith('diff --git ')) {
       inHunk = false;
-      return textElement('span', /^diff --git a\/(.*) b\/\1$/.exec(line)?.[1] ?? line, 'file');
+      return textElement('span', /^diff --git ("?)a\/(.*) \1b\/\2$/.exec(line)?.slice(1).join('') ?? line, 'file');
     }
     inHunk ||= line.startsWith('@@');
     if (inHunk) return textElement('span', line.replace(/\r$/, '␍'), LINE_CLASSES[line.charAt(0)] ?? 'muted');

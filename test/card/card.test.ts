@@ -110,12 +110,13 @@ describeNeeding({ ...DRAFT_NEEDS, ...CHROMIUM }, 'the job card', () => {
   });
 
   it('brings an old result up to date in a chat that is opened again', async () => {
-    const prompt = `RUN:sed -i 's|three|${MARKUP}|' a.txt\nSAY:I changed the last line.`;
+    const prompt = `RUN:sed -i 's|three|${MARKUP}|' a.txt; echo > 'ü "b".txt'\nSAY:I changed the last line.`;
     const started = await bridge.reply('job_start', { prompt, title: 'Change the last line' });
     await bridge.call('job_get', { job_id: started.structuredContent.job_id, wait_seconds: 60 });
-    const { tab, shows, inspect } = await showCard(DESKTOP, started);
+    const { tab, shows, lines, inspect } = await showCard(DESKTOP, started);
     await shows('#diff', `+${MARKUP}`);
     await shows('footer', 'The draft waits for your review.');
+    expect(await lines('.file')).toEqual(['a.txt', '"ü \\"b\\".txt"']);
     await inspect('ended');
     await tab.close();
   });
