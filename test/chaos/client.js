@@ -1,52 +1,59 @@
 // A client that retries whatever fails, with the same request id, and the owner who answers its requests.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
-import { confirmOnTerminal, LAUNCHER } from '../support/bridge.js';
+import { confirmOnTerminal } from '../support/bridge.js';
+import { jobsCommand } from './command.js';
+import { PATIENCE_MS, persist } from './patience.js';
 import { isUnderWay } from './tasks.js';
 
-const PATIENCE_MS = 240_000;
 const UNKNOWN_RETRIES = 3;
+/** The refusals that a fault explains. */
+const PASSING = ['disconnected', 'storage_error', 'busy'];
 
-export async function runClient(world, task) {
-  const giveUpAt = Date.now() + PATIENCE_MS;
-  const submits = task.repeats
-    ? [submit(world, task, giveUpAt), submit(world, task, giveUpAt)]
-    : [submit(world, task, giveUpAt)];
-  await Promise.all(submits);
-  if (task.repeats) await submit(world, task, giveUpAt);
-  for (const id of task.ids) await follow(world, task, id, giveUpAt);
+export async function runClient(world, job) {
+  world.events.emit('job', job);
+  await Promise.all(job.repeats ? [submit(world, job), submit(world, job)] : [submit(world, job)]);
+  if (job.repeats) await submit(world, job);
+  for (const id of job.ids) await follow(world, job, id);
 }
 
 /** The result, or `{ refused }` with the error's code. A server that dies gives the code `disconnected`. */
-export async function callAny({ servers }, random, name, args) {
+async function callAny(servers, random, name, args) {
   try {
     const { isError, structuredContent } = await (await random.pick(servers).current()).reply(name, args);
     return isError ? { refused: structuredContent.error.code, ...structuredContent } : structuredContent;
-  } catch {
-    return { refused: 'disconnected' };
+  } catch (error) {
+    return { refused: 'disconnected', error: { message: error.message } };
   }
 }
 
-async function submit(world, task, giveUpAt) {
-  for (let unknown = 0; unknown < UNKNOWN_RETRIES && Date.now() < giveUpAt; await delay(300)) {
-    const reply = await callAny(world, task.random, task.tools.submit, task.args);
-    if (!reply.refused) return void task.ids.add(reply[task.tools.id]);
-    task.lastRefusal = reply;
+/** For a tool that only reads. It asks again until the reply is not a fault's doing. */
+export function read({ servers }, random, name, args) {
+  return persist(
+    () => callAny(servers, random, name, args),
+    ({ refused }) => !PASSING.includes(refused),
+  );
+}
+
+async function submit(world, job) {
+  const giveUpAt = performance.now() + PATIENCE_MS;
+  for (let unknown = 0; unknown < UNKNOWN_RETRIES && performance.now() < giveUpAt; await delay(300)) {
+    const reply = await callAny(job.submitTo, job.random, job.tools.submit, job.args);
+    if (!reply.refused) return void job.ids.add(reply[job.tools.id]);
+    job.lastRefusal = reply;
     if (reply.refused === 'outcome_unknown') unknown++;
-    if (reply.refused === 'busy' && task.kind === 'opencode') await resolveUnknown(world);
+    if (reply.refused === 'busy' && job.kind === 'opencode') await resolveUnknown(world);
   }
 }
 
-async function follow(world, task, id, giveUpAt) {
-  const { tools, random } = task;
+async function follow(world, job, id) {
+  const { tools, random } = job;
   // A wait on a job that needs approval would last until the owner answers, and this client is also the owner.
-  let wait_seconds = task.kind === 'write' ? 0 : 5;
-  while (Date.now() < giveUpAt) {
-    if (task.cancels) await callAny(world, random, tools.cancel, { [tools.id]: id });
-    const result = await callAny(world, random, tools.result, { [tools.id]: id, wait_seconds });
+  let wait_seconds = job.kind === 'write' ? 0 : 5;
+  for (const giveUpAt = performance.now() + PATIENCE_MS; performance.now() < giveUpAt; ) {
+    if (job.cancels && tools.cancel) await callAny(world.servers, random, tools.cancel, { [tools.id]: id });
+    const result = await callAny(world.servers, random, tools.result, { [tools.id]: id, wait_seconds });
     if (!result.refused && !isUnderWay(result)) return;
-    if (result.status === 'pending_local_approval') await decide(world, task, id);
+    if (result.status === 'pending_local_approval') await decide(world, job, id);
     else if (result.refused) await delay(300);
     else wait_seconds = 5;
   }
@@ -60,11 +67,7 @@ async function decide({ home, env, ledger }, { tag, approved }, id) {
 }
 
 /** An unknown outcome holds OpenCode's one slot until the owner settles it. */
-async function resolveUnknown({ db, home, env }) {
-  for (const { id } of db.prepare("SELECT id FROM jobs WHERE agent = 'opencode' AND state = 'unknown'").all()) {
-    await once(
-      spawn(process.execPath, [LAUNCHER, 'jobs', 'resolve', id, '--home', home], { env, stdio: 'ignore' }),
-      'exit',
-    );
-  }
+async function resolveUnknown(world) {
+  const unknown = world.db.prepare("SELECT id FROM jobs WHERE agent = 'opencode' AND state = 'unknown'");
+  for (const id of unknown.pluck().all()) await jobsCommand(world, ['resolve', id]);
 }

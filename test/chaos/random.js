@@ -9,6 +9,11 @@ export function randomFor(...name) {
   return {
     between,
     pick,
+    shuffled: (items) =>
+      items
+        .map((item) => ({ item, place: next() }))
+        .sort((a, b) => a.place - b.place)
+        .map(({ item }) => item),
     chance: (share) => next() < share,
     /** One of the keys, as likely as its weight. */
     weighted: (weights) => pick(Object.entries(weights).flatMap(([key, weight]) => Array(weight).fill(key))),

@@ -1,4 +1,5 @@
-// `npm run chaos -- [--seed N] [--jobs N] [--sabotage]`. It prints a JSON report, and exits 1 if the judge finds a fault.
+// `npm run chaos -- [--seed N] [--jobs N] [--only KIND,…] [--sabotage MODE,…]`. The kinds are in tasks.js, and the modes
+// in sabotage.js. It prints a JSON report, and exits 1 if the judge finds a fault.
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
@@ -7,7 +8,8 @@ const { values } = parseArgs({
   options: {
     seed: { type: 'string', default: '1' },
     jobs: { type: 'string', default: '1000' },
-    sabotage: { type: 'boolean', default: false },
+    only: { type: 'string' },
+    sabotage: { type: 'string' },
     built: { type: 'boolean', default: false },
     isolated: { type: 'boolean', default: false },
   },
@@ -15,8 +17,10 @@ const { values } = parseArgs({
 
 if (values.isolated) {
   const { runCampaign } = await import('./campaign.js');
-  const report = await runCampaign({ seed: values.seed, jobs: Number(values.jobs), sabotage: values.sabotage });
-  console.log(JSON.stringify(report, null, 2));
+  const [only, sabotage] = [values.only?.split(','), values.sabotage?.split(',')];
+  const report = await runCampaign({ seed: values.seed, jobs: Number(values.jobs), only, sabotage });
+  // An exit would cut short what a pipe has not taken yet.
+  await new Promise((done) => process.stdout.write(`${JSON.stringify(report, null, 2)}\n`, done));
   process.exit(report.violations.length > 0 ? 1 : 0);
 }
 

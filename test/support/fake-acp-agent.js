@@ -3,10 +3,13 @@
 //   replies   for a method, `{ result }` or `{ error }` in place of its usual reply
 //   before    for a method, the messages to send first; it waits for the answer to each that has an id
 //   exitAt    the method at which it exits
+//   obeys     it runs the RUN lines of its prompt with sh, and answers with what its model says to the other lines
 // It prints each message that it gets on stderr.
+import { spawnSync } from 'node:child_process';
 import { createInterface } from 'node:readline';
+import { setTimeout as delay } from 'node:timers/promises';
 
-const { hello = {}, replies = {}, before = {}, exitAt } = JSON.parse(process.argv[2]);
+const { hello = {}, replies = {}, before = {}, exitAt, obeys } = JSON.parse(process.argv[2]);
 const usual = {
   initialize: { protocolVersion: 1, agentInfo: { name: 'fake', version: '1.2.3' }, ...hello },
   'session/new': { sessionId: 'new-session' },
@@ -18,7 +21,7 @@ const waiting = new Map();
 
 createInterface({ input: process.stdin }).on('line', async (line) => {
   console.error(line);
-  const { id, method } = JSON.parse(line);
+  const { id, method, params } = JSON.parse(line);
   if (!method) return waiting.get(id)?.();
   if (method === exitAt) {
     console.error('Out of cheese.');
@@ -28,5 +31,24 @@ createInterface({ input: process.stdin }).on('line', async (line) => {
     send(message);
     if (message.id) await new Promise((resolve) => waiting.set(message.id, resolve));
   }
+  if (obeys && method === 'session/prompt') await obey(params);
   send({ id, ...(replies[method] ?? { result: usual[method] ?? {} }) });
 });
+
+async function obey({ sessionId, prompt: [{ text }] }) {
+  const commands = /^RUN:(.*)$/gm;
+  for (const [, command] of text.matchAll(commands)) spawnSync('sh', ['-c', command]);
+  const content = { type: 'text', text: await askModel(text.replace(commands, '')) };
+  send({ method: 'session/update', params: { sessionId, update: { sessionUpdate: 'agent_message_chunk', content } } });
+}
+
+/** It asks until it has an answer, so it outlasts the loss of a relay. */
+async function askModel(content) {
+  const body = JSON.stringify({ model: process.env.OPENAI_MODEL, messages: [{ role: 'user', content }] });
+  for (; ; await delay(200)) {
+    try {
+      const reply = await fetch(`${process.env.OPENAI_BASE_URL}/chat/completions`, { method: 'POST', body });
+      return (await reply.json()).choices[0].message.content;
+    } catch {}
+  }
+}
