@@ -1,7 +1,7 @@
 // Ending a draft without applying it. The row is closed first, so that no follow-up can start in a copy that is going.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { freeDraft, SANDBOXES } from '../../core/agents/drafts/files.js';
+import { freeDraft, holdsOnlyAttachments, SANDBOXES } from '../../core/agents/drafts/files.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { now } from '../../core/base/clock.js';
 import { BridgeError } from '../../core/base/errors.js';
@@ -11,6 +11,7 @@ import { findDraft, jobsOfDraft, openDrafts, readDraft, updateDraft } from '../.
 import { type Fate, toFate } from '../../core/jobs/fate.js';
 import { isLive, type Job } from '../../core/jobs/job.js';
 import { readJob } from '../../core/jobs/queries.js';
+import { endAbandonedTrials } from '../../core/os/sandbox/trial-folder.js';
 import { poolFolder } from '../../core/workspace/changes/layout.js';
 import { freeUnusedPacks } from '../../core/workspace/changes/packs.js';
 import { listApplies } from '../../core/workspace/drafts/applied.js';
@@ -48,13 +49,14 @@ export function expiryOf(bridge: Bridge, fate: Fate): number | null {
   return mayExpire(fate) ? fate.since + bridge.config.jobs.expire_days * DAY_SECONDS : null;
 }
 
-/** Also frees the copies that a killed command left behind. */
+/** Also frees what a killed command or server left behind. */
 export async function expireDrafts(bridge: Bridge): Promise<void> {
   const isDue = (fate: Fate): boolean => (expiryOf(bridge, fate) ?? Number.POSITIVE_INFINITY) <= now();
   for (const row of openDrafts(bridge)) {
     if (isDue(toFate(bridge, row))) await inTurn(bridge, () => expireIf(bridge, row.id, isDue));
   }
   await freeClosedDrafts(bridge);
+  await endAbandonedTrials(bridge.home);
 }
 
 /** Call it in turn. Returns whether the draft is closed now. */
@@ -75,8 +77,15 @@ export function expireIf(bridge: Bridge, draft: string, isDue: (fate: Fate) => b
 export async function freeClosedDrafts(bridge: Bridge): Promise<void> {
   const folders = ['drafts', SANDBOXES].map((name) => join(bridge.home.state, name)).filter(existsSync);
   for (const draft of new Set(folders.flatMap((folder) => readdirSync(folder)))) {
-    if (findDraft(bridge, draft)?.closed) await free(bridge, draft);
+    const row = findDraft(bridge, draft);
+    if (row?.closed) await free(bridge, draft);
+    else if (!row && wasNeverStored(bridge, draft)) await freeDraft(bridge.home, draft);
   }
+}
+
+/** A submission that a kill or a full disk ended leaves its attachments. One that is under way holds the write lock. */
+function wasNeverStored(bridge: Bridge, draft: string): boolean {
+  return holdsOnlyAttachments(bridge.home, draft) && bridge.db.transaction(() => !findDraft(bridge, draft));
 }
 
 function mayExpire({ open, state }: Fate): boolean {

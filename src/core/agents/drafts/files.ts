@@ -1,6 +1,7 @@
 // A draft has two folders: its copy, and its sandbox's, whose private home holds the conversation.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../../base/attempt.js';
 import type { Home } from '../../base/home.js';
 import { realPath } from '../../base/paths.js';
 import { removeSandboxFolder } from '../../os/sandbox/folder.js';
@@ -15,6 +16,12 @@ export function sandboxFolder(home: Home, draft: string): string {
 
 export function attachmentsFolder(sandboxFolder: string): string {
   return join(sandboxFolder, 'attachments');
+}
+
+/** No job has run there yet. */
+export function holdsOnlyAttachments(home: Home, draft: string): boolean {
+  const folder = sandboxFolder(home, draft);
+  return attempt(() => readdirSync(folder))?.every((name) => join(folder, name) === attachmentsFolder(folder)) ?? false;
 }
 
 /** Frees all but the private home and the attachments, so that a follow-up has the conversation and a fresh copy. */

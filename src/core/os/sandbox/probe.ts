@@ -1,20 +1,19 @@
 // Learns what works by starting the real sandbox: versions and settings alone do not tell.
-import { existsSync, mkdirSync, mkdtempSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Home, stateFolder } from '../../base/home.js';
+import type { Home } from '../../base/home.js';
 import { realPath } from '../../base/paths.js';
 import { oneLine } from '../../base/text/terminal.js';
 import { findProgram } from '../find.js';
 import { type RunResult, runProgram } from '../run.js';
 import { DEFAULT_CAPS, scopeCommand, scopeVariables } from './caps.js';
-import { removeSandboxFolder } from './folder.js';
 import { type Program, sandboxLaunch } from './launch.js';
-import { endSandbox } from './processes.js';
 import { installCommand, type Machine, remedyFor } from './remedies.js';
 import { homeFolder, type Mount, type Sandbox, type Support } from './sandbox.js';
 import { hasFilter } from './seccomp.js';
 import { isSystemPath } from './system.js';
 import { nodeShares } from './toolchains.js';
+import { endTrial, makeTrialFolder, sandboxOfTrial } from './trial-folder.js';
 
 export type Probe = { works: true; support: Support } | { works: false; problem: string; remedy: string };
 
@@ -84,11 +83,11 @@ export async function runOnTrial(
   { empty = [], ...view }: TrialView,
   program: Program | ((homeOnHost: string) => Program),
 ): Promise<RunResult> {
-  const root = mkdtempSync(join(stateFolder(home), 'probe-'));
+  const root = makeTrialFolder(home);
   const work: Mount = { kind: support.overlays ? 'overlay' : 'copy', source: join(root, 'work'), target: TRIAL_FOLDER };
   const blanks = empty.map((target): Mount => ({ kind: 'share', source: join(root, 'empty'), target }));
   const sandbox: Sandbox = {
-    ...{ ...view, folder: join(root, 'sandbox'), cwd: work.target, mounts: [work, ...blanks, ...view.mounts] },
+    ...{ ...view, folder: sandboxOfTrial(root), cwd: work.target, mounts: [work, ...blanks, ...view.mounts] },
     ...{ ports: {}, caps: DEFAULT_CAPS, support },
   };
   try {
@@ -100,8 +99,7 @@ export async function runOnTrial(
     );
     return await runProgram(file, args, { env, timeoutMs: 60_000 });
   } finally {
-    await endSandbox(sandbox);
-    await removeSandboxFolder(root);
+    await endTrial(root);
   }
 }
 

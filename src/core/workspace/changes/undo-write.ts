@@ -25,13 +25,14 @@ const OWNER_ACCESS = 0o700;
 
 /**
  * Makes the moves of a plan without conflicts. Each path is looked at again just before it is touched, and each write
- * is one atomic step, so a run that stops anywhere can simply be run again.
+ * is one atomic step, so a run that stops anywhere can simply be run again. `task` is the chosen part of `whole`.
  */
-export function writeMoves(task: UndoTask): void {
+export function writeMoves(task: UndoTask, whole: UndoTask): void {
   const innerFirst = task.moves.toReversed();
   const folders = task.moves.filter(({ from, to }) => isFolder(from) || isFolder(to));
   for (const move of folders) openUp(task, move);
-  if (task.resuming) removeDrafts(task);
+  // The run that stopped may have been writing a file that this one leaves out.
+  if (task.resuming) removeDrafts(whole);
   for (const move of innerFirst) clear(task, move);
   for (const move of task.moves) put(task, move);
   for (const move of folders.toReversed()) settle(task, move);
@@ -44,7 +45,8 @@ function openUp(task: UndoTask, move: Move): void {
 
 function removeDrafts({ moves, tree, draftName }: UndoTask): void {
   for (const draft of new Set(moves.map(({ path }) => childOf(parentOf(path), draftName)))) {
-    if (tree.brokenParent(draft) === undefined) rmSync(tree.locate(draft), { force: true });
+    // A folder that is left out may be closed to us.
+    attempt(() => tree.brokenParent(draft) === undefined && rmSync(tree.locate(draft), { force: true }));
   }
 }
 

@@ -31,13 +31,14 @@ export function applyUndo(
 ): Promise<UndoPlan> {
   return exclusively(home, UNDO_LOCK, () => {
     check?.();
-    const { task, plan } = narrowTask(loadTask(home, id, direction), choice);
+    const whole = loadTask(home, id, direction);
+    const { task, plan } = narrowTask(whole, choice);
     verifyNoConflicts(plan);
     if (plan.steps.length === 0 && !task.resuming) return plan;
     verifyStoredContent(task);
     const scope = (choice.paths ?? []).join('\0');
     if (!task.resuming) markUnfinished(home, id, scope);
-    writeMoves(task);
+    writeMoves(task, whole);
     // Keep the marker of an interrupted undo, unless this run covered the whole job or the same paths.
     if (scope === '' || scope === readFileSync(undoMarker(home, id), 'utf8')) rmSync(undoMarker(home, id));
     return plan;
