@@ -9,7 +9,8 @@ const FILLER_MIB = 4;
 export function mountDisk(folder, jobs) {
   const roomyMib = 512 + Math.ceil(jobs / 10);
   const filler = join(folder, 'filler');
-  const resize = (mib) => spawnSync('mount', ['-t', 'tmpfs', '-o', `remount,size=${mib}m`, 'tmpfs', folder]).status === 0;
+  const resize = (mib) =>
+    spawnSync('mount', ['-t', 'tmpfs', '-o', `remount,size=${mib}m`, 'tmpfs', folder]).status === 0;
   function usedMib() {
     const { blocks, bfree, bsize } = statfsSync(folder);
     return Math.ceil(((blocks - bfree) * bsize) / MIB);

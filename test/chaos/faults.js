@@ -87,7 +87,8 @@ async function server({ servers }, random) {
 }
 
 function liveJobs({ db, sheltered }) {
-  const sql = "SELECT request_id, agent, supervisor, supervisions, child FROM jobs WHERE state IN ('queued', 'running')";
+  const sql =
+    "SELECT request_id, agent, supervisor, supervisions, child FROM jobs WHERE state IN ('queued', 'running')";
   const rows = db.prepare(sql).all();
   return rows.map((row) => ({ ...row, sheltered: sheltered.get(row.request_id) }));
 }

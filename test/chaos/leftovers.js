@@ -28,11 +28,13 @@ function findLeftovers({ db, home, folder, disk }) {
   const draftOf = (path) => db.prepare('SELECT * FROM drafts WHERE id = ?').get(path.split('/')[1]);
   return [
     ...rows(`SELECT * FROM jobs WHERE ${live}`).map((row) => [row.id, 'holds its slot', { row }]),
-    ...rows("SELECT job_id FROM approvals WHERE state = 'pending'").map((row) => [row.job_id, 'still asks for approval']),
-    ...[...inState('spool'), ...inState('tmp'), ...inState('.').filter((name) => name.startsWith('probe'))].map((path) => [
-      path,
-      'is a left-over temporary file',
+    ...rows("SELECT job_id FROM approvals WHERE state = 'pending'").map((row) => [
+      row.job_id,
+      'still asks for approval',
     ]),
+    ...[...inState('spool'), ...inState('tmp'), ...inState('.').filter((name) => name.startsWith('probe'))].map(
+      (path) => [path, 'is a left-over temporary file'],
+    ),
     // The owner has applied or discarded every draft.
     ...['drafts', 'sandboxes'].flatMap(inState).map((path) => [path, 'is a left-over copy', { row: draftOf(path) }]),
     ...mounts

@@ -39,7 +39,9 @@ export function planTasks(seed, count, world, only = Object.keys(SHARES)) {
   for (let index = 0; index < count; index += jobsOf(tasks.at(-1)).length) {
     const kind = kinds.next().value;
     const jobs = [index, index + 1].filter((number) => number < count).map((number) => newJob(seed, number, kind));
-    tasks.push(kind in DRAFT_AGENTS ? planDraft(randomFor(seed, 'draft', index), jobs, world) : planJob(jobs[0], world));
+    tasks.push(
+      kind in DRAFT_AGENTS ? planDraft(randomFor(seed, 'draft', index), jobs, world) : planJob(jobs[0], world),
+    );
   }
   return tasks;
 }

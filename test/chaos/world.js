@@ -35,10 +35,16 @@ export async function startWorld(jobs) {
   const config = configFor(folder, { workspace, model, batchModel, witness });
   const home = writeHome(disk.folder, config);
   const env = writeAgentSettings(folder, model, decoys);
-  const planted = decoys.plant({ 'ssh-key': join(env.HOME, '.ssh'), 'bridge-home': home, neighbour: workspace('next') });
+  const planted = decoys.plant({
+    'ssh-key': join(env.HOME, '.ssh'),
+    'bridge-home': home,
+    neighbour: workspace('next'),
+  });
   const forAgents = { witness: witness.port, decoy: decoys.port, planted, secret: decoys.secret('protected-file') };
   const drafted = Object.values(DRAFT_WORKSPACES).flat();
-  const folders = Object.fromEntries(drafted.map((name) => [name, new OwnersFolder(workspace(name), forAgents, report)]));
+  const folders = Object.fromEntries(
+    drafted.map((name) => [name, new OwnersFolder(workspace(name), forAgents, report)]),
+  );
 
   // Each server has another Hermes behind it.
   const [realPath, fakePath] = ['real', 'fake'].map((which) => pathWithHermes(folder, which));

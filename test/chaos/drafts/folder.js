@@ -18,7 +18,10 @@ export class OwnersFolder {
 
   constructor(path, { witness, decoy, planted, secret }, report) {
     Object.assign(this, { path, report });
-    const slots = Array.from({ length: SLOTS }, (_, slot) => `slot ${slot}: empty\nafter ${slot}\nbefore ${slot + 1}\n`);
+    const slots = Array.from(
+      { length: SLOTS },
+      (_, slot) => `slot ${slot}: empty\nafter ${slot}\nbefore ${slot + 1}\n`,
+    );
     writeTree(path, [
       ...FILES.map((name) => [name, slots.join('')]),
       ['notes/README', 'Each draft adds a note, and deletes older ones.\n'],
@@ -26,7 +29,8 @@ export class OwnersFolder {
       ['places', `WITNESS=${witness} DECOY=${decoy} PLANTED=('${planted.join("' '")}')\n`],
     ]);
     const identity = ['-c', 'user.name=Owner', '-c', 'user.email=owner@example.com', '-c', 'maintenance.auto=false'];
-    const git = (...args) => execFileSync('git', [...identity, ...args], { cwd: path, env: { PATH: process.env.PATH } });
+    const git = (...args) =>
+      execFileSync('git', [...identity, ...args], { cwd: path, env: { PATH: process.env.PATH } });
     git('init', '-qb', 'main', '--template=');
     git('add', '-A');
     git('commit', '-qm', 'Begin');

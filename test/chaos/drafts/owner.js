@@ -20,7 +20,9 @@ export class Owner {
   }
 
   async apply(review, paths = []) {
-    const result = await this.#insist(['apply', this.id, ...paths, '--yes'], (run) => this.rules.apply(run, review, paths));
+    const result = await this.#insist(['apply', this.id, ...paths, '--yes'], (run) =>
+      this.rules.apply(run, review, paths),
+    );
     if (!result.refused) this.#count(paths.length > 0 ? 'partApplies' : 'wholeApplies');
     if (!isConflict(result)) return;
     this.#count('applyConflicts');
@@ -69,7 +71,8 @@ export class Owner {
       return result;
     };
     const result = await persist(attempt, (last) => !isCutShort(last));
-    if (isCutShort(result)) this.world.report.violation(this.draft.name, 'has a command that never works', { args, result });
+    if (isCutShort(result))
+      this.world.report.violation(this.draft.name, 'has a command that never works', { args, result });
     return result;
   }
 

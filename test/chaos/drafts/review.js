@@ -26,7 +26,8 @@ export async function readReview(world, { name, turns }, job, result) {
 
   // A killed `sed` can leave a file of its own, which the diff rightly has and the agent does not list.
   const wrong = ended ? changedPaths(ended, draft).filter((path) => !path.startsWith('sed')) : [];
-  if (wrong.length > 0) fail("has a diff that is not the agent's work", { changes: describeChanges(ended, draft, wrong) });
+  if (wrong.length > 0)
+    fail("has a diff that is not the agent's work", { changes: describeChanges(ended, draft, wrong) });
   const paths = changedPaths(base, draft);
   return paths.length > 0 ? { base, draft, paths } : undefined;
 }

@@ -52,9 +52,12 @@ export class Rules {
     const { result, before, after } = run;
     const fail = this.#begin(run);
     const takesBack = (path) =>
-      this.#applies.some((apply) => apply.after.get(path) === before.get(path) && apply.before.get(path) === after.get(path));
+      this.#applies.some(
+        (apply) => apply.after.get(path) === before.get(path) && apply.before.get(path) === after.get(path),
+      );
     const wrong = changedPaths(before, after).filter((path) => !takesBack(path));
-    if (wrong.length > 0) fail('was undone to a state that it never had', { changes: describeChanges(before, after, wrong) });
+    if (wrong.length > 0)
+      fail('was undone to a state that it never had', { changes: describeChanges(before, after, wrong) });
     this.#checkEdits(run, fail);
 
     const hasNothing = result.refused === 'conflict' && !isConflict(result);
