@@ -65,6 +65,22 @@ describe('CSV', () => {
     expect(await read('csv', 'a\tb\tc\n\t\t3')).toEqual([[2, '{"a":"","b":"","c":"3"}']]);
   });
 
+  it.each([1, 65_536])('tells a real U+FFFD from bytes that are not UTF-8, in pieces of %i', async (size) => {
+    expect(await read('csv', 'a\uFFFD,b\n1,\uFFFD', size)).toEqual([[2, '{"a\uFFFD":"1","b":"\uFFFD"}']]);
+    const garbled = expect.stringContaining('not UTF-8');
+    for (const last of ['2,caf\xe9', '2,caf\xe9\n', '2,\0']) {
+      expect(await read('csv', Buffer.from(`a,b\n1,x\n${last}`, 'latin1'), size)).toEqual([
+        [2, '{"a":"1","b":"x"}'],
+        [3, garbled],
+      ]);
+    }
+  });
+
+  it('takes the unnamed first column that pandas and R write', async () => {
+    for (const text of [',a\n0,x', '"","a"\n"0","x"'])
+      expect(await read('csv', text)).toEqual([[2, '{"":"0","a":"x"}']]);
+  });
+
   it('reports each bad row by the line where it starts', async () => {
     const rows = [
       'sep=;',
@@ -100,6 +116,7 @@ describe('CSV', () => {
   it.each([
     ['Report,,\na,b,c', 'no name for column 2'],
     ['Report\nBy me\n\na;b\n1;2', 'one column, but line 4 has 2 values'],
+    [',Report,\na,b,c', 'no name for column 1'],
     ['a,,c\n1,2,3', 'no name for column 2'],
     [Buffer.from('\xe9,b\n1,2', 'latin1'), 'not UTF-8'],
   ])('refuses the header of %j', (content, words) => expect(read('csv', content)).rejects.toThrow(words));
