@@ -51,7 +51,7 @@ describe("Hermes's A2A platform", () => {
     expect(hermes.refuse).toEqual([]);
     expect((await submit({ conversation: 'long', wait_seconds: 60 })).error).toMatchObject({
       message: expect.stringContaining('A2A_MAX_PINGPONG_TURNS'),
-      details: { reason: 'context_turn_limit' },
+      details: { reason: 'context_turn_limit', execution_started: false },
     });
   });
 

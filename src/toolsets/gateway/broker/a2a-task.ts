@@ -18,6 +18,9 @@ const GAVE_UP = /^\[(agent did not reply in time|client disconnected|task orphan
 const TURN_CAP = /^Anti-loop protection\b/;
 const MEDIA_TYPE = /^[\w.+-]{1,64}\/[\w.+-]{1,128}$/;
 
+const CAPPED =
+  "The conversation has reached Hermes's cap on turns, A2A_MAX_PINGPONG_TURNS, so this never ran. Submit it in a new conversation, which will not know the earlier turns.";
+
 const ABANDONED = unknown(
   'peer_stopped_waiting',
   'Hermes stopped waiting for its agent, which may still be working. The answer will not come through A2A.',
@@ -81,12 +84,12 @@ export class A2aTask {
         if (GAVE_UP.test(this.remark)) return ABANDONED;
         return failed('peer_failed', 'Hermes failed. Its log on the server says why.', { peer_state });
       case TaskState.TASK_STATE_REJECTED: {
-        const capped = this.reason === 'context_turn_limit' || TURN_CAP.test(this.remark);
-        const message = capped
-          ? "The conversation has reached Hermes's cap on turns, A2A_MAX_PINGPONG_TURNS. Start a new conversation."
-          : 'Hermes rejected the task. Its log on the server may say why.';
-        const reason = capped ? 'context_turn_limit' : 'peer_rejected';
-        return failed('peer_rejected', message, { reason, peer_state, recommended_action: 'contact_operator' });
+        const details = { reason: 'peer_rejected', peer_state, recommended_action: 'contact_operator' };
+        if (this.reason !== 'context_turn_limit' && !TURN_CAP.test(this.remark)) {
+          return failed('peer_rejected', 'Hermes rejected the task. Its log on the server may say why.', details);
+        }
+        // Hermes counts the turn before it hands anything to its agent.
+        return failed('peer_rejected', CAPPED, { ...details, reason: 'context_turn_limit', execution_started: false });
       }
       case TaskState.TASK_STATE_INPUT_REQUIRED:
       case TaskState.TASK_STATE_AUTH_REQUIRED: {
