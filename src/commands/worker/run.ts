@@ -2,9 +2,10 @@ import { resolve } from 'node:path';
 import { Args, Flags } from '@oclif/core';
 import { requiredArg } from '../../cli/flags.js';
 import { batchFlags, chosenServer, WorkerBatchCommand } from '../../cli/worker-batch.js';
+import { parseDocument } from '../../core/base/config/load.js';
 import { readSettingsFile } from '../../core/base/config/settings-file.js';
 import { BridgeError } from '../../core/base/errors.js';
-import { isObject, type JsonObject, parseJson } from '../../core/base/text/json.js';
+import { isObject, type JsonObject } from '../../core/base/text/json.js';
 import { submitJob } from '../../core/jobs/submit.js';
 import { batchIntake } from '../../toolsets/worker/batch/submit.js';
 
@@ -82,7 +83,7 @@ function readSchema(given: string): JsonObject {
   const text = given.trimStart().startsWith('{') ? given : readSettingsFile(resolve(given));
   const action = `Give a file that holds a JSON Schema, such as {"required": ["city"]}.`;
   if (text === undefined) throw new BridgeError('not_found', `There is no file ${given}.`, action);
-  const schema = parseJson(text);
+  const schema = parseDocument(text, '--answer-schema', 'invalid_argument');
   if (isObject(schema)) return schema;
-  throw new BridgeError('invalid_argument', '--answer-schema is not a valid JSON object.', action);
+  throw new BridgeError('invalid_argument', '--answer-schema is not a JSON object.', action);
 }

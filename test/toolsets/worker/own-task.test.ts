@@ -65,7 +65,7 @@ it("takes a schema in a call, and exports the answers' fields beside the records
 
 it("reads a schema from a file, and keeps the configured server's key from another server", async () => {
   const { home, root } = await withWorker({
-    files: { 'in.jsonl': numbered(1), 'schema.json': '\uFEFF{\r\n"required": ["evidence"]}\r\n' },
+    files: { 'in.jsonl': numbered(1), 'schema.json': '\uFEFF{ // Mine.\r\n"required": ["evidence"],}\r\n' },
     worker: { api_key_file: join(scratch({ key: 'very-private' }), 'key') },
   });
   const other = await startBatchModel();
@@ -74,6 +74,24 @@ it("reads a schema from a file, and keeps the configured server's key from anoth
   expect((await runCli(['worker', 'run', 'custom', join(root, 'in.jsonl'), ...flags])).exitCode).toBe(0);
   expect(other.calls[0].body.messages[0].content).toContain('{"required":["evidence"]}');
   expect(other.calls[0].headers.authorization).toBeUndefined();
+});
+
+it('names the line of a mistake in a schema', async () => {
+  const flags = ['--answer-schema', '{\n"required" []}', '--home', scratch()];
+  expect((await runCli(['worker', 'run', 'custom', 'in.csv', ...flags])).stderr).toContain('ColonExpected on line 2');
+});
+
+it("knows a schema's dialect by any spelling of its address, and names the dialects", () => {
+  const tuples = [
+    { $schema: 'https://json-schema.org/draft-07/schema', properties: { a: { items: [{ type: 'string' }] } } },
+    {
+      $schema: 'http://json-schema.org/draft/2020-12/schema',
+      properties: { a: { prefixItems: [{ type: 'string' }] } },
+    },
+  ];
+  for (const schema of tuples)
+    expect(compileSchema(GIVEN_SCHEMA, schema)({ a: [1] })).toBe('answer/a/0 must be string');
+  expect(() => compileSchema(GIVEN_SCHEMA, { $schema: 'http://json-schema.org/draft-04/schema#' })).toThrow('draft-07');
 });
 
 it("gives up on a caller's pattern that would take for ever", () => {

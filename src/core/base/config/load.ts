@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import { BridgeError } from '../errors.js';
+import { BridgeError, type ErrorCode } from '../errors.js';
 import { expandTilde, type Home } from '../home.js';
 import { clip } from '../text/code-points.js';
 import { dig, isObject } from '../text/json.js';
@@ -51,15 +51,15 @@ export function configuredPath(home: Home, path: string): string {
   return resolve(home.root, expandTilde(path));
 }
 
-/** Comments and trailing commas are tolerated, since people edit this file by hand. */
-function parseDocument(text: string, file: string): unknown {
+/** Comments and trailing commas are tolerated, since people edit such a file by hand. */
+export function parseDocument(text: string, file: string, code: ErrorCode = 'config_invalid'): unknown {
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true });
   const [first] = errors;
   if (!first) return value;
   const line = text.slice(0, first.offset).split(/\r\n|\r|\n/).length;
   const message = `${file} is not valid JSON: ${printParseErrorCode(first.error)} on line ${line}.`;
-  throw new BridgeError('config_invalid', message, 'Correct that line.');
+  throw new BridgeError(code, message, 'Correct that line.');
 }
 
 /** Parsing drops what the schema does not know, so a key that is gone afterwards is unknown. */

@@ -17,11 +17,10 @@ const OPTIONS = { strict: false, validateFormats: false };
 const CHECK_TIMEOUT_MS = 1000;
 
 export function compileSchema(name: string, schema: JsonObject): Validator {
-  const dialect = String(schema.$schema);
-  const Dialect = dialect.includes('draft-07') ? Ajv : dialect.includes('2019-09') ? Ajv2019 : Ajv2020;
-  const ajv = new Dialect(OPTIONS);
   try {
-    const validate = ajv.compile({ ...schema, $async: false });
+    const ajv = validatorFor(schema.$schema);
+    // Ajv knows each dialect's address in one spelling only, and people write it with http or https.
+    const validate = ajv.compile({ ...schema, $schema: undefined, $async: false });
     if (![schema.type ?? 'object'].flat().includes('object')) throw new Error('an answer is always an object');
     const check: Validator = (answer) =>
       validate(answer) ? undefined : ajv.errorsText(validate.errors, { dataVar: 'answer' });
@@ -35,6 +34,14 @@ export function compileSchema(name: string, schema: JsonObject): Validator {
     const action = 'The owner can correct it in worker.schemas.';
     throw new BridgeError('config_invalid', `The schema ${name} ${problem}`, action, { cause });
   }
+}
+
+function validatorFor(address: unknown): Ajv {
+  const dialect = String(address ?? '2020-12');
+  if (dialect.includes('2020-12') || /json-schema\.org\/schema#?$/.test(dialect)) return new Ajv2020(OPTIONS);
+  if (dialect.includes('2019-09')) return new Ajv2019(OPTIONS);
+  if (dialect.includes('draft-07')) return new Ajv(OPTIONS);
+  throw new Error('its $schema must name 2020-12, 2019-09 or draft-07, or be left out');
 }
 
 function withTimeLimit(check: Validator): Validator {
