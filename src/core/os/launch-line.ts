@@ -13,6 +13,7 @@ export const LAUNCHER: string = join(LAUNCH_ROOT, 'bin/run.js');
 
 const PLACES = [
   ...['CODEX_HOME', 'HERMES_HOME', 'CLAUDE_CONFIG_DIR', 'GEMINI_CLI_HOME', 'QWEN_HOME'],
+  ...['RUSTUP_HOME', 'CARGO_HOME', 'GOPATH', 'GOMODCACHE'],
   ...['XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_STATE_HOME', 'XDG_CACHE_HOME'],
 ];
 

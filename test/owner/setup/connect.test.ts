@@ -15,6 +15,12 @@ import { newOwner } from './owner.js';
 
 const serveLine = (owner) => [LAUNCHER, 'serve', '--home', owner.home];
 
+it("says where the owner keeps Rust's and Go's files, which drafts need", async () => {
+  const env = { RUSTUP_HOME: '/opt/rustup', CARGO_HOME: '/opt/cargo', GOPATH: '/opt/a:/opt/b', GOMODCACHE: '/opt/mod' };
+  const { stdout } = await newOwner({ env }).run(['connect', 'cursor', '--print']);
+  for (const [name, value] of Object.entries(env)) expect(stdout).toContain(`"${name}": "${value}"`);
+});
+
 describe('connect codex', () => {
   it("is read back by real Codex, keeps the owner's additions, and is removed without a trace", async () => {
     const owner = newOwner({ env: writeCodexConfig(scratch(), `http://127.0.0.1:${await freePort()}/v1`) });

@@ -7,6 +7,7 @@ import { type Home, stateFolder } from '../../base/home.js';
 import { isWithin, realPath } from '../../base/paths.js';
 import type { AgentLaunch } from '../../jobs/launch.js';
 import { BARE_PATH, type Environment, inheritedEnvironment } from '../../os/environment.js';
+import { carryPackages } from '../../os/sandbox/packages.js';
 import { endSandbox } from '../../os/sandbox/processes.js';
 import { homeFolder, type Mount, type Sandbox } from '../../os/sandbox/sandbox.js';
 import { carrySettings } from '../../os/sandbox/settings.js';
@@ -58,6 +59,7 @@ export async function prepareLaunch(home: Home, job: DraftJob, runner: DraftRunn
     ...{ workspace, protection, shared },
     canOverlay: (folder) => support.overlays && canOverlay(folder, stateFolder(home)),
   });
+  if (spec.follows === null) await carryPackages(place, { workspace, hidden: protection.paths });
   const toolchains = findToolchains({ workspace, hidden: protection.paths, programs: [plan.program] });
   const own = { ...toolchains.variables, ...readVariables(spec.sharedVariables) };
   const { launch, shares } = prepareTurn(runner, plan, homeFolder(place), {

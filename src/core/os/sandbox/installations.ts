@@ -48,5 +48,6 @@ export function packagesAround(path: string): string | undefined {
 
 function rustupParts(): string[] {
   const root = process.env.RUSTUP_HOME || join(homedir(), '.rustup');
-  return [join(root, 'toolchains'), join(root, 'settings.toml')];
+  // It fails if it must make `update-hashes` and cannot, as in a folder outside the home.
+  return ['toolchains', 'settings.toml', 'update-hashes'].map((part) => join(root, part));
 }

@@ -42,7 +42,6 @@ export const CERTIFICATE_KEYS: RegExp = /(^|\.)(cafile|cert|cainfo|httpsCaFilePa
 export function registries(workspace?: string): Registry[] {
   const { env } = process;
   const inHome = (name: string): string => join(homedir(), name);
-  const cargo = env.CARGO_HOME || inHome('.cargo');
   return [
     {
       sources: [
@@ -75,13 +74,22 @@ export function registries(workspace?: string): Registry[] {
       keys: /^((pip\.)?(extra-)?index-url|index\.(name|url|default|explicit)|native-tls|allow-insecure-host)$/,
     },
     {
-      sources: [join(cargo, 'config.toml'), join(cargo, 'config')],
+      sources: [join(cargoHome(), 'config.toml'), join(cargoHome(), 'config')],
       target: '.cargo/config.toml',
       format: 'toml',
       keys: /^(source\..+\.(registry|replace-with)|registries\..+\.(index|protocol)|registry\.default|http\.cainfo)$/,
     },
-    { sources: [userConfigFolder('go/env')], target: '.config/go/env', format: 'ini', keys: REGISTRY_VARIABLES },
+    { sources: [goSettingsFile()], target: '.config/go/env', format: 'ini', keys: REGISTRY_VARIABLES },
   ];
+}
+
+export function cargoHome(): string {
+  return process.env.CARGO_HOME || join(homedir(), '.cargo');
+}
+
+/** What `go env -w` writes. */
+export function goSettingsFile(): string {
+  return process.env.GOENV || userConfigFolder('go/env');
 }
 
 function anyOf(names: string[]): RegExp {

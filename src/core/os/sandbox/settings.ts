@@ -104,7 +104,7 @@ async function gitIdentity(): Promise<string> {
   return `[user]\n${(await Promise.all([read('name', 'Sandbox'), read('email', 'sandbox@localhost')])).join('')}`;
 }
 
-function readText(file: string): string {
+export function readText(file: string): string {
   try {
     // A workspace's settings may be a pipe or name a device, and reading one would never end.
     return statSync(file).isFile() ? readFileSync(file, 'utf8').replace(/^\uFEFF/, '') : '';

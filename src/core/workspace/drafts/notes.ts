@@ -24,6 +24,7 @@ const NAMES: [Note['kind'], RegExp][] = [
   ['package_script', named('setup.py setup.cfg pyproject.toml conftest.py sitecustomize.py *.pth tox.ini noxfile.py')],
   ['package_script', named('binding.gyp .pnpmfile.cjs pnpm-workspace.yaml .yarnrc* .yarn bunfig.toml composer.json')],
   ['package_script', named('build.rs .cargo Gemfile *.gemspec *.gradle *.gradle.kts gradlew .mvn mvnw')],
+  ['package_script', named('Cargo.toml rust-toolchain rust-toolchain.toml go.mod go.work requirements*.txt')],
   ['hook', named('.husky .githooks .git-hooks .pre-commit-config.yaml *lefthook* .lintstagedrc* lint-staged.config.*')],
   ['hook', named('.gitattributes .gitmodules .lfsconfig')],
   // This file makes a folder a bare repository, whose settings git then obeys.

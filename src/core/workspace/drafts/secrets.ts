@@ -1,6 +1,6 @@
 // Finds the protected files in a folder that a job sees as it is, so that the sandbox can cover them.
 import { existsSync, lstatSync } from 'node:fs';
-import { basename, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { isWithin } from '../../base/paths.js';
 import { TOKEN_FILES } from '../../os/sandbox/installations.js';
 import { unlessOutOfReach } from '../changes/entry.js';
@@ -15,6 +15,7 @@ export type SecretFinder = (root: string, folder: RawPath, depth?: number) => Ra
 
 export function secretFinder(protection: Protection): SecretFinder {
   const isProtected = compileProtection(protection);
+  const isInProtectedPlace = compileProtection({ ...protection, exemptNames: ['*'] });
   const find: SecretFinder = (root, folder, depth = Number.POSITIVE_INFINITY) => {
     if (holdsPackages(folder)) {
       const places = protection.paths.map(toRaw).filter((path) => isWithin(folder, path));
@@ -22,7 +23,11 @@ export function secretFinder(protection: Protection): SecretFinder {
     }
     return unlessOutOfReach(() => listFolder(toBytes(folder)), []).flatMap(({ name, isFolder }) => {
       const path = `${folder}/${name}`;
-      if (isProtected(root, relative(root, toText(path)), isFolder)) return hasContent(path) ? path : [];
+      const inside = relative(root, toText(path));
+      if (isProtected(root, inside, isFolder)) {
+        const isSpared = !isFolder && isCargoOutput(path) && !isInProtectedPlace(root, inside, false);
+        return !isSpared && hasContent(path) ? path : [];
+      }
       return isFolder && depth > 1 ? find(root, path, depth - 1) : [];
     });
   };
@@ -41,6 +46,17 @@ export function holdsPackages(folder: RawPath): boolean {
     basename(folder) === 'node_modules' ||
     ['pyvenv.cfg', 'conda-meta'].some((name) => existsSync(toBytes(join(folder, name))))
   );
+}
+
+/**
+ * Cargo names its programs and their fingerprints after crates, such as `cookie`, and fails if it cannot rewrite them.
+ * It puts a `.d` file beside each program. What a build script has copied into `target` is still judged by name.
+ */
+function isCargoOutput(path: RawPath): boolean {
+  const exists = (other: RawPath): boolean => existsSync(toBytes(other));
+  const [folder, outer] = [dirname(path), dirname(dirname(path))];
+  if (basename(outer) === '.fingerprint') return true;
+  return exists(`${path}.d`) && [folder, outer].some((profile) => exists(join(profile, '.fingerprint')));
 }
 
 /** Where a package manager keeps logins beside its packages, such as a venv's `pip.conf`. */

@@ -56,6 +56,18 @@ describe('the copy', () => {
     expect(fs.existsSync(job.at('.venv/pip.conf'))).toBe(false);
   });
 
+  it('lets Cargo rewrite what it has named after a crate, and hides the secrets beside that', async () => {
+    const root = repository({ '.gitignore': 'target\n' });
+    const programs = ['token', 'deps/token-1a', 'examples/oauth'].flatMap((name) => [name, `${name}.d`]);
+    const built = [...programs, '.fingerprint/cookie-1a/lib-cookie', '.fingerprint/cookie-1a/lib-cookie.json'];
+    const secrets = ['.env', 'build/a/out/token', 'deps/password', 'private', 'secrets.json'];
+    const names = [...built, ...secrets, 'build/a/out/token.d', 'private.d'];
+    writeFiles(root, { ...bulk('target'), ...Object.fromEntries(names.map((name) => [`target/debug/${name}`, 'x'])) });
+    const protection = { ...PROTECTION, paths: [join(root, 'target/debug/private')] };
+    const { copy } = await startDraft(root, { protection });
+    expect(copy.hidden.toSorted()).toEqual(secrets.map((name) => join(root, 'target/debug', name)));
+  });
+
   it('hides from a follow-up what an overlay has gained, and drops one that now lies behind a link', async () => {
     const root = repository({ '.gitignore': 'data\n' });
     writeFiles(root, { ...bulk('data'), ...bulk('inner/data') });
@@ -247,12 +259,16 @@ describe('the record', () => {
     const files = { 'a.js': 'a\n', 'package.json': '{}', '.claude/settings.json': '{}', 'setup.py': '' };
     const { job, record, home } = await startDraft(repository(files));
     job.write({ 'a.js': '// \0\nrun()\n', 'package.json': '{"dependencies":{"left":"1"}}' });
+    job.write({ 'Cargo.toml': 'x', 'go.mod': 'x', 'requirements-dev.txt': 'x' });
     for (const name of ['.claude/settings.json', 'setup.py']) fs.rmSync(job.at(name));
     await record();
     expect(readReview(home, 'job').notes.map((note) => Object.values(note).join(' '))).toEqual([
       '.claude/settings.json agent_settings',
+      'Cargo.toml package_script',
       'a.js not_shown',
+      'go.mod package_script',
       'package.json package_script dependencies.left',
+      'requirements-dev.txt package_script',
     ]);
   });
 
