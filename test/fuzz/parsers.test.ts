@@ -16,6 +16,7 @@ const TARGETS = [
   'Codex events',
   'OpenCode events',
   'Hermes events',
+  ...['an ACP agent', 'Claude Code', 'Codex', 'Hermes', 'OpenCode'].map((agent) => `${agent}'s events in a draft`),
   "a model's answers",
   'tags',
   'checksums',

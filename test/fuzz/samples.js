@@ -46,3 +46,25 @@ export const HERMES_STATUS = {
   usage: { total_tokens: 3 },
   pending_controls: [{ kind: 'approval', prompt_id: 'p', command: 'rm -r a' }],
 };
+
+const said = (type, block, more) => ({ type, message: { content: [block] }, ...more });
+
+export const CLAUDE_EVENTS = [
+  said('assistant', { text: 'done' }, { session_id: '00000000-0000-4000-8000-000000000000', error: false }),
+  said('assistant', { name: 'Bash', input: { command: 'ls' } }, { parent_tool_use_id: 'a' }),
+  said('assistant', { name: 'Write', input: { file_path: '/a' } }),
+  said('user', { content: 'a', is_error: true }, { tool_use_result: { stdout: 'a' } }),
+  { type: 'system', subtype: 'api_retry', error_status: 500 },
+  { type: 'result', subtype: 'success', result: 'done', permission_denials: [{ tool_name: 'Bash' }] },
+  { type: 'result', subtype: 'error_during_execution', is_error: true, stop_reason: 'refusal', errors: [refused] },
+  { type: 'result', subtype: 'error_max_turns', is_error: true },
+];
+
+/** What the bridge's ACP client prints from inside the sandbox. */
+export const ACP_EVENTS = [
+  { type: 'session', id: 's', lost: refused },
+  { type: 'step', kind: 'message', text: 'done' },
+  { type: 'step', kind: 'command', text: 'ls', detail: 'a', begun: true },
+  { type: 'failure', message: refused, exited: true },
+  { type: 'end', stop: 'end_turn', answered: true },
+];

@@ -1,11 +1,17 @@
 // Each parser that this project wrote, fed damaged input. `node targets.js NAME FOLDER` prints how the inputs fared.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { runner as acpRunner } from '../../src/core/agents/acp/runner.ts';
+import { runner as claudeRunner } from '../../src/core/agents/claude/runner.ts';
+import { runner as codexRunner } from '../../src/core/agents/codex/draft/runner.ts';
 import { judgeCodex, observeCodex } from '../../src/core/agents/codex/events.ts';
 import { transcribeCodex } from '../../src/core/agents/codex/transcript.ts';
+import { strictReader } from '../../src/core/agents/draft-verdict.ts';
 import { blindAsk, namedAsk, StreamedAsks } from '../../src/core/agents/hermes/asks.ts';
+import { runner as hermesRunner } from '../../src/core/agents/hermes/draft/runner.ts';
 import { endingOf, noteStatus } from '../../src/core/agents/hermes/status.ts';
 import { transcribeHermes } from '../../src/core/agents/hermes/transcript.ts';
+import { runner as openCodeRunner } from '../../src/core/agents/opencode/draft/runner.ts';
 import { observeOpenCode } from '../../src/core/agents/opencode/events.ts';
 import { judgeOpenCode } from '../../src/core/agents/opencode/judge.ts';
 import { transcribeOpenCode } from '../../src/core/agents/opencode/transcript.ts';
@@ -19,7 +25,15 @@ import { parseSums } from '../../src/release/verify/sums-format.ts';
 import { formatPairing, parsePairing } from '../../src/toolsets/gateway/common/pairing.ts';
 import { readAnswers } from '../../src/toolsets/worker/batch/answers.ts';
 import { damagedBytes, damagedEvents } from './mutate.js';
-import { CODEX_EVENTS, HERMES_EVENTS, HERMES_STATUS, OPENCODE_EVENTS, SECRET } from './samples.js';
+import {
+  ACP_EVENTS,
+  CLAUDE_EVENTS,
+  CODEX_EVENTS,
+  HERMES_EVENTS,
+  HERMES_STATUS,
+  OPENCODE_EVENTS,
+  SECRET,
+} from './samples.js';
 
 const COUNT = 1000;
 const HASH = 'ab'.repeat(32);
@@ -43,6 +57,11 @@ const TARGETS = {
     childReader(observeOpenCode, transcribeOpenCode, judgeOpenCode),
   ],
   'Hermes events': () => [damagedEvents([...HERMES_EVENTS, HERMES_STATUS], COUNT), readHermes],
+  "an ACP agent's events in a draft": () => draftTarget(acpRunner, ACP_EVENTS),
+  "Claude Code's events in a draft": () => draftTarget(claudeRunner, CLAUDE_EVENTS),
+  "Codex's events in a draft": () => draftTarget(codexRunner, CODEX_EVENTS),
+  "Hermes's events in a draft": () => draftTarget(hermesRunner, [...HERMES_EVENTS, { session_id: 's' }]),
+  "OpenCode's events in a draft": () => draftTarget(openCodeRunner, OPENCODE_EVENTS),
   "a model's answers": () => [
     damagedBytes(
       ['Here: <json>{"results":[{"source_index":0,"confidence":0.9}]}</json>', '```json\n{"results":[]}\n```'],
@@ -85,6 +104,19 @@ function childReader(observe, transcribe, judge) {
     }
     return [0, 1, -9, null].map((exitCode) => judge(job, exitCode));
   };
+}
+
+/** A job can print anything in its agent's place. */
+function draftTarget(runner, samples) {
+  const { observe, judge } = strictReader(runner);
+  const observeSession = (job, event) => {
+    observe(job, event);
+    const { session = '' } = job.report;
+    // A follow-up puts it on a command line, except for an ACP agent.
+    if (typeof session !== 'string' || (runner !== acpRunner && !/^(\w[\w-]*)?$/.test(session)))
+      throw new Error('The session is no plain word');
+  };
+  return [damagedEvents(samples, COUNT), childReader(observeSession, runner.transcribe, judge)];
 }
 
 function readHermes(events) {

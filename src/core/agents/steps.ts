@@ -1,4 +1,5 @@
 // A job's log as a person reads it, the same for every agent.
+import { attempt } from '../base/attempt.js';
 import type { Runtime } from '../base/bridge/runtime.js';
 import { clip } from '../base/text/code-points.js';
 import { isObject, parseJson } from '../base/text/json.js';
@@ -23,9 +24,11 @@ export function stepReader({ transcribe }: Pick<OwnerSide, 'transcribe'>): (line
   let previous: TranscriptEntry | undefined;
   return (line) => {
     const event = transcribe && line.startsWith('{') && parseJson(line);
-    if (!transcribe || !isObject(event)) return line.trim() ? [{ kind: 'output', text: clip(line, OUTPUT.chars) }] : [];
+    // A job can print an event that is nested too deeply to be written out again. That must not hide its other steps.
+    const entries = isObject(event) && attempt(() => transcribe?.(event));
+    if (!entries) return line.trim() ? [{ kind: 'output', text: clip(line, OUTPUT.chars) }] : [];
     const steps: Step[] = [];
-    for (const entry of transcribe(event)) {
+    for (const entry of entries) {
       const { kind, text, detail } = entry;
       const announced = previous?.begun && !entry.begun && previous.text === text;
       if (!announced && text.trim() !== '') steps.push({ kind, text: clip(text.trimEnd(), MESSAGE_CHARS) });

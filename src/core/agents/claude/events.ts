@@ -35,7 +35,9 @@ function isResult(event: JsonObject): boolean {
 
 /** After a provider's error, `subtype` still says `success`. */
 function errorOf(result: JsonObject): string | undefined {
-  const said = digList(result, 'errors').join(' ') || digString(result, 'result');
+  const errors = digList(result, 'errors').filter((error) => typeof error === 'string');
+  const said = errors.join(' ') || digString(result, 'result');
   if (result.stop_reason === 'refusal') return `the model refused. ${said ?? ''}`;
-  return result.is_error || result.subtype !== 'success' ? said || `it ended with ${result.subtype}.` : undefined;
+  const subtype = digString(result, 'subtype') ?? 'an error';
+  return result.is_error || subtype !== 'success' ? said || `it ended with ${subtype}.` : undefined;
 }

@@ -55,6 +55,8 @@ export class ModelRelay {
     this.limits = { ...LIMITS, ...options.limits };
     this.spent = { requests: 0, bytes: 0, ...options.spent };
     this.server = createServer((request, response) => {
+      // A request that waits behind another on its connection is never told of a hang-up, and would stay under way for good.
+      if (!response.socket) return refuse(response, 503, 'The relay takes one request at a time on a connection.');
       this.underWay++;
       this.serve(request, response)
         .catch((cause: unknown) => {
