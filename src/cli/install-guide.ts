@@ -5,7 +5,7 @@ import type { ToolsetName } from '../core/base/config/schema.js';
 import { BridgeError } from '../core/base/errors.js';
 import { escapeControls } from '../core/base/text/terminal.js';
 import { writtenConfig } from '../core/os/edit-config.js';
-import { DRAFT_AGENT_NAMES, isJobsAlone } from '../owner/setup/agents.js';
+import { DRAFT_AGENT_NAMES, isJobsAlone, listAgents } from '../owner/setup/agents.js';
 import type { ClientName, Target } from '../owner/setup/client.js';
 import { CLIENTS, locateClient } from '../owner/setup/clients/connect.js';
 import { type Choices, HONEST_LIMITS } from '../owner/setup/install/install.js';
@@ -98,14 +98,17 @@ async function askToolsets(bridge: Bridge): Promise<ToolsetName[] | undefined> {
   return parseToolsets(await askChoice('Which tools should clients get?', titles, inUse ? 'core' : 'jobs'));
 }
 
-async function chooseAgents({ config }: Bridge, found: Survey, decide: Decide): Promise<string[]> {
+/** Those that are ready come first, since the first is the default. */
+async function chooseAgents(bridge: Bridge, found: Survey, decide: Decide): Promise<string[]> {
   const chosen: string[] = [];
-  for (const name of DRAFT_AGENT_NAMES.filter((known) => !config.jobs.agents.includes(known))) {
+  for (const name of DRAFT_AGENT_NAMES.filter((known) => !bridge.config.jobs.agents.includes(known))) {
     const title = agentTitle(name);
     const runs = found.agents.some((agent) => agent.name === title && agent.version);
     if (runs && (await decide(`Let ${title} work in drafts?`))) chosen.push(name);
   }
-  return chosen;
+  if (chosen.length < 2) return chosen;
+  const agents = await listAgents(bridge, chosen);
+  return agents.sort((a, b) => Number(b.ready) - Number(a.ready)).map(({ name }) => name);
 }
 
 async function askWorkspaces(bridge: Bridge, toolsets: ToolsetName[]): Promise<WorkspaceRequest[]> {

@@ -7,6 +7,7 @@ import { Bridge } from '../../../src/core/base/bridge/bridge.js';
 import { locateHome } from '../../../src/core/base/home.js';
 import { worstCase } from '../../../src/owner/doctor/worst.js';
 import { writeHome } from '../../support/bridge.js';
+import { CLAUDE } from '../../support/claude.js';
 import { CODEX, writeCodexConfig } from '../../support/codex.js';
 import { HERMES, hermesMissing, writeHermesConfig } from '../../support/hermes.js';
 import { freePort } from '../../support/loopback.js';
@@ -216,6 +217,16 @@ describe('bridge install', () => {
     expect(terminal.output()).toContain('only you can apply.');
     expect(owner.config()).toMatchObject({ toolsets: ['jobs'], jobs: { agents: ['codex'] } });
     expect(owner.read('.hermes/.env')).toBe('');
+  });
+
+  it('makes an agent that is ready the default, before one that has no key', async () => {
+    const owner = await withTools({
+      bwrap: false,
+      env: { DISABLE_AUTOUPDATER: '1', CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
+    });
+    owner.link('claude', CLAUDE);
+    await owner.run(['install', '--yes', '--toolsets', 'jobs', '--connect', 'none', '--no-link']);
+    expect(owner.config().jobs.agents).toEqual(['codex', 'claude']);
   });
 
   it('takes no tool from a home that is in use when Enter is pressed', async () => {
