@@ -83,7 +83,8 @@ export class Consent {
     const uid = c.req.param('uid') ?? '';
     const found = await this.provider.Interaction.find(uid);
     const settled = found?.result && ['used', 'ended'].includes(this.standingOf(found.result));
-    if (found && !settled && getCookie(c, this.provider.cookieName('resume'))) {
+    // The provider resumes the request that the cookie names, so that must be the one which was checked here.
+    if (found && !settled && getCookie(c, this.provider.cookieName('resume')) === uid) {
       return forward(c, this.provider, this.settings.consent_origin ?? this.settings.issuer);
     }
     return c.redirect(`${PATHS.consent}/${encodeURIComponent(uid)}`, 303);

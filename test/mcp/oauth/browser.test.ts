@@ -1,6 +1,7 @@
 // The consent page in Chromium, behind an HTTPS proxy that can be slow.
 import { setTimeout as delay } from 'node:timers/promises';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { listClients } from '../../../src/owner/auth/clients.js';
 import { openTab, VIEWS } from '../../support/browser.js';
 import { CHROMIUM } from '../../support/chromium.js';
 import { startHttpsProxy } from '../../support/https-proxy.js';
@@ -29,10 +30,9 @@ describeNeeding(CHROMIUM, 'the consent page in Chromium', () => {
       tab = await openTab(view, proxy.origin);
     });
 
-    /** Opens a new client's request. The result is what that client does once the browser is back with it. */
-    async function begin() {
-      const client = server.visitor({ issuer: proxy.origin });
-      await client.register({ redirect_uris: [`${app.url}/callback`] });
+    /** Opens a client's request. The result is what that client does once the browser is back with it. */
+    async function begin(client = server.visitor({ issuer: proxy.origin })) {
+      if (!client.id) await client.register({ redirect_uris: [`${app.url}/callback`] });
       await tab.page.goto(client.authorizationUrl({ redirect_uri: `${app.url}/callback` }));
       return async () => {
         await tab.shows('Back in the app');
@@ -70,6 +70,27 @@ describeNeeding(CHROMIUM, 'the consent page in Chromium', () => {
       await tab.page.goBack();
       await tab.shows('is connected');
       await tab.inspect('consent-connected');
+    });
+
+    it('narrows a client that connects again, and keeps its access when a later request is denied', async () => {
+      const client = server.visitor({ issuer: proxy.origin });
+      const listed = () => listClients(server.bridge).find(({ id }) => id === client.id).toolsets;
+      await client.register({ redirect_uris: [`${app.url}/callback`] });
+      await client.signIn(server.password, { params: { redirect_uri: `${app.url}/callback` } });
+      const finish = await begin(client);
+      await tab.shows('It is signed in already');
+      await tab.press(tab.page.locator('[value=core]'));
+      await tab.type('Owner password', server.password);
+      await tab.press('Allow');
+      expect([await finish(), listed()]).toEqual([200, ['jobs', 'ask', 'worker']]);
+
+      await begin(client);
+      await tab.press('Deny');
+      await tab.shows('Back in the app');
+      await tab.page.goBack();
+      await tab.shows('was denied');
+      await tab.inspect('consent-denied');
+      expect(listed()).toEqual(['jobs', 'ask', 'worker']);
     });
 
     it('goes on after the reply with the code was lost', async () => {

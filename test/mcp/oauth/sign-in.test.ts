@@ -318,6 +318,32 @@ describe('consent', () => {
     expect(server.bridge.db.count('SELECT count(*) FROM auth_grants WHERE client = ?', visitor.id)).toBe(1);
   });
 
+  it('gives no code to another browser that knows the address of an allowed request', async () => {
+    const [visitor, other] = [await registered(), await registered()];
+    const page = await visitor.authorize();
+    await visitor.answer(page, server.password);
+    const uid = page.url.split('/').at(-1);
+    // It has the signatures of a request of its own.
+    await other.authorize();
+    for (const name of ['_interaction', '_interaction_resume']) other.cookies.set(name, uid);
+    const replies = [
+      await other.open(page.url.replace('consent', 'authorize')),
+      await other.answer(page, ''),
+      await other.open(page.url),
+    ];
+    expect(replies.map(({ status, sentTo }) => [status, sentTo])).toEqual(Array(3).fill([400, undefined]));
+  });
+
+  it("does not resume a finished request under another one's address", async () => {
+    const visitor = await registered();
+    const page = await visitor.authorize();
+    const first = new Map(visitor.cookies);
+    await visitor.exchange((await visitor.answer(page, server.password)).params.code);
+    const next = await visitor.authorize();
+    visitor.cookies = first;
+    expect((await visitor.open(next.url.replace('consent', 'authorize'))).sentTo).toBeUndefined();
+  });
+
   it('lets Deny take back an Allow that the client has not used, and never the reverse', async () => {
     const visitor = await registered();
     const page = await visitor.authorize();
