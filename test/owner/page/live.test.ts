@@ -248,7 +248,7 @@ describeNeeding(CHROMIUM, "the owner's page, left open", () => {
     await inBoth(async (tab) => {
       await tab.page.goto('/jobs?q=caf%C3%A9');
       await tab.page.context().clearCookies();
-      await comesToShow(tab, 'Owner password');
+      await tab.shows('Owner password');
       await tab.type('Owner password', 'a guess');
       await tab.press('Sign in');
       await tab.shows('That is not the owner password');
