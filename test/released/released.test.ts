@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { extract } from 'tar';
 import { describe, expect, it } from 'vitest';
 import { ROOT } from '../support/cli.js';
+import { query } from '../support/processes.js';
 import { scratch } from '../support/scratch.js';
 import { serve } from '../support/setups.js';
 import { commandContract } from './commands.js';
@@ -93,5 +94,32 @@ describe.each(readdirSync(RELEASED))('version %s', (version) => {
     expect(existsSync(join(workspace, 'new.txt'))).toBe(false);
     undo(wrote, '--redo');
     expect(readFileSync(join(workspace, 'new.txt'), 'utf8')).toBe('new\n');
+  });
+
+  // Drafts came after 0.1.0.
+  if (version === '0.1.0') return;
+
+  it('has a waiting draft that can still be read, applied and undone', async () => {
+    const { workspace: gone, task, summary, diff, before, after } = read(folder, 'draft.json');
+    const [home, workspace] = [scratch(), scratch(before)];
+    await extract({ file: join(folder, 'draft-home.tar.gz'), cwd: home, chmod: true, processUmask: 0o077 });
+    for (const name of readdirSync(home, { recursive: true }).filter((path) => path.endsWith('.json'))) {
+      writeFileSync(join(home, name), readFileSync(join(home, name), 'utf8').replaceAll(gone, workspace));
+    }
+    // Its age would have made it expire.
+    query(home, `UPDATE jobs SET workspace = '${workspace}', finished = unixepoch()`);
+    const { job_id } = summary;
+    const bridge = await serve(home, { env: { HOME: scratch() } });
+    expect(await bridge.call('job_start', task)).toMatchObject({ ...summary, replayed: true });
+    expect((await bridge.call('job_get', { job_id, view: 'diff' })).text).toBe(diff);
+
+    const filesAfter = (action) => {
+      runJson(home, ['jobs', action, job_id, '--yes'], scratch());
+      return Object.fromEntries(
+        readdirSync(workspace).map((name) => [name, readFileSync(join(workspace, name), 'utf8')]),
+      );
+    };
+    expect(filesAfter('apply')).toEqual(after);
+    expect(filesAfter('undo')).toEqual(before);
   });
 });
