@@ -14,8 +14,8 @@ const target = join(root, 'test/fixtures/released', version);
 const save = (name, value) => writeFileSync(join(target, name), `${JSON.stringify(value, null, 1)}\n`);
 
 function pack(name, home) {
-  // Private keys are plain PEM, with no format of ours to keep.
-  const filter = (path) => !/\.(pem|key)$/.test(path);
+  // Private keys are plain PEM, with no format of ours to keep. A sandbox's folder holds the agent's own files.
+  const filter = (path) => !/\.(pem|key)$|\/state\/sandboxes\//.test(path);
   // Snapshots share files by hard links, on which tar's asynchronous packer can stall.
   create({ file: join(target, name), cwd: home, gzip: true, portable: true, sync: true, filter }, ['.']);
 }

@@ -16,6 +16,7 @@ const UNSTABLE = [
   'message',
   'age_seconds',
   'result_jsonl',
+  'result_csv',
   'review_manifest',
   'registry',
 ];
