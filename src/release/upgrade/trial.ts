@@ -78,7 +78,7 @@ async function serveOnce(copy: Home, root: string): Promise<void> {
     const { isError, structuredContent } = await client.callTool(call, undefined, PATIENCE);
     if (isError) throw new Error(digString(structuredContent, 'error', 'message'));
   } catch (cause) {
-    throw new Error(/^(Bridge error|\w*Error)\b.*/m.exec(complaint)?.[0] ?? reasonOf(cause), { cause });
+    throw new Error(/(?<=^Bridge error: ).*|^\w*Error\b.*/m.exec(complaint)?.[0] ?? reasonOf(cause), { cause });
   } finally {
     await client.close();
   }

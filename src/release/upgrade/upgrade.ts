@@ -11,6 +11,7 @@ import { formatCount } from '../refusals.js';
 import { type ReleaseReport, type VerifyOptions, verifyRelease } from '../verify/verify.js';
 import { backUp } from './backup.js';
 import { createVersionFolder, installPackage, type VerifiedPackage } from './install.js';
+import { lossesUnder } from './losses.js';
 import { findOldBackups, findUnusedVersions, removeFolders } from './prune.js';
 import { formatSelection, readHistory, selectionFile, versionAt } from './selection.js';
 import { type Trial, tryVersion } from './trial.js';
@@ -86,9 +87,11 @@ async function switchBack(home: Home): Promise<Switch> {
   const earlier = history.slice(0, -1).filter(isInstalled);
   const folder = earlier.at(-1) ?? LAUNCH_ROOT;
   await tryVersion(home, folder);
+  const to = versionAt(folder);
+  const warnings = lossesUnder(home, to);
   select(home, earlier);
   const from = history.slice(-1).filter(isInstalled).map(versionAt)[0] ?? 'a deleted version';
-  return { ok: true, switched: true, from, to: versionAt(folder), folder, backup: null, warnings: [] };
+  return { ok: true, switched: true, from, to, folder, backup: null, warnings };
 }
 
 function requirePackage({ error, tag, assets }: ReleaseReport, folder: string): VerifiedPackage {
