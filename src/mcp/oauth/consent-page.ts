@@ -38,7 +38,7 @@ ${protocol !== 'https:' && html`<p class="notice warn">That is not an HTTPS site
 <h2>It will be able to</h2>
 ${choices.map(checkbox)}
 ${signedIn && html`<p class="muted">It is signed in already. Once it has connected again, it keeps only what is ticked here.</p>`}
-<p class="muted">The bridge is no sandbox: an agent with a terminal can do what you can, and even a read-only one can read your files. <code>bridge auth revoke</code> ends the access.</p>
+<p class="muted">Outside drafts, the bridge is no sandbox: an agent with a terminal can do what you can, and even a read-only one can read your files. <code>bridge auth revoke</code> ends the access.</p>
 <label>Owner password<input type="password" name="password" autocomplete="current-password" required></label>
 <div class="actions">
 <button class="primary" name="decision" value="allow">Allow</button>

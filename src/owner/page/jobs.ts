@@ -6,6 +6,7 @@ import { oneLine } from '../../core/base/text/terminal.js';
 import { formatDuration } from '../../core/base/text/units.js';
 import { isLive, type Job } from '../../core/jobs/job.js';
 import type { Html } from '../../core/os/http/page.js';
+import { agentTitle } from '../../toolsets/agents.js';
 import { findByPrefix, shortId } from '../jobs/ids.js';
 import { describeJob, type JobDetails, PRUNED } from '../jobs/jobs.js';
 import { stopJob } from '../jobs/settle.js';
@@ -42,10 +43,13 @@ function summaryCard(job: JobDetails): Html {
   const times = { ...(expires && { expires: timeTag(expires) }), created: timeTag(created) };
   const factRows = factList({
     job: shortId(job.id),
+    agent: agentTitle(job.agent),
     asked_by: caller,
     client,
     workspace,
     ...facts,
+    // The heading has it.
+    title: null,
     ...times,
     ran_for: ranFor,
   });

@@ -47,7 +47,7 @@ summary { color: var(--muted); cursor: pointer; }
 .rows a { display: grid; grid-template-columns: 1fr auto; align-items: baseline; gap: 0 .75rem; padding: .7rem 1.25rem; color: inherit; text-decoration: none; }
 .rows a + a { border-top: 1px solid var(--line); }
 .rows a:hover { background: var(--page); }
-.rows .title { overflow: hidden; font-weight: 500; text-overflow: ellipsis; white-space: nowrap; }
+.rows .title { display: -webkit-box; overflow: hidden; font-weight: 500; -webkit-box-orient: vertical; -webkit-line-clamp: 2; }
 .rows .muted { grid-column: 1 / -1; }
 
 .paths, .steps { margin: .75rem 0 0; padding: 0; list-style: none; }
