@@ -74,7 +74,7 @@ function byState(bridge: Bridge, name: string): Search {
 }
 
 function filterForm(bridge: Bridge, filters: Filters): Html {
-  const agents = Object.keys(AGENTS).filter((name) => name !== DRAFT);
+  const agents = Object.keys({ ...AGENTS, ...bridge.config.jobs.custom_agents }).filter((name) => name !== DRAFT);
   // A narrow list shows only the start of a label, so the folder's own name comes first.
   const workspaces = jobWorkspaces(bridge).map((path): Choices[0] => [path, `${basename(path)} (${dirname(path)})`]);
   const list = (name: keyof Filters, label: string, choices: Choices): Html => {

@@ -93,6 +93,12 @@ describeNeeding(CHROMIUM, "the owner's page, left open", () => {
     });
   });
 
+  it("offers the owner's own agents as a filter", async () => {
+    const mine = { program: 'true', url: 'http://127.0.0.1:9/v1', models: ['small'] };
+    await jobs.cli('config', 'set', 'jobs.custom_agents', JSON.stringify({ mine }));
+    expect(await (await tabs[1].page.request.get('/jobs')).text()).toContain('<option value="mine"');
+  });
+
   it('reports the first answer when it is sent again, and refuses the other', async () => {
     const { request } = tabs[1].page;
     const post = (path, form = {}) => request.post(path, { headers: { origin: ui.url }, form });
