@@ -15,7 +15,7 @@ const LOSSES: Record<string, Loss[]> = {
     },
     {
       sql: "SELECT 1 FROM jobs WHERE agent = 'draft'",
-      text: 'cannot run, show or apply drafts. Those that wait are kept, and can be applied after you upgrade again.',
+      text: 'cannot run, show or apply drafts. They wait for your next upgrade, unless you run its `bridge jobs prune`.',
     },
   ],
 };
