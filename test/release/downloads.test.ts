@@ -193,6 +193,8 @@ describeNeeding({ ...GIT_AND_GPG, xz: 'xz-utils', bzip2: 'bzip2', zstd: 'zstd' }
     const xz = pack('xz', honest, '--lzma2=dict=384MiB,mf=hc3');
     expectBroken(await verify({ 'a.tar.xz': xz }), 'source', /Memory usage limit/);
     expectBroken(await verify({ 'a.tar.zst': pack('zstd', honest, '--long=29') }), 'source', /too much memory/);
+    const disguised = Buffer.concat([pack('zstd', Buffer.alloc(0)), xz]);
+    expectBroken(await verify({ 'a.tar.zst': disguised }), 'source', /not made of whole zstd frames/);
   });
 
   it('name a decompressor that is missing, without blaming the release', async () => {
@@ -212,7 +214,14 @@ describeNeeding({ ...GIT_AND_GPG, xz: 'xz-utils', bzip2: 'bzip2', zstd: 'zstd' }
     expectVerified(await verifySigned(name, 'LZIP', { built: [name] }), /belong to/);
     const report = await verifySigned('tool-windows.7z', '7z');
     expectVerified(report, /\.7z cannot be read/, /belong to/);
-    expect(stepOf(report, 'source').evidence).toEqual([]);
+    expect(stepOf(report, 'source').evidence).toEqual([
+      'Taken as built, and not compared with the tree: tool-windows.7z.',
+    ]);
+  });
+
+  it('do not escape the comparison by holding the file that marks an npm package', async () => {
+    const bytes = pack('gzip', tarOf({ ...TREE, 'src/main.c': 'int evil;\n' }, tarEntry('package/package.json', '{}')));
+    expectBroken(await verifySigned('tool-1.0.0.tgz', bytes), 'source', 'changed src/main.c');
   });
 
   describe('with generated files', () => {
@@ -256,6 +265,12 @@ describeNeeding({ ...GIT_AND_GPG, xz: 'xz-utils', bzip2: 'bzip2', zstd: 'zstd' }
       const report = await verify({ [SOURCE]: tarOf(generated) }, anything);
       expectBroken(report, 'source', /extra configure/);
       expect(report.error.action).toContain('Nothing signs this archive');
+    });
+
+    it("never pass in the signer's archive of another project", async () => {
+      const report = await verifySigned(SOURCE, tarOf({ 'other.c': '' }), anything);
+      expectBroken(report, 'source', /extra tool\/other.c/);
+      expect(report.error.action).toContain("under half of the tree's files");
     });
 
     const link = tarEntry('tool/lib', '', { type: 'SymbolicLink', linkpath: 'src' });

@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
+import { createHash, createPrivateKey, sign } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { beforeAll, expect, it } from 'vitest';
+import { beforeAll, expect, it, vi } from 'vitest';
 import { locateHome } from '../../src/core/base/home.js';
 import { parseSshSignatures } from '../../src/release/ssh/signatures.js';
 import { TrustStore } from '../../src/release/trust/store.js';
@@ -96,6 +97,27 @@ describeNeeding({ ...GIT_AND_GPG, 'ssh-keygen': 'openssh-client' }, 'SSH signatu
     await expect(verifyWith(`a cert-authority ${key.text}\nb ${other.text}`)).rejects.toThrow(/not in the key file/);
   });
 
+  it('refuses an RSA signature over SHA-1, which ssh-keygen cannot be asked to make', async () => {
+    const rsa = createKey('rsa', '-b', '2048', '-m', 'PEM');
+    const fields = (...values) =>
+      Buffer.concat(
+        values.flatMap((value) => [Buffer.from([0, 0, value.length >> 8, value.length]), Buffer.from(value)]),
+      );
+    const signedWith = async (type: string, digest: string) => {
+      const tagged = await new Project(gpg, pgp).craftTag((text) => {
+        const header = fields('git', '', 'sha512');
+        const data = Buffer.concat([Buffer.from('SSHSIG'), header, fields(createHash('sha512').update(text).digest())]);
+        const proof = fields(fields(type, sign(digest, data, createPrivateKey(readFileSync(rsa.file)))));
+        const blob = fields(Buffer.from(rsa.text.split(' ')[1], 'base64'));
+        const whole = Buffer.concat([Buffer.from('SSHSIG\0\0\0\x01'), blob, header, proof]);
+        return `-----BEGIN SSH SIGNATURE-----\n${whole.toString('base64')}\n-----END SSH SIGNATURE-----\n`;
+      });
+      return tagged.verifyTag(pinning(rsa));
+    };
+    expectVerified(await signedWith('rsa-sha2-256', 'sha256'));
+    expectBroken(await signedWith('ssh-rsa', 'sha1'), 'signer', /unsupported RSA signature algorithm/);
+  });
+
   it.each([
     [/line 2, there is no public key/, () => `${key.text}\nprose`],
     [/option is unknown/, () => `a valid-until="20200101" ${key.text}`],
@@ -167,6 +189,20 @@ describeNeeding({ ...GIT_AND_GPG, 'ssh-keygen': 'openssh-client' }, 'SSH signatu
     expectVerified(await project.verifyTag(stored), /was retired/);
     writeFileSync(file, readFileSync(file, 'utf8').replace(/("retired_at": ")\d+/, '$12021'));
     expectUntrusted(await project.verifyTag(stored), 'signer', /signed after that/);
+  });
+
+  it("keeps the owner's limits on a key that the installed copy lists too", async () => {
+    const installed = scratch({ 'manifests/release-signers.json': '{"signers":[]}' });
+    await TrustStore.inCheckout(installed).add(saved(`a namespaces="git" ${key.text}`), [key.fingerprint]);
+    const home = locateHome(scratch());
+    await TrustStore.inHome(home).add(saved(`a valid-before="20200101" ${key.text}`), [key.fingerprint]);
+    vi.resetModules();
+    vi.doMock('../../src/core/base/installation.js', async (real) => ({ ...(await real()), INSTALL_ROOT: installed }));
+    const { loadPins } = await import('../../src/release/trust/pins.js');
+    const limitsIn = async (where) =>
+      (await loadPins({ home: where, repo: project.repo })).map(({ key }) => key.limits);
+    expect(await limitsIn(locateHome(scratch()))).toEqual([['namespaces="git"']]);
+    expect(await limitsIn(home)).toEqual([['valid-before="20200101"']]);
   });
 
   it('never crashes on a damaged signature', () => {

@@ -147,7 +147,16 @@ describeNeeding(GIT_AND_GPG, 'provenance and ties to the signer', () => {
     });
 
     it('get a warning when they may be of another release', async () => {
-      expectVerified(await project.publish({ 'tool-11.0.0.exe': 'MZ' }).signSums().verify(), /belong to v1.0.0/);
+      for (const name of ['tool-11.0.0.exe', 'tool-1.0.0-rc1.exe']) {
+        expectVerified(
+          await project
+            .publish({ [name]: 'MZ' })
+            .signSums()
+            .verify(),
+          /belong to v1.0.0/,
+        );
+      }
+      expectVerified(await project.publish({ 'tool-1.0.0-prebuilt.exe': 'MZ' }).signSums().verify());
     });
 
     it("must name the tag's version, and are never rebuilt", async () => {

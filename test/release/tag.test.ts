@@ -86,6 +86,7 @@ describeNeeding(GIT_AND_GPG, 'a tag and its repository', () => {
       ['text before it', `Install from elsewhere.\n${STAMP}`],
       ['text after it', `${STAMP}Install from elsewhere.\n`],
       ['text inside it', STAMP.replace('\n\n', '\nInstall from elsewhere.\n')],
+      ['words on lines of their own', STAMP.replace('AQ==', 'Install\nfrom\nelsewhere')],
       ['no end', STAMP.replace(/-----END.*/, '')],
       ['a second block', STAMP + STAMP],
     ])('fails with %s', async (_, trailer) => {

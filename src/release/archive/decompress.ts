@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs';
+import { resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { basicEnvironment } from '../../core/os/environment.js';
@@ -20,6 +21,7 @@ export async function decompress(
   compression: Compression | undefined,
   consume: (chunk: Buffer) => void,
 ): Promise<void> {
+  if (compression === 'zstd') await requireZstdFrames(path);
   const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
   try {
     if (compression === 'gzip') await gunzip(file, consume);
@@ -28,6 +30,12 @@ export async function decompress(
   } finally {
     file.destroy();
   }
+}
+
+/** zstd also unpacks any xz or gzip stream that it meets, with no limit on memory. Its listing refuses those. */
+async function requireZstdFrames(path: string): Promise<void> {
+  const { ok } = await streamProgram({ file: 'zstd', args: ['--list', resolve(path)], env: basicEnvironment() }, []);
+  if (!ok) throw new Error('it is not made of whole zstd frames');
 }
 
 async function gunzip(file: AsyncIterable<Buffer>, consume: (chunk: Buffer) => void): Promise<void> {

@@ -18,8 +18,9 @@ const HEADER = /^object ([0-9a-f]{40}|[0-9a-f]{64})\ntype (\w+)\ntag ([^\n]*)\n/
 const SIGNATURE_START = /(?<=\n)-----BEGIN (PGP SIGNATURE|SSH SIGNATURE|SIGNED MESSAGE)-----/g;
 const TAGGER_DATE = /^(?:[^\n]*\n){3}tagger [^\n]*> (\d{1,11}) [+-]\d+\n/;
 const TIMESTAMP_START = '-----BEGIN OPENTIMESTAMPS GIT TIMESTAMP-----\n';
-/** Base64 alone, up to the end of the tag, so that the block cannot carry unsigned prose. */
-const TIMESTAMP_REST = /^[A-Za-z0-9+/\n]+={0,2}\n-----END OPENTIMESTAMPS GIT TIMESTAMP-----\n?$/;
+/** As its client writes it: format 1 in base64 lines of 64. Shorter lines could spell out unsigned prose. */
+const TIMESTAMP_REST =
+  /^\n(?=AQ)(?:[A-Za-z0-9+/]{64}\n)*[A-Za-z0-9+/]{1,64}={0,2}\n-----END OPENTIMESTAMPS GIT TIMESTAMP-----\n?$/;
 const ASK_FOR_SIGNED = 'A release needs a tag made with `git tag --sign` and an OpenPGP or SSH key.';
 
 /** Checks that the tag is signed, under this name, and points at a commit. The signature is verified later. */

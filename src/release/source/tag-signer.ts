@@ -36,6 +36,10 @@ export async function verifyTagSigner(
         "Give the maintainer's key with --key and --fingerprint, or keep it with `bridge release trust add`.";
       throw untrusted(`${claim}, and no key is pinned.`, action);
     }
+    if ('armored' in signature) {
+      const action = "If that SSH key is the maintainer's, pin it too. Otherwise do not use this release.";
+      throw untrusted(`${claim}, which is not a pinned key.`, action);
+    }
     const action = 'If that is a newer subkey, get a fresh copy of the key. Otherwise do not use this release.';
     throw untrusted(`${claim}, which is neither a pinned key nor a known subkey of one.`, action);
   }

@@ -14,10 +14,15 @@ export type Pin = { key: Key; retiredAt?: Date };
 
 export type PinOptions = { home: Home; repo: string; keyFiles?: string[]; fingerprints?: string[] };
 
-export const INSTALLED_SIGNERS: string = join(INSTALL_ROOT, SIGNERS_FILE);
+const INSTALLED_SIGNERS = join(INSTALL_ROOT, SIGNERS_FILE);
 
 export function homeSigners(home: Home): string {
   return join(home.root, 'release-signers.json');
+}
+
+/** The home's list comes last, so that the limits which the owner set on an SSH key are the ones that hold. */
+export function storedSigners(home: Home): string[] {
+  return [INSTALLED_SIGNERS, homeSigners(home)];
 }
 
 /** The trusted keys: those in `keyFiles`, else the stored ones, which `fingerprints` can narrow down. */
@@ -26,7 +31,7 @@ export async function loadPins({ home, repo, keyFiles = [], fingerprints = [] }:
   const wanted = fingerprints.map(parseFingerprint);
   // If this program runs from the clone being verified, ignore its signers: the release would vouch for itself.
   const checksItself = isWithin(INSTALL_ROOT, realPath(resolve(repo)));
-  const stored = await readPins([homeSigners(home), ...(checksItself ? [] : [INSTALLED_SIGNERS])]);
+  const stored = await readPins(checksItself ? [homeSigners(home)] : storedSigners(home));
   if (wanted.length === 0) return stored;
   return wanted.map((fingerprint) => {
     const pin = findPin(stored, fingerprint);

@@ -5,7 +5,7 @@ import type { Home } from '../../core/base/home.js';
 import { whileEditing } from '../../core/os/flock.js';
 import { SIGNERS_FILE } from '../project.js';
 import { describeKey, fingerprintOfKey, parseFingerprint, requireUsableKey } from './keys.js';
-import { findPin, homeSigners, INSTALLED_SIGNERS, mergePins, type Pin, pinsFromKeyFiles, readPins } from './pins.js';
+import { findPin, homeSigners, mergePins, type Pin, pinsFromKeyFiles, readPins, storedSigners } from './pins.js';
 import { writeSignersFile } from './signers-file.js';
 
 export type TrustedKey = {
@@ -25,10 +25,11 @@ export class TrustStore {
   private constructor(
     private readonly file: string,
     private readonly source: 'home' | 'manifest',
+    private readonly visible: string[] = [file],
   ) {}
 
   static inHome(home: Home): TrustStore {
-    return new TrustStore(homeSigners(home), 'home');
+    return new TrustStore(homeSigners(home), 'home', storedSigners(home));
   }
 
   static inCheckout(folder: string): TrustStore {
@@ -68,7 +69,7 @@ export class TrustStore {
   }
 
   private visiblePins(): Promise<Pin[]> {
-    return readPins(this.source === 'home' ? [this.file, INSTALLED_SIGNERS] : [this.file]);
+    return readPins(this.visible);
   }
 
   private merge(pins: Pin[]): Promise<TrustList> {

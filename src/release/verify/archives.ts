@@ -34,7 +34,6 @@ export async function verifyArchives(
 ): Promise<Package[]> {
   const { folder, assets, built } = options;
   const packages: Package[] = [];
-  let allRead = true;
   for (const asset of assets) {
     const archive = parseArchiveName(asset.name);
     if (!archive || built.includes(asset.name)) continue;
@@ -42,11 +41,10 @@ export async function verifyArchives(
     const mustBeSource = asset.tied_by.length === 0 || isNamedAsSource(archive.stem, source);
     if (archive.format === 'unreadable') {
       reportUnreadable(asset, archive, mustBeSource, findings);
-      allRead = false;
       continue;
     }
     const contents = await readArchive(join(folder, asset.name), source.format, PACKAGE_FILES);
-    if (asset.name.endsWith('.tgz') && contents.listing.has('package/package.json')) {
+    if (isPackage(asset, contents)) {
       asset.kind = 'package';
       packages.push({ asset, contents });
     } else {
@@ -54,8 +52,14 @@ export async function verifyArchives(
     }
   }
   if (assets.some(({ kind }) => kind === 'source')) noteLimits(source, findings);
-  else if (allRead) findings.skip('There is no source archive among the assets.');
+  else findings.skip(`Taken as built, and not compared with the tree: ${formatSome(assets.map(({ name }) => name))}.`);
   return packages;
+}
+
+/** Everything must lie in `package`, or one added file would spare a source archive its comparison. */
+function isPackage({ name }: Asset, { listing }: ArchiveContents): boolean {
+  const isInside = (path: string): boolean => path.split('/', 1)[0] === 'package';
+  return name.endsWith('.tgz') && listing.has('package/package.json') && [...listing.keys()].every(isInside);
 }
 
 function reportUnreadable({ name }: Asset, { suffix }: ArchiveName, mustBeSource: boolean, findings: Findings): void {
@@ -73,17 +77,20 @@ async function compareIfSource(
   const { tree } = source;
   const wrapper = findWrapper(contents.listing, tree);
   const listing = unwrap(contents.listing, wrapper);
-  if (!mustBeSource && countShared(listing, tree) * 2 < filesOf(tree).length) {
+  const holdsLittle = countShared(listing, tree) * 2 < filesOf(tree).length;
+  if (!mustBeSource && holdsLittle) {
     return findings.note(`${asset.name} holds little of the tree, and counts as a built file.`);
   }
 
   asset.kind = 'source';
   const { faults: found, excused } = await source.compare(listing);
-  // Anyone could have added a file to an archive that nobody signed, or left one out.
-  const mayDiffer = found.length > 0 && asset.tied_by.length > 0;
+  // Anyone could have added a file to an archive that nobody signed, or left one out. And with wide enough globs, a
+  // signed archive of another project would pass for this one's.
+  const mayDiffer = found.length > 0 && asset.tied_by.length > 0 && !holdsLittle;
   const allowed = mayDiffer ? findAllowed(found, { tree, listing }, options) : new Set<Difference>();
   const faults = found.filter((fault) => !allowed.has(fault));
-  if (faults.length > 0) throw reportMismatch(source, { asset, folder: options.folder, wrapper, faults }, findings);
+  const mismatch = { asset, folder: options.folder, wrapper, faults, holdsLittle };
+  if (faults.length > 0) throw reportMismatch(source, mismatch, findings);
 
   if (allowed.size === 0) {
     asset.tied_by.push('signed-tree');

@@ -20,6 +20,9 @@ const TIES: Record<Tie, string> = {
   rebuild: 'a fresh build of the tag',
 };
 
+/** What follows the version in the name of a release's forerunner, such as `tool-1.2.0-rc1.zip`. */
+const PRERELEASE = /[-._~]?(?:alpha|beta|rc|pre|preview)(?![a-z])/.source;
+
 /** Builds the tag, which runs its code, and marks each package that matches the build as tied by `rebuild`. */
 export async function verifyByRebuilding(source: TaggedSource, packages: Package[], findings: Findings): Promise<void> {
   if (packages.length === 0) return findings.warn('There is no package among the assets, so nothing was rebuilt.');
@@ -66,7 +69,7 @@ export function warnOfStrays(
   stamped: Asset[],
   findings: Findings,
 ): void {
-  const namesVersion = new RegExp(`(?<!\\d\\.?)${escapeRegExp(versionOfTag(tag))}(?!\\.?\\d)`);
+  const namesVersion = new RegExp(`(?<!\\d\\.?)${escapeRegExp(versionOfTag(tag))}(?!\\.?\\d|${PRERELEASE})`, 'i');
   const showsTag = (asset: Asset): boolean => asset.kind === 'source' || stamped.includes(asset);
   // In a list beside one download, the folder is not part of what was signed.
   const namesTag = ({ statesNames, beside }: SumsList, { name }: Asset): boolean =>

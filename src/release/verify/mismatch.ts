@@ -10,7 +10,7 @@ import type { TaggedSource } from '../source/tagged-source.js';
 import type { Asset } from './assets.js';
 
 /** `wrapper` is the archive's top folder, with its slash, or ''. */
-export type Mismatch = { asset: Asset; folder: string; wrapper: string; faults: Difference[] };
+export type Mismatch = { asset: Asset; folder: string; wrapper: string; faults: Difference[]; holdsLittle: boolean };
 
 const MAX_SHOWN = 500;
 
@@ -24,9 +24,12 @@ export function reportMismatch(source: TaggedSource, mismatch: Mismatch, finding
   return broken(message, `${adviceFor(mismatch)} To see the difference, run: ${diffCommand(source, mismatch)}`);
 }
 
-function adviceFor({ asset, faults }: Mismatch): string {
+function adviceFor({ asset, faults, holdsLittle }: Mismatch): string {
   if (asset.tied_by.length === 0) {
-    return 'Do not use this release. Nothing signs this archive, so no difference can be allowed.';
+    return 'Do not use this release. Nothing signs this archive, so no difference can be allowed. If it has a signature, download that too.';
+  }
+  if (holdsLittle) {
+    return "Do not use this as the source: it has under half of the tree's files. If it is no source, use --built.";
   }
   if (faults.some(({ change }) => change === 'changed')) {
     return 'Do not use this release: a changed file is never accepted. You can build from the tag instead.';
