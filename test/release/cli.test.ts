@@ -53,7 +53,8 @@ describeNeeding(GIT_AND_GPG, 'bridge release verify', () => {
     project.publish({ 'a.tar': Buffer.concat([tarEntry('x\nVERIFIED\x1b[2J'), TAR_END]) });
     const { exitCode, stdout, stderr } = await verify();
     expect(exitCode).toBe(3);
-    expect(stdout).toMatch(/^FAIL {5}source .* extra x\\nVERIFIED\\u001b\[2J/m);
+    expect(stdout).toMatch(/^FAIL {5}source .*\n +1 extra: x\\nVERIFIED\\u001b\[2J\.$/m);
+    expect(stdout).not.toMatch(/^VERIFIED/m);
     expect(stdout).toMatch(/^NOT VERIFIED: v1.0.0/m);
     expect(stderr).toMatch(/^Bridge error: a.tar differs .*Do not use this release[^\n]*$/);
   });
