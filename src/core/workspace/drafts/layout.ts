@@ -34,9 +34,13 @@ export type Review = Pick<Copy, 'workspace' | 'head'> & {
 
 export const REVIEW_FILE = 'review.json';
 
+export function draftsFolder(home: Home): string {
+  return join(home.state, 'drafts');
+}
+
 export function locateDraft(home: Home, draft: string): Record<'folder' | 'files' | 'base' | 'facts', string> {
   // A draft is named like a record, and `recordFolder` refuses any other name.
-  const folder = join(home.state, 'drafts', basename(recordFolder(home, draft)));
+  const folder = join(draftsFolder(home), basename(recordFolder(home, draft)));
   return { folder, files: join(folder, 'files'), base: join(folder, 'base'), facts: join(folder, 'copy.json') };
 }
 
