@@ -11,6 +11,7 @@ import { finishJob, requestStop, saveProgress } from './lifecycle.js';
 import { readJob } from './queries.js';
 import { awaitApprovedTurn } from './queue.js';
 import { MAX_FRUITLESS_SUPERVISORS } from './supervisors.js';
+import { removeWorkFiles } from './work-files.js';
 
 /** What differs between agents while a job runs. `drive` gets a queued job, or a running one that lost its supervisor. */
 export type Driver<Kind extends Job = Job> = { drive(run: Supervision<Kind>): Promise<Ending> };
@@ -56,6 +57,7 @@ export async function supervise(runtime: Runtime, job: Job, driver: Driver): Pro
   const run = new Supervision(runtime, job);
   await endStrays(job);
   const ending = job.state === 'queued' && job.stop ? stoppedBy(job.stop, job) : await work(run, driver);
+  removeWorkFiles(runtime.home, job.id);
   run.refresh();
   // The report and the outcome share one transaction, which spares a waiting caller a second write to disk.
   finishJob(runtime, job, job.state, ending, { first: () => run.save() });

@@ -17,6 +17,7 @@ import { type Ending, isLive, type Job } from './job.js';
 import { finishJob } from './lifecycle.js';
 import { recallEnvironment } from './origin.js';
 import { liveJobs, readJob } from './queries.js';
+import { removeWorkFiles } from './work-files.js';
 
 /** Carries the runtime settings. Not argv, which every user of the machine can read. */
 export const SETTINGS_VARIABLE = 'BRIDGE_SUPERVISOR_SETTINGS';
@@ -59,6 +60,7 @@ export function lookAfter<Kind extends Job>(runtime: Runtime, job: Kind): Kind {
     return job;
   } else if (job.state === 'queued' && job.supervisions >= MAX_FRUITLESS_SUPERVISORS) {
     const cause = NEVER_READY.cause + crashNote(runtime.home, job.id);
+    removeWorkFiles(runtime.home, job.id);
     if (runtime.db.unlessLocked(() => {})) finishJob(runtime, job, 'queued', { ...NEVER_READY, cause });
   } else {
     startSupervisor(runtime, job);

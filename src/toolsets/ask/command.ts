@@ -1,17 +1,14 @@
 // Answers an ask by running the owner's own command. The prompt is passed in a file, and stdout is the reply.
 import { rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { PROMPT_FILE } from '../../core/base/config/sections/ask.js';
-import { stateFolder } from '../../core/base/home.js';
 import type { ChildAgent } from '../../core/jobs/child/agent.js';
 import { childDriver } from '../../core/jobs/child/driver.js';
-import { removeSpools } from '../../core/jobs/child/output-reader.js';
 import type { Ending } from '../../core/jobs/job.js';
 import { endAgent } from '../../core/jobs/launch.js';
 import type { Driver } from '../../core/jobs/supervision.js';
-import { removeTempFolder } from '../../core/jobs/temp-folder.js';
 import { readText, replaceText } from '../../core/jobs/texts.js';
+import { spoolFile } from '../../core/jobs/work-files.js';
 import { inheritedEnvironment } from '../../core/os/environment.js';
 import type { CommandAsk } from './job.js';
 
@@ -25,13 +22,10 @@ const UNSEEN: Ending = {
 export const driver: Driver<CommandAsk> = {
   async drive(run) {
     const { runtime, job } = run;
-    const promptFile = join(stateFolder(runtime.home, 'spool'), `${job.id}.prompt`);
+    const promptFile = spoolFile(runtime.home, job.id, 'prompt');
     if (job.state === 'queued' && job.report.launched) {
       // A lost supervisor launched the command, which had its prompt file from the start and may have acted on it.
       await endAgent(job, null, 'SIGKILL');
-      rmSync(promptFile, { force: true });
-      removeSpools(runtime.home, job.id);
-      removeTempFolder(runtime.home, job.id);
       return UNSEEN;
     }
     if (job.state === 'queued') writeFileSync(promptFile, readText(runtime, job.id, 'prompt'), { mode: 0o600 });

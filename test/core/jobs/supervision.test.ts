@@ -3,6 +3,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from 'node
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { requestStop } from '../../../src/core/jobs/lifecycle.js';
 import { lookAfter } from '../../../src/core/jobs/supervisors.js';
 import { identify, isAlive, pidOf, startTicksOf } from '../../../src/core/os/identity.js';
 import { jobChecks } from '../../../src/owner/doctor/jobs.js';
@@ -157,6 +158,30 @@ describe('with supervisors that die at once', () => {
     await result(id);
     await gone(stored(id).supervisor);
     expect(readdirSync(join(owner.home.state, 'crashes'))).toEqual([]);
+  });
+
+  it('leaves no spool or temporary folder, if each one dies just before it starts the agent', async () => {
+    const script = `const fs = require('node:fs'), open = fs.openSync;
+      fs.openSync = (path, ...rest) => (String(path).endsWith('.stderr') ? process.exit(1) : open(path, ...rest));`;
+    const fault = join(scratch({ 'fault.cjs': script }), 'fault.cjs');
+    const { submit, owner } = await fakeCodexHome({ env: { NODE_OPTIONS: `--require ${fault}` } });
+    await submit('SAY:never').catch(() => {});
+    await expect.poll(() => owner.db.count("SELECT count(*) FROM jobs WHERE state = 'failed'")).toBe(1);
+    expect(['spool', 'tmp'].flatMap((name) => readdirSync(join(owner.home.state, name)))).toEqual([]);
+  });
+
+  it('leaves none either, if the job is cancelled before the next one starts it', async () => {
+    const script = `const fs = require('node:fs'), open = fs.openSync;
+      fs.openSync = (path, ...rest) => (String(path).endsWith('.stderr') ? process.kill(process.pid, 'SIGSTOP') : open(path, ...rest));`;
+    const fault = join(scratch({ 'fault.cjs': script }), 'fault.cjs');
+    const { submit, owner, stored, result } = await fakeCodexHome({ env: { NODE_OPTIONS: `--require ${fault}` } });
+    const left = () => ['spool', 'tmp'].flatMap((name) => readdirSync(join(owner.home.state, name)));
+    submit('SAY:never').catch(() => {});
+    await expect.poll(left).toHaveLength(2);
+    const { id } = owner.db.get('SELECT id FROM jobs');
+    requestStop(owner, stored(id), 'cancel', { by: 'watchdog' });
+    await kill(stored(id).supervisor);
+    expect([(await result(id)).status, left()]).toEqual(['cancelled', []]);
   });
 
   it('points to the stack of one that dies while it loads', async () => {

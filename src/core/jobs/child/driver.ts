@@ -6,10 +6,10 @@ import { type Ending, stoppedBy } from '../job.js';
 import { endAgent, launchAgent } from '../launch.js';
 import { markRunning } from '../lifecycle.js';
 import type { Driver, Supervision } from '../supervision.js';
-import { removeTempFolder } from '../temp-folder.js';
 import { readText } from '../texts.js';
+import { removeSpools, removeWorkFiles, spoolFile } from '../work-files.js';
 import type { ChildAgent, ChildJob, Exit } from './agent.js';
-import { OutputReader, removeSpools, spoolFile } from './output-reader.js';
+import { OutputReader } from './output-reader.js';
 
 type Child = { id: ProcessId; exitCode: Promise<number | null> };
 
@@ -35,10 +35,7 @@ export function childDriver<Kind extends ChildJob>(agent: ChildAgent<Kind>): Dri
           if (child) job.report.exit = await follow(run, agent, child);
         }
       } finally {
-        if (job.report.exit || !job.child) {
-          removeSpools(run.runtime.home, job.id);
-          removeTempFolder(run.runtime.home, job.id);
-        }
+        if (job.report.exit || !job.child) removeWorkFiles(run.runtime.home, job.id);
       }
       const { code, stopped } = job.report.exit ?? { code: null, stopped: true };
       const verdict = mayHavePartOfPrompt(job) ? PROMPT_CUT : agent.judge(job, code);

@@ -1,28 +1,15 @@
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { parse as parsePartialJson } from 'partial-json';
 import { attempt } from '../../base/attempt.js';
-import { type Home, stateFolder } from '../../base/home.js';
 import { isObject, parseJson } from '../../base/text/json.js';
 import type { Supervision } from '../supervision.js';
 import { appendText, replaceText, type TextKind } from '../texts.js';
+import { STREAMS, type Stream, spoolFile } from '../work-files.js';
 import type { ChildAgent, ChildJob } from './agent.js';
 import { type Part, Spool } from './spool.js';
-
-const STREAMS = ['stdout', 'stderr'] as const;
-type Stream = (typeof STREAMS)[number];
 
 const BATCH_BYTES = 512 * 1024;
 const GARBAGE_BYTES = 1536 * 1024;
 const STDERR_TAIL_UNITS = 1000;
-
-export function spoolFile(home: Home, jobId: string, stream: Stream): string {
-  return join(stateFolder(home, 'spool'), `${jobId}.${stream}`);
-}
-
-export function removeSpools(home: Home, jobId: string): void {
-  for (const stream of STREAMS) rmSync(spoolFile(home, jobId, stream), { force: true });
-}
 
 /**
  * Moves a child's output from its spool files into the database. The text, the report and the position in the file are
