@@ -25,9 +25,9 @@ export const BATCH_RECORDS = 12;
 
 /** The cards of one deck. With the drafts' follow-ups, it makes about 1,000 jobs. */
 const SHARES = {
-  ...{ hermes: 250, ask: 110, batch: 40, read: 220, write: 125, opencode: 85, realCodex: 25 },
-  ...{ fakeCodexDraft: 65, fakeAcpDraft: 25, codexDraft: 3, opencodeDraft: 3, hermesDraft: 3, claudeDraft: 3 },
-  geminiDraft: 3,
+  ...{ hermes: 250, ask: 110, batch: 40, read: 225, write: 125, opencode: 90, realCodex: 20 },
+  ...{ fakeCodexDraft: 70, fakeAcpDraft: 22 },
+  ...{ codexDraft: 2, opencodeDraft: 2, hermesDraft: 2, claudeDraft: 2, geminiDraft: 2 },
 };
 
 /** A task is one job, or a draft whose `turns` are its jobs. Together they have `count` jobs. */

@@ -6,7 +6,7 @@ import { describeChanges, lostEdits, readTree, writeTree } from './tree.js';
 
 /** Owner and agents all edit these. Fixed lines lie between the slots, so only edits of one slot conflict. */
 export const FILES = ['a.txt', 'b.txt', 'c.txt'];
-export const SLOTS = 8;
+export const SLOTS = 40;
 
 /** An apply or undo writes each file under such a name first. A killed one may leave it, until it is taken up again. */
 const HALF_WRITTEN = /(^|\/)\.bridge-undo-/;
