@@ -12,7 +12,7 @@ import type { Applied, ApplyChoice } from '../owner/jobs/draft-apply.js';
 import { describeFate, listReviewPaths, reviewOf } from '../owner/jobs/draft-review.js';
 import { shortId } from '../owner/jobs/ids.js';
 import { warningsOf } from '../owner/jobs/jobs.js';
-import { formatDraftTotals, listDraftPaths } from '../owner/jobs/wording.js';
+import { formatBranchResult, formatDraftTotals, listDraftPaths } from '../owner/jobs/wording.js';
 import { formatFields } from './format.js';
 import { formatPaths } from './job-text.js';
 
@@ -93,6 +93,5 @@ function formatResult({ steps, commit, branch }: Applied): string {
   const files = formatCount(steps.length, 'file');
   const hash = commit?.slice(0, 12);
   if (branch === null) return `Applied: ${files} changed${hash ? `, and committed as ${hash}` : ''}.`;
-  if (!hash) return 'No branch was made, since git has these edits already.';
-  return `The branch ${oneLine(branch)} has the draft's edits to ${files}, as ${hash}. Your folder is unchanged.`;
+  return formatBranchResult(branch, files, hash);
 }

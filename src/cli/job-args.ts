@@ -2,10 +2,15 @@ import { Flags } from '@oclif/core';
 import type { Bridge } from '../core/base/bridge/bridge.js';
 import { checkAgentNames } from '../owner/setup/agents.js';
 import { AGENTS } from '../toolsets/agents.js';
-import { requiredArg } from './flags.js';
+import { optionalArg, requiredArg } from './flags.js';
 
 export const JOB_ARGS = {
   id: requiredArg("The job's id or its agent's, or a unique start of either."),
+};
+
+export const JOB_AND_PATH_ARGS = {
+  ...JOB_ARGS,
+  path: optionalArg('Only these files and folders, from the workspace down. Default: all.'),
 };
 
 export const RUN_ARGS = { run: requiredArg("The run's id, or a unique start of it.") };

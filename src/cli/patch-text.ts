@@ -1,7 +1,10 @@
 import { escapeControls } from '../core/base/text/terminal.js';
 import { isAllCrlf, parseHunks } from '../core/workspace/diff/hunks.js';
-import { type PatchLine, parsePatch } from '../owner/jobs/patch.js';
 import { paint } from './colour.js';
+
+type PatchLine = { kind: 'file' | 'header' | 'hunk' | 'added' | 'removed' | 'context' | 'note'; text: string };
+
+const IN_HUNK: Record<string, PatchLine['kind']> = { '+': 'added', '-': 'removed', '\\': 'note' };
 
 const STYLES = {
   file: 'bold',
@@ -27,4 +30,19 @@ export function formatPatch(patch: Buffer): string {
 function withPlainLineEnds(file: string): string {
   if (!isAllCrlf(parseHunks(file))) return file;
   return file.replace('\n@@', '\n# These lines end in CRLF.\n@@').replace(/\r\n(?!\\)/g, '\n');
+}
+
+/** Classifies each line. In a hunk, `--- x` is a removed line, so a file's content cannot pass for a header. */
+export function* parsePatch(patch: string): Generator<PatchLine> {
+  let inHunk = false;
+  for (const text of patch === '' ? [] : patch.replace(/\n$/, '').split('\n')) {
+    if (text.startsWith('diff --git ')) {
+      inHunk = false;
+      yield { kind: 'file', text };
+    } else if (text.startsWith('@@')) {
+      inHunk = true;
+      yield { kind: 'hunk', text };
+    } else if (text.startsWith('#')) yield { kind: 'note', text };
+    else yield { kind: inHunk ? (IN_HUNK[text.charAt(0)] ?? 'context') : 'header', text };
+  }
 }

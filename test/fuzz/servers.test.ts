@@ -1,4 +1,6 @@
 // The servers that a job can talk to, fed damaged requests. An error that nobody catches would end the supervisor, and fails the run.
+
+import { once } from 'node:events';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
@@ -98,7 +100,7 @@ it('the relay passes only calls to a model, keeps the key, and goes on working',
   const upstream = async (path) => ({ url: urlBelow(provider.url, path), headers: keyHeader(path, SECRET) });
   const relay = new ModelRelay({ calls: MODEL_CALLS, upstream }, { limits: { requests: Infinity }, onTurn() {} });
   const path = join(scratch(), 'relay.sock');
-  await relay.listen(path);
+  await once(relay.server.listen(path), 'listening');
   onTestFinished(() => relay.close());
   onTestFinished(provider.close);
   const own = ['Host: relay', 'Authorization: Bearer own'];

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
@@ -25,7 +26,7 @@ async function answered(path, count) {
 it('holds 64 connections to the relay', async () => {
   const [relay, path] = [new ModelRelay({ calls: /^$/, upstream: undefined }), join(scratch(), 'relay.sock')];
   relay.server.keepAliveTimeout = 0;
-  await relay.listen(path);
+  await once(relay.server.listen(path), 'listening');
   onTestFinished(() => relay.close());
   expect(await answered(path, 64)).toBe(64);
 });

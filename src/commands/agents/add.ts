@@ -5,6 +5,7 @@ import { repeatable } from '../../cli/flags.js';
 import { printWarning } from '../../cli/output.js';
 import { askSecret } from '../../cli/prompts.js';
 import { MODEL_APIS } from '../../core/base/config/sections/jobs.js';
+import { replaceKey } from '../../owner/setup/agent-keys.js';
 import {
   addAgents,
   checkAgentNames,
@@ -13,7 +14,7 @@ import {
   otherOnPath,
   PASS_VARIABLES,
 } from '../../owner/setup/agents.js';
-import { defineAgent, obstacleInSandbox, replaceKey } from '../../owner/setup/custom-agents.js';
+import { defineAgent, obstacleInSandbox } from '../../owner/setup/custom-agents.js';
 
 const ofCommand = { dependsOn: ['command'], helpGroup: 'ACP AGENT' };
 

@@ -2,8 +2,8 @@ import { Flags } from '@oclif/core';
 import { confirm, discardTypedAhead } from '../../cli/ask.js';
 import { BridgeCommand } from '../../cli/command.js';
 import { formatApplied, formatApplyPlan, formatCautions } from '../../cli/draft-text.js';
-import { consentFlags, optionalArg } from '../../cli/flags.js';
-import { JOB_ARGS } from '../../cli/job-args.js';
+import { consentFlags } from '../../cli/flags.js';
+import { JOB_AND_PATH_ARGS } from '../../cli/job-args.js';
 import { formatPatch } from '../../cli/patch-text.js';
 import { refuseConflicts } from '../../core/workspace/drafts/conflicts.js';
 import { applyJob, previewApply } from '../../owner/jobs/draft-apply.js';
@@ -23,10 +23,7 @@ export default class JobsApply extends BridgeCommand {
     'bridge jobs apply 4f2a --branch fix-login --yes',
   ];
   static override strict = false;
-  static override args = {
-    ...JOB_ARGS,
-    path: optionalArg('Only these files and folders, from the workspace down. Default: all.'),
-  };
+  static override args = JOB_AND_PATH_ARGS;
   static override flags = {
     commit: Flags.boolean({ exclusive: ['branch'], summary: "Also commit the draft's edits, and none of yours." }),
     branch: Flags.string({ helpValue: 'NAME', summary: 'Commit it on a new branch, and leave your folder alone.' }),

@@ -1,9 +1,8 @@
 import { Flags } from '@oclif/core';
 import { BridgeCommand } from '../../cli/command.js';
 import { formatCautions } from '../../cli/draft-text.js';
-import { optionalArg } from '../../cli/flags.js';
 import { formatTable } from '../../cli/format.js';
-import { JOB_ARGS } from '../../cli/job-args.js';
+import { JOB_AND_PATH_ARGS } from '../../cli/job-args.js';
 import { formatPaths } from '../../cli/job-text.js';
 import { printNotice, printText, printWarning } from '../../cli/output.js';
 import { formatPatch } from '../../cli/patch-text.js';
@@ -27,10 +26,7 @@ export default class JobsDiff extends BridgeCommand {
     'bridge jobs diff 4f2a --raw > job.patch',
   ];
   static override strict = false;
-  static override args = {
-    ...JOB_ARGS,
-    path: optionalArg('Only these files and folders, from the workspace down. Default: all.'),
-  };
+  static override args = JOB_AND_PATH_ARGS;
   static override flags = {
     stat: Flags.boolean({ exclusive: ['json', 'raw'], summary: 'List the files with their counts of lines.' }),
     raw: Flags.boolean({

@@ -1,8 +1,8 @@
 import { Flags } from '@oclif/core';
 import { confirm } from '../../cli/ask.js';
 import { BridgeCommand } from '../../cli/command.js';
-import { consentFlags, optionalArg } from '../../cli/flags.js';
-import { JOB_ARGS } from '../../cli/job-args.js';
+import { consentFlags } from '../../cli/flags.js';
+import { JOB_AND_PATH_ARGS } from '../../cli/job-args.js';
 import { formatUndoPlan } from '../../cli/job-text.js';
 import { printWarning } from '../../cli/output.js';
 import { isDraftJob } from '../../core/agents/drafts/job.js';
@@ -24,10 +24,7 @@ export default class JobsUndo extends BridgeCommand {
     'bridge jobs undo 4f2a --redo',
   ];
   static override strict = false;
-  static override args = {
-    ...JOB_ARGS,
-    path: optionalArg('Only these files and folders, from the workspace down. Default: all.'),
-  };
+  static override args = JOB_AND_PATH_ARGS;
   static override flags = {
     redo: Flags.boolean({ summary: "Undo the undo: bring the job's changes back." }),
     'skip-conflicts': Flags.boolean({ summary: 'Leave the files that have changed since, and put back the rest.' }),

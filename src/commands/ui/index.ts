@@ -3,7 +3,7 @@ import { BridgeCommand } from '../../cli/command.js';
 import { port } from '../../cli/flags.js';
 import { printNotice } from '../../cli/output.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
-import { ownerCommand } from '../../core/base/config/owner-command.js';
+import { allowApprovalsCommand } from '../../core/base/config/owner-command.js';
 import { newOwnerPassword, ownerPasswordStamp } from '../../owner/auth/password.js';
 import { startWatchdog } from '../../owner/jobs/watchdog.js';
 import { noPassword } from '../../owner/page/service.js';
@@ -27,7 +27,7 @@ export default class Ui extends BridgeCommand {
     const { startOwnerPage } = await import('../../owner/page/app.js');
     const { url } = await startOwnerPage(bridge, flags.port ?? bridge.config.ui.port);
     startWatchdog(bridge);
-    const switchOn = ownerCommand(bridge.home, 'config', 'set', 'ui.allow_approvals', 'true');
+    const switchOn = allowApprovalsCommand(bridge.home);
     this.show(`Your page is at ${url}${origin ? `, and through your proxy at ${origin}` : ''}`);
     if (!allow_approvals) this.show(`Approving there is off. To switch it on: ${switchOn}`);
     return { url, origin: origin ?? null, allow_approvals };

@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, join, sep } from 'node:path';
 import { attempt } from './attempt.js';
 
@@ -25,4 +26,9 @@ export function asStored(path: string): string {
   const names = attempt(() => readdirSync(folder)) ?? [];
   const twins = names.filter((other) => other.normalize() === name.normalize());
   return join(folder, twins.includes(name) ? name : (twins[0] ?? name));
+}
+
+/** Whether a real path is the user's home directory, or a folder above it. */
+export function holdsUserHome(path: string): boolean {
+  return isWithin(path, realPath(homedir()));
 }

@@ -46,7 +46,11 @@ export type Fate = {
 /** Null for a job that is no draft, or that only reads. */
 export function fateOf(runtime: Runtime, job: Job): Fate | null {
   const draft = draftIdOf(job);
-  return draft === undefined || onlyReads(job) ? null : toFate(runtime, readDraft(runtime, draft));
+  return draft === undefined || onlyReads(job) ? null : readFate(runtime, draft);
+}
+
+export function readFate(runtime: Runtime, draft: string): Fate {
+  return toFate(runtime, readDraft(runtime, draft));
 }
 
 /** The drafts on which the owner has yet to decide, oldest first. */

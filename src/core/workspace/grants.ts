@@ -97,6 +97,12 @@ export function allowsWriting(grant: Grant): boolean {
   return grant.modes.includes('workspace-write');
 }
 
+/** Whether the innermost of the grants around a real path allows writing. */
+export function isWritableUnder(grants: Grant[], path: string): boolean {
+  const grant = grantFor(grants, path);
+  return grant !== undefined && allowsWriting(grant);
+}
+
 /** The real paths of the folders in which some caller may write now. */
 export function writableFolders(bridge: Bridge): string[] {
   return listGrants(bridge).flatMap((grant) => (grant.enabled && allowsWriting(grant) ? grant.path : []));

@@ -1,4 +1,4 @@
-import { draftAgentNamed } from '../../core/agents/drafts/agents.js';
+import { plannerOf } from '../../core/agents/drafts/agents.js';
 import { draftGrants } from '../../core/agents/drafts/policy.js';
 import { capsOf } from '../../core/agents/drafts/settings.js';
 import { sessionInSandbox, versionInSandbox } from '../../core/agents/drafts/trial.js';
@@ -48,7 +48,7 @@ function sandboxChecks({ config }: Bridge, probe: Probe, failure: Check['status'
 async function tryAgent(bridge: Bridge, name: string, probe: Probe): Promise<Finding> {
   const status = await agentStatus(bridge, name);
   if (!status.ready) return { status: 'FAIL', detail: status.reason, fix: status.action };
-  const { planner } = await draftAgentNamed(name, bridge).planner();
+  const planner = await plannerOf(name, bridge);
   let detail = `Ready, at ${status.program}`;
   const { product, opensSession } = planner;
   if ((product || opensSession) && probe.works) {

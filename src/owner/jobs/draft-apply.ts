@@ -8,13 +8,13 @@ import { BridgeError } from '../../core/base/errors.js';
 import { oneLine } from '../../core/base/text/terminal.js';
 import { auditJob } from '../../core/jobs/audit.js';
 import { jobsOfDraft, readDraft, updateDraft } from '../../core/jobs/draft-rows.js';
-import { type Fate, offersChanges, toFate } from '../../core/jobs/fate.js';
+import { type Fate, offersChanges, readFate } from '../../core/jobs/fate.js';
 import { isLive, type Job } from '../../core/jobs/job.js';
 import { noteWriting } from '../../core/jobs/past-writes.js';
 import { readJob } from '../../core/jobs/queries.js';
 import { listApplies } from '../../core/workspace/drafts/applied.js';
 import { type ApplyPlan, type ApplyRequest, applyDraft, planApply } from '../../core/workspace/drafts/apply.js';
-import { allowsWriting, grantFor, listGrants, permitWorkspace } from '../../core/workspace/grants.js';
+import { isWritableUnder, listGrants, permitWorkspace } from '../../core/workspace/grants.js';
 import { protectionOf } from '../../core/workspace/owner-protection.js';
 import { requireRecord } from './changes.js';
 import { decide, inTurn, requireDraft } from './draft-turn.js';
@@ -67,7 +67,7 @@ async function carryOut(bridge: Bridge, job: DraftJob, choice: ApplyChoice): Pro
     commit: commit ?? row.commit,
     closed: row.closed ?? (whole && laterJobs(bridge, job).length === 0 ? 'applied' : null),
   }));
-  const fate = toFate(bridge, readDraft(bridge, draft));
+  const fate = readFate(bridge, draft);
   const details = { draft, workspace, paths: plan.steps.length, commit, branch: choice.branch ?? null };
   auditJob(bridge, job, 'apply', fate.state, { ...details, ...bridge.owner });
   return { ...plan, commit, branch: choice.branch ?? null, fate };
@@ -99,7 +99,7 @@ function permit(bridge: Bridge, given: Job, choice: ApplyChoice): ApplyRequest {
     paths,
     exact,
     commit: commit || branch !== undefined ? { message, branch } : undefined,
-    mayWrite: (path) => [grantFor(grants, path)].some((grant) => grant !== undefined && allowsWriting(grant)),
+    mayWrite: (path) => isWritableUnder(grants, path),
   };
 }
 

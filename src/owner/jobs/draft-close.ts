@@ -8,7 +8,7 @@ import { BridgeError } from '../../core/base/errors.js';
 import { countChars } from '../../core/base/text/code-points.js';
 import { auditJob } from '../../core/jobs/audit.js';
 import { findDraft, jobsOfDraft, openDrafts, readDraft, updateDraft } from '../../core/jobs/draft-rows.js';
-import { type Fate, toFate } from '../../core/jobs/fate.js';
+import { type Fate, readFate, toFate } from '../../core/jobs/fate.js';
 import { isLive, type Job } from '../../core/jobs/job.js';
 import { readJob } from '../../core/jobs/queries.js';
 import { endAbandonedTrials } from '../../core/os/sandbox/trial-folder.js';
@@ -41,7 +41,7 @@ export async function discardJob(
     auditJob(bridge, job, 'discard', 'discarded', { draft, reason_chars: countChars(reason ?? ''), ...bridge.owner });
   });
   await free(bridge, draft);
-  return toFate(bridge, readDraft(bridge, draft));
+  return readFate(bridge, draft);
 }
 
 /** When a draft that is left alone is thrown away. Null if it will not be. */
@@ -49,7 +49,7 @@ export function expiryOf(bridge: Bridge, fate: Fate): number | null {
   return mayExpire(fate) ? fate.since + bridge.config.jobs.expire_days * DAY_SECONDS : null;
 }
 
-/** Also frees what a killed command or server left behind. */
+/** Closes the drafts that have waited too long, and frees what a killed command or server left behind. */
 export async function expireDrafts(bridge: Bridge): Promise<void> {
   const isDue = (fate: Fate): boolean => (expiryOf(bridge, fate) ?? Number.POSITIVE_INFINITY) <= now();
   for (const row of openDrafts(bridge)) {
@@ -59,10 +59,10 @@ export async function expireDrafts(bridge: Bridge): Promise<void> {
   await endAbandonedTrials(bridge.home);
 }
 
-/** Call it in turn. Returns whether the draft is closed now. */
+/** Call it inside `inTurn`. Returns whether the draft is closed now. */
 export function expireIf(bridge: Bridge, draft: string, isDue: (fate: Fate) => boolean): boolean {
   const closed = bridge.db.transaction(() => {
-    const fate = toFate(bridge, readDraft(bridge, draft));
+    const fate = readFate(bridge, draft);
     if (!mayExpire(fate) || !isDue(fate) || findUnsettled(bridge, draft)) return undefined;
     const idle = fate.state === 'applied' ? 'applied' : 'unused';
     const closed = fate.waits ? 'expired' : idle;

@@ -2,7 +2,7 @@
 import { agentNameOf, DRAFT, type DraftJob, isDraftJob } from '../../core/agents/drafts/job.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { readDraft } from '../../core/jobs/draft-rows.js';
-import { type Fate, toFate } from '../../core/jobs/fate.js';
+import { type Fate, readFate } from '../../core/jobs/fate.js';
 import { readJob } from '../../core/jobs/queries.js';
 import { endedWithTexts } from '../../core/jobs/texts.js';
 import { forgetRecords } from '../../core/workspace/changes/record.js';
@@ -19,7 +19,7 @@ export function chooseDraftJobs(bridge: Bridge, cutoff: number, agent?: string):
   const prunable = old.filter(({ id }) => {
     const job = readJob<DraftJob>(bridge, id);
     if (![undefined, DRAFT, agentNameOf(job)].includes(agent)) return false;
-    const fate = toFate(bridge, readDraft(bridge, job.sessionId));
+    const fate = readFate(bridge, job.sessionId);
     if (isSpared(fate)) spared.add(fate.draft);
     return !isSpared(fate) && fate.since <= cutoff;
   });

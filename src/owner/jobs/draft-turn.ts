@@ -1,4 +1,5 @@
-// Applies, undos, discards, expiry and pruning of drafts take turns. A follow-up takes none: `updateDraft` orders that.
+// Applies, undos, discards, expiry and pruning of drafts run one at a time, under one lock for the home.
+// A follow-up does not take that lock. The transaction in `updateDraft` keeps it apart from them.
 import { type DraftJob, isDraftJob } from '../../core/agents/drafts/job.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { steadyMs } from '../../core/base/clock.js';

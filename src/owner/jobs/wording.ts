@@ -1,5 +1,6 @@
 // The wording of a job's changes, shared by the terminal and the owner's page.
 
+import { oneLine } from '../../core/base/text/terminal.js';
 import { formatCount } from '../../core/base/text/units.js';
 import { toText } from '../../core/workspace/changes/names.js';
 import {
@@ -115,4 +116,10 @@ function formatFileFacts(file: FileChange): string {
     file.protected && 'protected',
   ];
   return facts.filter(Boolean).join(', ');
+}
+
+/** What came of an apply onto a branch. `files` reads like "2 files". Without a `hash`, nothing was committed. */
+export function formatBranchResult(branch: string, files: string, hash: string | undefined): string {
+  if (!hash) return 'No branch was made, since git has these edits already.';
+  return `The branch ${oneLine(branch)} has the draft's edits to ${files}, as ${hash}. Your folder is unchanged.`;
 }

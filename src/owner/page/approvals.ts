@@ -2,7 +2,7 @@ import { Hono } from 'hono';
 import { html } from 'hono/html';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { now } from '../../core/base/clock.js';
-import { ownerCommand } from '../../core/base/config/owner-command.js';
+import { allowApprovalsCommand } from '../../core/base/config/owner-command.js';
 import { BridgeError } from '../../core/base/errors.js';
 import { oneLine } from '../../core/base/text/terminal.js';
 import { formatDuration } from '../../core/base/text/units.js';
@@ -41,7 +41,11 @@ export function approvalRoutes(bridge: Bridge): Hono {
         auditJob(bridge, request.job, 'answer_on_page', allowed ? decision : 'refused', { approval_id: approval.id });
       }
       if (!allowed)
-        throw new BridgeError('policy_denied', 'Approving on this page is off.', `Run \`${switchOn(bridge)}\`.`);
+        throw new BridgeError(
+          'policy_denied',
+          'Approving on this page is off.',
+          `Run \`${allowApprovalsCommand(bridge.home)}\`.`,
+        );
       const job = await answerOnce(bridge, request, decision);
       return c.redirect(decision === 'approved' ? `/jobs/${job.id}` : `/?answered=${approval.id}`, 303);
     });
@@ -66,7 +70,7 @@ function receipt(bridge: Bridge, approval: Approval): Html {
 function inbox(bridge: Bridge, requests: Request[], drafts: Job[]): Html {
   const mayApprove = bridge.config.ui.allow_approvals;
   const off = html`<p class="notice warn">Approving on this page is off. To switch it on, run
-    <code>${switchOn(bridge)}</code> on your machine.</p>`;
+    <code>${allowApprovalsCommand(bridge.home)}</code> on your machine.</p>`;
   const cards = requests.map((request) => requestCard(request, mayApprove));
   const above = new Set([...requests.map(({ job }) => job.id), ...drafts.map(({ id }) => id)]);
   const recent = listJobs(bridge, { limit: RECENT_JOBS + above.size })
@@ -107,8 +111,4 @@ function answerForm(request: Request, mayApprove: boolean): Html {
       ${mayApprove && !blocker ? html`<button class="primary" formaction="/approvals/${id}/approve">Approve</button>` : ''}
       <button class="danger">Deny</button>
     </form>`;
-}
-
-function switchOn({ home }: Bridge): string {
-  return ownerCommand(home, 'config', 'set', 'ui.allow_approvals', 'true');
 }

@@ -4,7 +4,7 @@ import { html } from 'hono/html';
 import type { DraftJob } from '../../core/agents/drafts/job.js';
 import { draftIntake } from '../../core/agents/drafts/submit.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
-import { ownerCommand } from '../../core/base/config/owner-command.js';
+import { allowApprovalsCommand, ownerCommand } from '../../core/base/config/owner-command.js';
 import { BridgeError } from '../../core/base/errors.js';
 import { oneLine } from '../../core/base/text/terminal.js';
 import { formatCount } from '../../core/base/text/units.js';
@@ -132,7 +132,7 @@ function allow(bridge: Bridge, job: DraftJob, host: string): void {
 function checkSwitch(bridge: Bridge, job: DraftJob, action: string): void {
   if (bridge.config.ui.allow_approvals) return;
   auditJob(bridge, job, 'answer_on_page', 'refused', { action });
-  const command = ownerCommand(bridge.home, 'config', 'set', 'ui.allow_approvals', 'true');
+  const command = allowApprovalsCommand(bridge.home);
   throw new BridgeError(
     'policy_denied',
     'Nothing was done, since approving on this page is off.',

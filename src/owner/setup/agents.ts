@@ -1,12 +1,12 @@
 // `bridge agents`: which agents may work in a draft.
-import { draftAgentNamed, draftReadiness, findDraftAgent, type Readiness } from '../../core/agents/drafts/agents.js';
+import { draftReadiness, findDraftAgent, plannerOf, type Readiness } from '../../core/agents/drafts/agents.js';
 import { draftGrants } from '../../core/agents/drafts/policy.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { valueAt } from '../../core/base/config/edit-json.js';
 import { ownerCommand } from '../../core/base/config/owner-command.js';
 import { BridgeError } from '../../core/base/errors.js';
 import { realPath } from '../../core/base/paths.js';
-import { dig, digString, parseJson } from '../../core/base/text/json.js';
+import { digList, digString, parseJson } from '../../core/base/text/json.js';
 import { CREDENTIAL_NAME } from '../../core/jobs/relay/secrets.js';
 import { type Change, editConfig } from '../../core/os/edit-config.js';
 import { inheritedEnvironment } from '../../core/os/environment.js';
@@ -70,7 +70,7 @@ export function removeAgents(bridge: Bridge, names: string[]): boolean {
 
 /** Stores the program's absolute path, since clients trim PATH. A path that works is left as it is written. */
 async function placeOf(bridge: Bridge, name: string): Promise<Change[]> {
-  const { planner } = await draftAgentNamed(name, bridge).planner();
+  const planner = await plannerOf(name, bridge);
   const configured = String(valueAt(bridge.config, planner.programKey) ?? name);
   const usable = findUsableProgram(bridge.home, configured);
   if (usable && configured.includes('/')) return [];
@@ -84,7 +84,7 @@ async function placeOf(bridge: Bridge, name: string): Promise<Change[]> {
 export async function otherOnPath(bridge: Bridge, name: string): Promise<string | undefined> {
   const { home, config } = bridge;
   if (!DRAFT_AGENT_NAMES.includes(name)) return undefined;
-  const { programKey } = (await draftAgentNamed(name, bridge).planner()).planner;
+  const { programKey } = await plannerOf(name, bridge);
   const kept = findUsableProgram(home, String(valueAt(config, programKey) ?? name));
   const found = findUsableProgram(home, name);
   if (!kept || !found || realPath(kept) === realPath(found)) return undefined;
@@ -102,8 +102,8 @@ export async function obstacleForClients({ home }: Bridge, name: string): Promis
   if (kept.length === all.length) return undefined;
   const { command, args, env } = launchLine(home, 'agents', 'list', name, '--json');
   const options = { env: { ...Object.fromEntries(kept), ...env }, cwd: '/', timeoutMs: LIST_TIMEOUT_MS };
-  const agents = dig(parseJson((await runProgram(command, args, options)).stdout.toString()), 'agents');
-  const reason = Array.isArray(agents) ? digString(agents[0], 'reason') : undefined;
+  const [agent] = digList(parseJson((await runProgram(command, args, options)).stdout.toString()), 'agents');
+  const reason = digString(agent, 'reason');
   return reason && `It is not ready under a client that passes on none of your keys. ${reason}`;
 }
 

@@ -1,9 +1,10 @@
-// `bridge agents add NAME --command`: an agent that speaks ACP and has no preset. And `--save-key`.
-import { chmodSync, existsSync } from 'node:fs';
+// `bridge agents add NAME --command`: an agent that speaks ACP and has no preset.
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { definitionOf } from '../../core/agents/acp/agents.js';
 import { savedKeyFile } from '../../core/agents/acp/custom-key.js';
 import { checkHoldsNoKey } from '../../core/agents/acp/custom-planner.js';
-import { draftAgentNamed } from '../../core/agents/drafts/agents.js';
+import { plannerOf } from '../../core/agents/drafts/agents.js';
 import { sessionInSandbox } from '../../core/agents/drafts/trial.js';
 import { checkSharedPath } from '../../core/agents/drafts/view.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
@@ -11,7 +12,6 @@ import { ownerCommand } from '../../core/base/config/owner-command.js';
 import { checkConfig } from '../../core/base/config/schema.js';
 import { VARIABLE_NAME } from '../../core/base/config/sections/codex.js';
 import { AGENT_NAME, type CustomAgent, type ModelApi } from '../../core/base/config/sections/jobs.js';
-import { writeSettingsFile } from '../../core/base/config/write-file.js';
 import { BridgeError, toBridgeError } from '../../core/base/errors.js';
 import { expandTilde } from '../../core/base/home.js';
 import { editConfig } from '../../core/os/edit-config.js';
@@ -21,6 +21,7 @@ import { probeSandbox } from '../../core/os/sandbox/probe.js';
 import { protectionOf } from '../../core/workspace/owner-protection.js';
 import { AGENTS } from '../../toolsets/agents.js';
 import { splitCommand } from '../../toolsets/operator/commands/words.js';
+import { type KeyReader, saveKey } from './agent-keys.js';
 
 /** As the flags give it. */
 export type Definition = Partial<
@@ -29,10 +30,6 @@ export type Definition = Partial<
   command: string;
   api?: ModelApi;
 };
-
-type KeyReader = () => Promise<string>;
-
-const MAX_KEY_CHARS = 4096;
 
 /** The flag behind each field of a definition, where their names differ. */
 const FLAGS: Record<string, string> = {
@@ -72,32 +69,11 @@ export async function defineAgent(
   editConfig(home, changes);
 }
 
-export async function replaceKey(bridge: Bridge, [name = '', ...others]: string[], readKey: KeyReader): Promise<void> {
-  if (others.length > 0) throw new BridgeError('usage', '--save-key saves the key of one agent.', 'Give one name.');
-  const agent = definitionOf(bridge, name);
-  if (!agent) return saveBuiltInKey(bridge, name, readKey);
-  await saveKey(bridge, name, readKey, (key) => checkHoldsNoKey(agent, key));
-  editConfig(bridge.home, [
-    { key: ['jobs', 'custom_agents', name, 'saved_key'], value: true },
-    { key: ['jobs', 'custom_agents', name, 'key_variable'], value: undefined },
-  ]);
-}
-
-async function saveBuiltInKey(bridge: Bridge, name: string, readKey: KeyReader): Promise<void> {
-  const { planner } = await draftAgentNamed(name, bridge).planner();
-  if (!planner.keyFile) {
-    const message = `The key of ${name} is read from its own settings, so there is none to save.`;
-    throw new BridgeError('usage', message, 'Leave --save-key out. If it has no key, you are told where to put one.');
-  }
-  await saveKey(bridge, name, readKey, planner.keyFile.check);
-  editConfig(bridge.home, [{ key: planner.keyFile.setting, value: savedKeyFile(bridge.home, name) }]);
-}
-
 /** Why the agent would not start in a job, if the sandbox itself works. */
 export async function obstacleInSandbox(bridge: Bridge, name: string): Promise<string | undefined> {
   const probe = await probeSandbox(bridge.home);
   try {
-    const { planner } = await draftAgentNamed(name, bridge).planner();
+    const planner = await plannerOf(name, bridge);
     if (probe.works) await sessionInSandbox(bridge, planner, probe.support);
     return undefined;
   } catch (cause) {
@@ -112,10 +88,6 @@ export function leftBehind(bridge: Bridge, name: string): string | undefined {
   const unset = ownerCommand(bridge.home, 'config', 'unset', `jobs.custom_agents.${name}`);
   const file = savedKeyFile(bridge.home, name);
   return `The definition of ${name} stays until you run \`${unset}\`.${existsSync(file) ? ` Its key stays in ${file}.` : ''}`;
-}
-
-function definitionOf({ config }: Bridge, name: string): CustomAgent | undefined {
-  return Object.hasOwn(config.jobs.custom_agents, name) ? config.jobs.custom_agents[name] : undefined;
 }
 
 /** A bad value is not in the config file, so the error names its flag. */
@@ -167,22 +139,4 @@ function keyInVariable(variable: string): string {
   if (key) return key;
   const action = 'Give the name of an exported variable, without a $, or use --save-key.';
   throw new BridgeError('not_configured', 'The variable that --key-env names is not set.', action);
-}
-
-async function saveKey(
-  { home }: Bridge,
-  name: string,
-  readKey: KeyReader,
-  check: (key: string) => void,
-): Promise<void> {
-  // A key that is copied from a script or an env file often comes with its quotes.
-  const key = (await readKey()).trim().replace(/^(["'])(.*)\1$/, '$2');
-  if (!/^[!-~]+$/.test(key) || key.length > MAX_KEY_CHARS) {
-    const message = `A key is one word of 1 to ${MAX_KEY_CHARS} ASCII characters.`;
-    throw new BridgeError('invalid_argument', message, 'Copy it again, with nothing around it.');
-  }
-  check(key);
-  const file = savedKeyFile(home, name);
-  writeSettingsFile(file, key);
-  chmodSync(file, 0o600);
 }

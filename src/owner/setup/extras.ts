@@ -1,6 +1,7 @@
 // `bridge workspace allow|share`: what a workspace's sandboxed jobs get besides their copy.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { workspaceEntries } from '../../core/agents/drafts/settings.js';
 import { checkSharedPath } from '../../core/agents/drafts/view.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { configuredPath } from '../../core/base/config/load.js';
@@ -27,7 +28,10 @@ type Items = Partial<Record<List, string[]>>;
 export type WorkspaceExtras = { path: string } & Record<List, string[]>;
 
 export function listExtras(bridge: Bridge): WorkspaceExtras[] {
-  return entriesOf(bridge).map((entry) => ({ ...entry, shared_variables: entry.shared_variables.map(variableName) }));
+  return workspaceEntries(bridge).map((entry) => ({
+    ...entry,
+    shared_variables: entry.shared_variables.map(variableName),
+  }));
 }
 
 export function allowHosts(bridge: Bridge, folder: string, hosts: string[]): void {
@@ -65,7 +69,7 @@ export function secretsAmong(bridge: Bridge, { shared_paths = [], shared_variabl
 /** Clears the entries at and below a workspace that is being removed, except those of a workspace inside it. */
 export function removalOfExtras(bridge: Bridge, workspace: string): Change[] {
   const inner = listGrants(bridge, 'codex').filter(({ path }) => path !== workspace && isWithin(workspace, path));
-  const changes = entriesOf(bridge).flatMap(({ path }, index) =>
+  const changes = workspaceEntries(bridge).flatMap(({ path }, index) =>
     isWithin(workspace, path) && !grantFor(inner, path) ? { key: ['jobs', 'workspaces', index], value: undefined } : [],
   );
   return changes.toReversed();
@@ -82,7 +86,7 @@ function give(bridge: Bridge, folder: string, items: Items): void {
     );
   }
   editConfig(bridge.home, () => {
-    const entries = entriesOf(bridge);
+    const entries = workspaceEntries(bridge);
     const found = entries.findIndex((entry) => entry.path === path);
     const key = ['jobs', 'workspaces', found < 0 ? entries.length : found];
     const lists = LISTS.filter((list) => items[list]?.length).map((list) => {
@@ -97,7 +101,7 @@ function give(bridge: Bridge, folder: string, items: Items): void {
 function takeBack(bridge: Bridge, folder: string, items: Items): void {
   const path = folderOf(bridge, folder);
   editConfig(bridge.home, () => {
-    const entries = entriesOf(bridge);
+    const entries = workspaceEntries(bridge);
     const isAmong = (list: List, item: string, others: string[] = []): boolean =>
       others.some((other) => identity(bridge, list, other) === identity(bridge, list, item));
     for (const list of LISTS) {
@@ -118,10 +122,6 @@ function takeBack(bridge: Bridge, folder: string, items: Items): void {
     });
     return changes.toReversed();
   });
-}
-
-function entriesOf({ home, config }: Bridge): WorkspaceExtras[] {
-  return config.jobs.workspaces.map((entry) => ({ ...entry, path: realPath(configuredPath(home, entry.path)) }));
 }
 
 /** As in `workspace remove`, a workspace's own path wins over another's name. */

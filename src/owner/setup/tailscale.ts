@@ -1,6 +1,6 @@
 // Tailscale Serve is the usual way from a phone to the page. The bridge only reads its status: serving needs root or
 // Tailscale's operator, so the owner types that command.
-import { dig, parseJson } from '../../core/base/text/json.js';
+import { digList, parseJson } from '../../core/base/text/json.js';
 import { runProgram } from '../../core/os/run.js';
 import { findOnPath } from '../../core/os/search-path.js';
 
@@ -11,8 +11,7 @@ const HTTPS_PORT = 8443;
 export async function tailscaleOrigin(): Promise<string | undefined> {
   if (!findOnPath('tailscale')) return undefined;
   const status = await runProgram('tailscale', ['status', '--json', '--peers=false']).catch(() => undefined);
-  const domains = dig(parseJson(status?.stdout.toString() ?? ''), 'CertDomains');
-  const name: unknown = Array.isArray(domains) && domains[0];
+  const [name] = digList(parseJson(status?.stdout.toString() ?? ''), 'CertDomains');
   return typeof name === 'string' && /^[a-z\d.-]+$/.test(name) ? `https://${name}:${HTTPS_PORT}` : undefined;
 }
 

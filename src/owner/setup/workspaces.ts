@@ -1,5 +1,4 @@
 // The config has a list of folders for each caller. `bridge workspace` shows and edits them as one list.
-import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { checkCodexMayWrite } from '../../core/agents/codex/policy.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
@@ -8,7 +7,7 @@ import { ownerCommand } from '../../core/base/config/owner-command.js';
 import { CODEX_MODES, VARIABLE_NAME } from '../../core/base/config/sections/codex.js';
 import { BridgeError } from '../../core/base/errors.js';
 import { expandTilde } from '../../core/base/home.js';
-import { isWithin, realPath } from '../../core/base/paths.js';
+import { holdsUserHome, isWithin, realPath } from '../../core/base/paths.js';
 import { type Change, editConfig, previewConfig } from '../../core/os/edit-config.js';
 import {
   allowsWriting,
@@ -92,7 +91,7 @@ export function checkWorkspace(bridge: Bridge, { folder, write }: WorkspaceReque
 
 /** Warns of a folder that holds the user's whole home, as `workspace add .` in a new terminal would add. */
 export function breadthWarning(path: string): string | undefined {
-  if (!isWithin(path, realPath(homedir()))) return undefined;
+  if (!holdsUserHome(path)) return undefined;
   return `${path} holds all your files, and clients can read any that is not protected.`;
 }
 

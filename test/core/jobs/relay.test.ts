@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { once } from 'node:events';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
@@ -28,9 +28,7 @@ async function relayTo(answer = (_request, response) => response.end('ok'), opti
   });
   const relay = new ModelRelay({ calls: MODEL_CALLS, upstream }, options);
   const socketPath = join(scratch(), 'relay.sock');
-  // As a lost supervisor leaves its socket behind.
-  writeFileSync(socketPath, '');
-  await relay.listen(socketPath);
+  await once(relay.server.listen(socketPath), 'listening');
   onTestFinished(() => relay.close());
   onTestFinished(provider.close);
   const open = ({ body = '{}', ...rest } = {}) =>

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { parsePatch } from '../../../src/cli/patch-text.js';
 import { readLog } from '../../../src/core/agents/steps.js';
 import { findByPrefix } from '../../../src/owner/jobs/ids.js';
 import { describeJob, listJobs } from '../../../src/owner/jobs/jobs.js';
-import { parsePatch } from '../../../src/owner/jobs/patch.js';
 import { readTranscript } from '../../../src/owner/jobs/transcript.js';
 import { ownerOf, seedJob } from '../../commands/jobs/support.js';
 import { writeHome } from '../../support/bridge.js';
@@ -42,11 +42,10 @@ describe('finding and listing jobs', () => {
     expect(() => findByPrefix(owner, typed)).toThrow('No job has an id');
   });
 
-  it('lists newest first, by agent, state and page', () => {
+  it('lists newest first, by agent and state', () => {
     const ids = (filter) => listJobs(owner, { limit: 2, ...filter }).map(({ id }) => id);
     expect(ids({})).toEqual(['hermes_cd34', 'codex_ab123']);
     expect(ids({ agent: 'codex', state: 'completed' })).toEqual(['codex_ab123']);
-    expect(ids({ before: findByPrefix(owner, 'ab123').created })).toEqual(['codex_ab12']);
   });
 
   it('shows 200,000 characters of an answer', async () => {

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { Bridge } from '../../../src/core/base/bridge/bridge.js';
 import { locateHome } from '../../../src/core/base/home.js';
+import { replaceKey } from '../../../src/owner/setup/agent-keys.js';
 import { agentStatus } from '../../../src/owner/setup/agents.js';
-import { defineAgent, replaceKey } from '../../../src/owner/setup/custom-agents.js';
+import { defineAgent } from '../../../src/owner/setup/custom-agents.js';
 import { becomeOwner, KEY } from '../../core/agents/draft/support.js';
 import { scratch } from '../../support/scratch.js';
 

@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Bridge } from '../../base/bridge/bridge.js';
+import type { CustomAgent } from '../../base/config/sections/jobs.js';
 import { basicEnvironment } from '../../os/environment.js';
 import type { Agent } from '../agent.js';
 import type { DraftAgent } from '../draft-agent.js';
@@ -14,11 +15,16 @@ export const presetAgents: Record<string, Agent> = Object.fromEntries(
   Object.entries(PRESETS).map(([name, preset]) => [name, presetAgent(name, preset)]),
 );
 
-export function customAgent(name: string, { home, config }: Bridge): DraftAgent | undefined {
-  const defined = Object.hasOwn(config.jobs.custom_agents, name) ? config.jobs.custom_agents[name] : undefined;
+/** The entry of `jobs.custom_agents` that has this name. */
+export function definitionOf({ config }: Bridge, name: string): CustomAgent | undefined {
+  return Object.hasOwn(config.jobs.custom_agents, name) ? config.jobs.custom_agents[name] : undefined;
+}
+
+export function customAgent(name: string, bridge: Bridge): DraftAgent | undefined {
+  const defined = definitionOf(bridge, name);
   if (!defined) return undefined;
   return {
-    planner: async () => ({ planner: (await import('./custom-planner.js')).customPlanner(name, home, defined) }),
+    planner: async () => ({ planner: (await import('./custom-planner.js')).customPlanner(name, bridge.home, defined) }),
     runner: loadAcpRunner,
   };
 }

@@ -7,7 +7,7 @@ import { parseJsonSettings } from '../../base/config/edit-json.js';
 import type { ModelApi } from '../../base/config/sections/jobs.js';
 import { readSettingsFile } from '../../base/config/settings-file.js';
 import { BridgeError } from '../../base/errors.js';
-import { dig, digString, isObject, type JsonObject } from '../../base/text/json.js';
+import { dig, digString, isObject, type JsonObject, mapStrings } from '../../base/text/json.js';
 import { textEntries, urlBelow } from '../../jobs/relay/route.js';
 import { type Environment, inheritedEnvironment } from '../../os/environment.js';
 import { APIS, type Provider } from '../model-apis.js';
@@ -83,7 +83,7 @@ function variablesOf(folder: string, settings: JsonObject): Environment {
 function expand(settings: JsonObject, variables: Environment): JsonObject {
   const fill = (text: string): string =>
     text.replace(/\$(?:(\w+)|\{(\w+)\})/g, (whole, bare, braced) => digString(variables, bare ?? braced) ?? whole);
-  return JSON.parse(JSON.stringify(settings), (_key, value) => (typeof value === 'string' ? fill(value) : value));
+  return mapStrings(settings, fill);
 }
 
 function apiOf({ logins }: Preset, login: string): ModelApi | undefined {

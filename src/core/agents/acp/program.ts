@@ -1,5 +1,5 @@
 // How an agent's program is started in the sandbox, and what it needs there.
-import { closeSync, existsSync, openSync, readFileSync, readSync, realpathSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import satisfies from 'semver/functions/satisfies.js';
 import validRange from 'semver/ranges/valid.js';
@@ -7,10 +7,9 @@ import { BridgeError } from '../../base/errors.js';
 import { digString, parseJson } from '../../base/text/json.js';
 import { runProgram } from '../../os/run.js';
 import { findOnPath } from '../../os/search-path.js';
+import { shebangOf } from '../../os/trust.js';
 import { installationOf } from '../draft-shares.js';
 import type { AcpPlan } from './plan.js';
-
-const NODE_SCRIPT = /^#! *\/usr\/bin\/env +node\s*\n/;
 
 /** A script for Node is given one that is new enough for it, which need not be the one that the project uses. */
 export async function startOf(
@@ -20,7 +19,7 @@ export async function startOf(
 ): Promise<Pick<AcpPlan, 'program' | 'args' | 'installation'>> {
   const real = realpathSync(found);
   const installation = [installationOf(real)];
-  if (!NODE_SCRIPT.test(headOf(real))) return { program: found, args, installation };
+  if (shebangOf(real).join(' ') !== '/usr/bin/env node') return { program: found, args, installation };
   return { program: await nodeFor(title, found, real), args: [real, ...args], installation };
 }
 
@@ -49,14 +48,4 @@ function packageAround(path: string): unknown {
   const file = join(dirname(path), 'package.json');
   if (existsSync(file)) return parseJson(readFileSync(file, 'utf8'));
   return path === '/' ? undefined : packageAround(dirname(path));
-}
-
-/** A program may have hundreds of megabytes. */
-function headOf(program: string): string {
-  const [file, head] = [openSync(program, 'r'), Buffer.alloc(64)];
-  try {
-    return head.toString('latin1', 0, readSync(file, head));
-  } finally {
-    closeSync(file);
-  }
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { INSTALL_ROOT } from '../../base/installation.js';
+import { mapStrings } from '../../base/text/json.js';
 import { NO_KEY } from '../../jobs/relay/route.js';
 import type { DraftRunner, Turn } from '../draft-agent.js';
 import { type Provider, routeTo } from '../model-apis.js';
@@ -42,5 +43,5 @@ function fillIn<Value>(value: Value, { model }: AcpPlan, { relay }: Turn): Value
   const blanks = { url: relay, key: NO_KEY, model: model ?? '' };
   const fill = (text: string): string =>
     text.replace(/\{(url|key|model)\}/g, (_, name: keyof typeof blanks) => blanks[name]);
-  return JSON.parse(JSON.stringify(value), (_key, inner) => (typeof inner === 'string' ? fill(inner) : inner));
+  return mapStrings(value, fill);
 }

@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import type { Bridge } from '../../base/bridge/bridge.js';
 import { BridgeError } from '../../base/errors.js';
 import { isWithin } from '../../base/paths.js';
-import { allowsWriting, grantFor, listGrants } from '../../workspace/grants.js';
+import { isWritableUnder, listGrants } from '../../workspace/grants.js';
 import type { InnerFolders } from './job.js';
 
 /** Codex takes a path with one of these characters for a pattern, and it can only deny a pattern. */
@@ -13,10 +13,7 @@ const PATTERN = /[*?[\]]/;
 /** The folders below a write job's own that need a rule of their own in Codex's sandbox. */
 export function innerFolders(bridge: Bridge, workspace: string): InnerFolders {
   const grants = listGrants(bridge, 'codex');
-  const isWritable = (path: string): boolean => {
-    const grant = grantFor(grants, path);
-    return grant !== undefined && allowsWriting(grant);
-  };
+  const isWritable = (path: string): boolean => isWritableUnder(grants, path);
   const inside = grants.map(({ path }) => path).filter((path) => path !== workspace && isWithin(workspace, path));
   const turns = inside.filter((path) => existsSync(path) && isWritable(path) !== isWritable(dirname(path)));
   for (const path of turns.filter((turn) => !isWritable(turn))) checkEnforceable(bridge, path);

@@ -5,7 +5,7 @@ import { BridgeError, toBridgeError } from '../../base/errors.js';
 import { digString } from '../../base/text/json.js';
 import { customAgent, loadAcpRunner } from '../acp/agents.js';
 import type { Agent } from '../agent.js';
-import type { DraftAgent, DraftRunner } from '../draft-agent.js';
+import type { DraftAgent, DraftPlanner, DraftRunner } from '../draft-agent.js';
 import type { DraftSpec } from './job.js';
 
 export type Readiness =
@@ -25,6 +25,10 @@ export function findDraftAgent(name: string, bridge: Bridge): DraftAgent | undef
 
 export function draftAgentNamed(name: string, bridge: Bridge): DraftAgent {
   return findDraftAgent(name, bridge) ?? refuseAgent(name);
+}
+
+export async function plannerOf(name: string, bridge: Bridge): Promise<DraftPlanner> {
+  return (await draftAgentNamed(name, bridge).planner()).planner;
 }
 
 /** It needs no config, so a job outlives its agent's definition. Undefined if this version lacks the agent. */

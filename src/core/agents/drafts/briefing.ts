@@ -21,7 +21,7 @@ function describeAttachments({ spec: { attachments = [] } }: DraftJob): string {
   return `\n\n<attachments>\n${lines.join('\n')}\n</attachments>\n`;
 }
 
-/** A follow-up has been told, unless its copy is a new one. */
+/** A follow-up gets no description, since its conversation has one already, unless its copy is a new one. */
 function describeSandbox({ spec }: DraftJob): string {
   if (spec.session !== null && !spec.freshCopy) return '';
   const lines = [

@@ -67,7 +67,7 @@ async function runAgent(run: Run): Promise<Ending> {
   }
 }
 
-/** Also for a job that failed or was stopped, which keeps what it wrote. */
+/** Records what the job changed in its copy. A job that failed or was stopped keeps what it wrote too. */
 function record(run: Run): Promise<void> {
   const { id, sessionId, spec, report } = run.job;
   // It is stored with the outcome and no sooner, since a live job that has it counts as writing in its workspace.
@@ -85,7 +85,7 @@ async function tidyUp({ runtime, job }: Run): Promise<void> {
   try {
     if (started === null && spec.follows === null) await freeDraft(runtime.home, sessionId);
     else if (spec.mode === 'read') await keepOnlyConversation(runtime.home, sessionId);
-    // It holds the values of shared variables.
+    // The run folder holds the values of shared variables, so it does not stay with the draft.
     else rmSync(runFolder({ folder: spec.sandboxFolder }), { recursive: true, force: true });
   } catch {
     // Leftovers must not keep the outcome from being stored. They go when the draft is closed.

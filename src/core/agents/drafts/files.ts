@@ -18,7 +18,7 @@ export function attachmentsFolder(sandboxFolder: string): string {
   return join(sandboxFolder, 'attachments');
 }
 
-/** No job has run there yet. */
+/** Whether the draft's sandbox folder holds nothing but attachments, which means that no job has run there. */
 export function holdsOnlyAttachments(home: Home, draft: string): boolean {
   const folder = sandboxFolder(home, draft);
   return attempt(() => readdirSync(folder))?.every((name) => join(folder, name) === attachmentsFolder(folder)) ?? false;

@@ -28,7 +28,7 @@ export function portsOf(job: DraftJob): Record<string, number> {
   return { [RELAY.name]: RELAY.port, ...Object.fromEntries(localPortsOf(job).map(([name, { port }]) => [name, port])) };
 }
 
-/** They take the place of a lost supervisor's, and go on from what that one stored. */
+/** After a supervisor was lost, the new services take over its sockets and go on from the counts that it stored. */
 export async function startServices(run: Supervision<DraftJob>, route: Route): Promise<Services> {
   const { job } = run;
   const { report } = job;

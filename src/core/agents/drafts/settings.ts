@@ -10,16 +10,22 @@ import type { Caps } from '../../os/sandbox/sandbox.js';
 export type Extras = { hosts: string[]; paths: string[]; variables: string[] };
 
 /** The sum of the entries that cover a workspace's real path. An inner entry's variables come last, and so win. */
-export function extrasOf({ home, config }: Pick<Bridge, 'home' | 'config'>, workspace: string): Extras {
-  const entries = config.jobs.workspaces
-    .map((entry) => ({ ...entry, path: realPath(configuredPath(home, entry.path)) }))
+export function extrasOf(bridge: Bridge, workspace: string): Extras {
+  const entries = workspaceEntries(bridge)
     .filter(({ path }) => isWithin(path, workspace))
     .sort((one, other) => one.path.length - other.path.length);
   return {
     hosts: [...new Set(entries.flatMap((entry) => entry.allowed_hosts))],
-    paths: [...new Set(entries.flatMap((entry) => entry.shared_paths).map((path) => configuredPath(home, path)))],
+    paths: [
+      ...new Set(entries.flatMap((entry) => entry.shared_paths).map((path) => configuredPath(bridge.home, path))),
+    ],
     variables: entries.flatMap((entry) => entry.shared_variables),
   };
+}
+
+/** The entries of `jobs.workspaces` in the config's order, each with its real path. */
+export function workspaceEntries({ home, config }: Bridge): Config['jobs']['workspaces'] {
+  return config.jobs.workspaces.map((entry) => ({ ...entry, path: realPath(configuredPath(home, entry.path)) }));
 }
 
 export function capsOf({ jobs }: Config): Caps {

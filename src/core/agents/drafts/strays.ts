@@ -1,4 +1,5 @@
-// The owner shares a skill or a folder on PATH without knowing it, so a secret that lies there is kept from the job.
+// Skills and the folders on PATH are shown to a job without the owner naming them. This finds the secrets that lie
+// there, so that the sandbox can hide them.
 import { statSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { realPath } from '../../base/paths.js';

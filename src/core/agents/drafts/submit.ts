@@ -8,7 +8,7 @@ import type { Intake, Plan, Submission } from '../../jobs/submit.js';
 import { probeSandbox } from '../../os/sandbox/probe.js';
 import type { Support } from '../../os/sandbox/sandbox.js';
 import { protectionOf } from '../../workspace/owner-protection.js';
-import { draftAgentNamed } from './agents.js';
+import { plannerOf } from './agents.js';
 import { parseAttachments, type SentAttachment, storeAttachments } from './attachments.js';
 import { sandboxFolder } from './files.js';
 import { DRAFT, type DraftJob, type DraftMode } from './job.js';
@@ -63,7 +63,7 @@ async function plan(bridge: Bridge, submission: DraftSubmission): Promise<Plan<D
   checkProtectionFits(bridge, workspace, protection);
   checkView(workspace, extras.paths, protection);
 
-  const { planner } = await draftAgentNamed(agent, bridge).planner();
+  const planner = await plannerOf(agent, bridge);
   const program = planner.locate(bridge);
   const [support, agentPlan] = await Promise.all([
     requireSandbox(bridge),

@@ -5,7 +5,8 @@ import { dig, digString, parseJson } from '../../base/text/json.js';
 import { lastWords, plainCause } from '../../jobs/cause.js';
 import { BARE_PATH } from '../../os/environment.js';
 import { runOnTrial, TRIAL_FOLDER, type TrialView } from '../../os/sandbox/probe.js';
-import type { Mount, Support } from '../../os/sandbox/sandbox.js';
+import type { Support } from '../../os/sandbox/sandbox.js';
+import { shareOf } from '../../os/sandbox/sandbox.js';
 import { findToolchains } from '../../os/sandbox/toolchains.js';
 import type { Launch } from '../../os/start.js';
 import { protectionOf } from '../../workspace/owner-protection.js';
@@ -73,8 +74,6 @@ function viewFor(bridge: Bridge, plan: DraftPlan): TrialView {
     hidden: protection.paths,
     programs: [program],
   });
-  const shares = [...installation, ...sharedPaths].map(
-    (path): Mount => ({ kind: 'share', source: path, target: path }),
-  );
+  const shares = [...installation, ...sharedPaths].map((path) => shareOf(path));
   return { ...rest, home: homedir(), mounts: [...mounts, ...shares], empty: [ATTACHMENTS_TARGET] };
 }

@@ -4,12 +4,12 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { BridgeError } from '../../base/errors.js';
 import { type Home, stateFolder } from '../../base/home.js';
-import { isWithin, realPath } from '../../base/paths.js';
+import { holdsUserHome, isWithin, realPath } from '../../base/paths.js';
 import type { AgentLaunch } from '../../jobs/launch.js';
 import { BARE_PATH, type Environment, inheritedEnvironment } from '../../os/environment.js';
 import { carryPackages } from '../../os/sandbox/packages.js';
 import { endSandbox } from '../../os/sandbox/processes.js';
-import { homeFolder, type Mount, type Sandbox } from '../../os/sandbox/sandbox.js';
+import { homeFolder, type Sandbox, shareOf } from '../../os/sandbox/sandbox.js';
 import { carrySettings } from '../../os/sandbox/settings.js';
 import { canOverlay, checkShare } from '../../os/sandbox/shares.js';
 import { findToolchains } from '../../os/sandbox/toolchains.js';
@@ -30,7 +30,7 @@ export function checkView(workspace: string, sharedPaths: string[], protection: 
   if (resolveWorkspace(workspace) !== workspace) {
     throw new BridgeError('conflict', `${workspace} is gone, or has become a link.`, 'Start a new job.');
   }
-  if (isWithin(workspace, realPath(homedir()))) {
+  if (holdsUserHome(workspace)) {
     const message = `A sandboxed job cannot work in ${workspace}, which holds the owner's whole home.`;
     throw new BridgeError('policy_denied', message, "Name a project's folder.");
   }
@@ -81,18 +81,14 @@ export async function prepareLaunch(home: Home, job: DraftJob, runner: DraftRunn
     mounts: [
       ...copy.mounts,
       ...toolchains.mounts,
-      share(attachments, ATTACHMENTS_TARGET),
-      ...atOwnPath.map((path) => share(path, path)),
-      ...shares.map(({ source, inHome }) => share(source, join(place.home, inHome))),
+      shareOf(attachments, ATTACHMENTS_TARGET),
+      ...atOwnPath.map((path) => shareOf(path)),
+      ...shares.map(({ source, inHome }) => shareOf(source, join(place.home, inHome))),
     ],
     hidden: [...toolchains.hidden, ...secrets.filter((path) => !shared.includes(path))],
     variables: { ...(await carrySettings(place, workspace)), ...own },
   };
   return { workFolder: workspace, access: { sandbox: 'bridge', inside }, command: () => launch };
-}
-
-function share(source: string, target: string): Mount {
-  return { kind: 'share', source, target };
 }
 
 /** Of the workspace's own files, a job needs a share only for those that protection keeps from it. */

@@ -6,3 +6,8 @@ export function ownerCommand(home: Home, ...words: string[]): string {
   const where = isDefaultHome(home) ? [] : ['--home', home.root];
   return ['bridge', ...words, ...where].map(shellQuote).join(' ');
 }
+
+/** The command that lets the owner approve and apply on their page. */
+export function allowApprovalsCommand(home: Home): string {
+  return ownerCommand(home, 'config', 'set', 'ui.allow_approvals', 'true');
+}

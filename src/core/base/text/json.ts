@@ -44,3 +44,17 @@ export function sortKeys(value: unknown): unknown {
       .map((key) => [key, sortKeys(value[key])]),
   );
 }
+
+/** Objects are merged at every level. For any other value, `later` wins. */
+export function mergeDeep(earlier: JsonObject, later: JsonObject): JsonObject {
+  const merged = Object.entries(later).map(([key, value]) => {
+    const before = earlier[key];
+    return [key, isObject(before) && isObject(value) ? mergeDeep(before, value) : value];
+  });
+  return { ...earlier, ...Object.fromEntries(merged) };
+}
+
+/** A copy in which every string, at any level, has gone through `change`. Keys stay as they are. */
+export function mapStrings<Value>(value: Value, change: (text: string) => string): Value {
+  return JSON.parse(JSON.stringify(value), (_key, inner) => (typeof inner === 'string' ? change(inner) : inner));
+}

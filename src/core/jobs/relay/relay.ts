@@ -1,6 +1,5 @@
 // A job reaches its model only through this server in its supervisor, which adds the owner's credential.
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { BridgeError, type ErrorCode, toBridgeError } from '../../base/errors.js';
@@ -36,14 +35,14 @@ const LIMITS: RelayLimits = {
 
 const MAX_CONNECTIONS = 64;
 
-/** Agents try again after these. Any other fault is a 400, at which they give up and report its text. */
+/** Agents try again after these statuses. Any other fault is sent as 400, at which they give up and report its text. */
 const STATUS: Partial<Record<ErrorCode, number>> = { unavailable: 502, busy: 503 };
 
 export class ModelRelay {
   readonly spent: Spending;
   /** Set once the budget is used up. From then on nothing passes. */
   exhausted?: BridgeError;
-  /** For a caller that makes it listen in a way of its own. */
+  /** Whoever can connect can spend, so a caller must have it listen only on a socket in a private folder. */
   readonly server: Server;
   private readonly limits: RelayLimits;
   private underWay = 0;
@@ -67,12 +66,6 @@ export class ModelRelay {
         .finally(() => this.underWay--);
     });
     this.server.maxConnections = MAX_CONNECTIONS;
-  }
-
-  /** Takes the place of a lost supervisor's socket. Whoever can connect can spend, so its folder must be private. */
-  async listen(socket: string): Promise<void> {
-    rmSync(socket, { force: true });
-    await once(this.server.listen(socket), 'listening');
   }
 
   /** Returns the origin. Every user of the machine can connect, so `screen` must ask for a token. */

@@ -4,7 +4,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import { BridgeError } from '../../base/errors.js';
 import { isWithin, realPath } from '../../base/paths.js';
 import { refuseLinks } from './links.js';
-import { homeFolder, type Mount, overlayFolder, runFolder, runTarget, type Sandbox } from './sandbox.js';
+import { homeFolder, type Mount, overlayFolder, runFolder, runTarget, type Sandbox, shareOf } from './sandbox.js';
 import { canOverlay, checkShare, findChannels } from './shares.js';
 import { isSystemPath, ownSettings, SYSTEM_SECRETS, systemPaths } from './system.js';
 
@@ -69,7 +69,7 @@ function ownLayers(sandbox: Sandbox): Layer[] {
 /** The forwarder runs on the Node that runs the bridge. */
 function nodeShare({ mounts }: Sandbox): Mount[] {
   const node = process.execPath;
-  return mounts.some(({ target }) => isWithin(target, node)) ? [] : [{ kind: 'share', source: node, target: node }];
+  return mounts.some(({ target }) => isWithin(target, node)) ? [] : [shareOf(node)];
 }
 
 function mountLayer(sandbox: Sandbox, { kind, source, target }: Mount): Layer {

@@ -9,7 +9,7 @@ import { type RunResult, runProgram } from '../run.js';
 import { DEFAULT_CAPS, scopeCommand, scopeVariables } from './caps.js';
 import { type Program, sandboxLaunch } from './launch.js';
 import { installCommand, type Machine, remedyFor } from './remedies.js';
-import { homeFolder, type Mount, type Sandbox, type Support } from './sandbox.js';
+import { homeFolder, type Mount, type Sandbox, type Support, shareOf } from './sandbox.js';
 import { hasFilter } from './seccomp.js';
 import { isSystemPath } from './system.js';
 import { nodeShares } from './toolchains.js';
@@ -85,7 +85,7 @@ export async function runOnTrial(
 ): Promise<RunResult> {
   const root = makeTrialFolder(home);
   const work: Mount = { kind: support.overlays ? 'overlay' : 'copy', source: join(root, 'work'), target: TRIAL_FOLDER };
-  const blanks = empty.map((target): Mount => ({ kind: 'share', source: join(root, 'empty'), target }));
+  const blanks = empty.map((target) => shareOf(join(root, 'empty'), target));
   const sandbox: Sandbox = {
     ...{ ...view, folder: sandboxOfTrial(root), cwd: work.target, mounts: [work, ...blanks, ...view.mounts] },
     ...{ ports: {}, caps: DEFAULT_CAPS, support },

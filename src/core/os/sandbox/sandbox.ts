@@ -70,3 +70,8 @@ export function runTarget({ folder }: Pick<Sandbox, 'folder'>): string {
 export function forwarderTarget(sandbox: Pick<Sandbox, 'folder'>): string {
   return join(runTarget(sandbox), 'forwarder.cjs');
 }
+
+/** Shows a path of the host read-only, at its own place unless `target` names another. */
+export function shareOf(source: string, target: string = source): Mount {
+  return { kind: 'share', source, target };
+}

@@ -2,7 +2,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expandTilde } from '../../base/home.js';
-import { isObject, type JsonObject } from '../../base/text/json.js';
+import { isObject, mergeDeep } from '../../base/text/json.js';
 import { sha256 } from '../../base/text/sha256.js';
 import { type Environment, inheritedEnvironment } from '../environment.js';
 import { gitLaunch } from '../git.js';
@@ -51,7 +51,7 @@ async function carryFile(sandbox: Place, { sources, target, format, keys }: Regi
       return undefined;
     }
   });
-  const settings = chosen.filter(isObject).reduce(merge, {});
+  const settings = chosen.filter(isObject).reduce(mergeDeep, {});
   if (Object.keys(settings).length > 0) writeHomeFile(homeFolder(sandbox), target, stringify(settings));
 }
 
@@ -65,15 +65,6 @@ function prune(value: unknown, way: string[], choose: (way: string, value: unkno
   const entries = Object.entries(value).map(([key, inner]) => [key, prune(inner, [...way, key], choose)]);
   const kept = entries.filter(([, inner]) => inner !== undefined);
   return kept.length > 0 ? Object.fromEntries(kept) : undefined;
-}
-
-function merge(earlier: JsonObject, later: JsonObject): JsonObject {
-  const merged = { ...earlier };
-  for (const [key, value] of Object.entries(later)) {
-    const before = merged[key];
-    merged[key] = isObject(before) && isObject(value) ? merge(before, value) : value;
-  }
-  return merged;
 }
 
 /** Drops the login and the query from each URL in a text. Go puts commas or bars between them. */

@@ -1,6 +1,7 @@
 // The part of the machine that every job sees.
 import { existsSync, readdirSync } from 'node:fs';
 import { hostname, userInfo } from 'node:os';
+import { attempt } from '../../base/attempt.js';
 import { isWithin } from '../../base/paths.js';
 
 const PROGRAMS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
@@ -41,10 +42,6 @@ export function ownSettings(home: string): Record<string, string> {
 }
 
 export function ownerName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // Containers often run under a number that has no account.
-    return 'user';
-  }
+  // Containers often run under a number that has no account.
+  return attempt(() => userInfo())?.username ?? 'user';
 }

@@ -2,11 +2,13 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { attempt } from '../../base/attempt.js';
 import { isWithin, realPath } from '../../base/paths.js';
 import { basicEnvironment, type Environment } from '../environment.js';
 import { isExecutable } from '../search-path.js';
 import { installationAround, TOKEN_FILES } from './installations.js';
 import type { Mount, Sandbox } from './sandbox.js';
+import { shareOf } from './sandbox.js';
 import { shareProblem } from './shares.js';
 import { isSystemPath } from './system.js';
 
@@ -60,22 +62,18 @@ export function findToolchains(request: ToolchainRequest): Pick<Sandbox, 'mounts
     Object.entries(owners).filter(([name]) => VARIABLES.includes(name)),
   );
   if (path.length > 0) variables.PATH = path.join(':');
-  return { mounts: shared.map(toShare), hidden: [...hidden, ...tokens], variables };
+  return { mounts: shared.map((path) => shareOf(path)), hidden: [...hidden, ...tokens], variables };
 }
 
 /** What Node itself needs, which is more than one file if it came with conda or Homebrew. */
 export function nodeShares(): Mount[] {
-  return chooseShares(neededBy(process.execPath), []).map(toShare);
+  return chooseShares(neededBy(process.execPath), []).map((path) => shareOf(path));
 }
 
 /** Leaves out what may not be shared, and what the system or another of the paths shows already. */
 function chooseShares(paths: string[], hidden: string[]): string[] {
   const allowed = [...new Set(paths)].filter((path) => !isSystemPath(path) && isAllowed(path, hidden));
   return allowed.filter((path) => !allowed.some((other) => other !== path && isWithin(other, path)));
-}
-
-function toShare(path: string): Mount {
-  return { kind: 'share', source: path, target: path };
 }
 
 function isAllowed(path: string, hidden: string[]): boolean {
@@ -128,13 +126,4 @@ function linksIn(folder: string): string[] {
 function interpreterOf(program: string): string[] {
   const text = attempt(() => (statSync(program).size < 65_536 ? readFileSync(program, 'utf8') : ''));
   return /^#! *(\/\S+)/.exec(text ?? '')?.slice(1) ?? [];
-}
-
-/** PATH often names what is missing or closed to the owner. */
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

@@ -19,6 +19,11 @@ export type Change = {
   lines?: { added: number; removed: number };
 };
 
+/** Whether a file or link is on either side of the change, and not only a folder. */
+export function involvesFile({ before, after }: Pick<Change, 'before' | 'after'>): boolean {
+  return Boolean(before?.content || after?.content);
+}
+
 /** A path that one snapshot or both skipped. If neither `change` nor `same` is set, it could not be checked. */
 export type Gap = {
   path: RawPath;

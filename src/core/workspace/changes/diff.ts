@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { MIB } from '../../base/text/sizes.js';
 import { oneLine } from '../../base/text/terminal.js';
-import { type Change, kindOf } from './compare.js';
+import { type Change, involvesFile, kindOf } from './compare.js';
 import type { Recorded } from './entry.js';
 import { Git } from './git.js';
 import { MAX_FILE_BYTES, MAX_PATCH_BYTES } from './limits.js';
@@ -25,7 +25,7 @@ type Snapshots = Record<(typeof SIDES)[number], Snapshot>;
 
 /** Sets the `lines` of each change and writes the patch into `folder`. Returns whether the patch was cut short. */
 export async function diffChanges(folder: string, changes: Change[], snapshots: Snapshots): Promise<boolean> {
-  const files = changes.filter(({ before, after }) => before?.content || after?.content);
+  const files = changes.filter(involvesFile);
   if (files.length === 0) return writePatch(folder, []);
   return Git.using(folder, async (git) => {
     const input = join(git.folder, 'import');

@@ -1,9 +1,8 @@
 // Narrows an undo to part of a job: the paths that the owner names, or all but those in conflict.
-import { basename, dirname, join, relative, resolve } from 'node:path';
 import { BridgeError } from '../../base/errors.js';
-import { isWithin, realPath } from '../../base/paths.js';
 import { oneLine } from '../../base/text/terminal.js';
 import { type State, sameState, unlessOutOfReach } from './entry.js';
+import { NamedPaths } from './named-paths.js';
 import { ancestorsOf, type RawPath, toText } from './names.js';
 import { type Assessment, assess, type UndoPlan } from './undo-plan.js';
 import { isFolder, type Move, type UndoTask } from './undo-task.js';
@@ -48,23 +47,18 @@ export function narrowTask(whole: UndoTask, { paths = [], skipConflicts }: Choic
 }
 
 function selectPaths(task: UndoTask, given: string[]): UndoTask {
-  const names = new Map(given.map((path) => [toName(task.tree.workspace, path), path]));
-  const unused = new Set(names.keys());
-  const isNamed = ({ path }: { path: RawPath }): boolean => {
-    const matches = ['', ...ancestorsOf(path), path].map(comparable).filter((name) => names.has(name));
-    for (const name of matches) unused.delete(name);
-    return matches.length > 0;
-  };
-  const named = new Set(task.moves.filter(isNamed).map(({ path }) => path));
-  const untouchable = task.untouchable.filter(isNamed);
-  for (const name of unused) {
-    const message = `Nothing was changed: the job has no recorded change at ${oneLine(names.get(name) ?? name)}.`;
+  const asked = new NamedPaths(task.tree.workspace, given);
+  const unmatched = asked.findUnmatched([...task.moves, ...task.untouchable].map(({ path }) => path));
+  if (unmatched !== undefined) {
+    const message = `Nothing was changed: the job has no recorded change at ${oneLine(unmatched)}.`;
     throw new BridgeError(
       'not_found',
       message,
       'Give paths as `bridge jobs show` lists them, from the workspace down.',
     );
   }
+  const named = new Set(task.moves.map(({ path }) => path).filter((path) => asked.covers(path)));
+  const untouchable = task.untouchable.filter(({ path }) => asked.covers(path));
   const wanted = new Set(task.moves.filter((move) => involves(move, named)));
   // A file can come back only with the folders that lead to it.
   const parents = new Set([...wanted].flatMap(({ path, to }) => (to ? ancestorsOf(path) : [])));
@@ -76,18 +70,6 @@ function selectPaths(task: UndoTask, given: string[]): UndoTask {
 
 function involves({ path, partner }: Move, paths: Set<RawPath>): boolean {
   return paths.has(path) || (partner !== undefined && paths.has(partner));
-}
-
-/** An absolute path may reach the workspace through a symlink. Its last part is not followed, since it may be a link. */
-export function toName(workspace: string, given: string): string {
-  if (given === '') throw new BridgeError('invalid_argument', 'A path is empty.', 'Name a file or folder, or none.');
-  const path = resolve(workspace, given);
-  const inside = isWithin(workspace, path) ? path : join(realPath(dirname(path)), basename(path));
-  return relative(workspace, inside).normalize();
-}
-
-export function comparable(path: RawPath): string {
-  return toText(path).normalize();
 }
 
 function withTextPath<T extends { path: RawPath }>(item: T): T {

@@ -1,5 +1,7 @@
 // Each file's diff. It comes from the stored patch where that has it. Renames, and the files past the patch's limit on
 // size, are compared anew from their recorded content. All text here has one character for each byte.
+
+import { involvesFile } from '../changes/compare.js';
 import { gitMode, isOversized, noteLine } from '../changes/diff.js';
 import { quoteForGit, type RawPath } from '../changes/names.js';
 import { readRawPatch, readSummary } from '../changes/saved.js';
@@ -43,7 +45,7 @@ export class FilePatches {
   /** In the form of `git diff`. Empty if git would say nothing, or if `noteLine` says all that there is to say. */
   text(file: DiffFile): string {
     const { before, after, path, renamedFrom = path } = file;
-    if (file.protected || isOversized(file) || !(before?.content || after?.content)) return '';
+    if (file.protected || isOversized(file) || !involvesFile(file)) return '';
     const stored = file.renamedFrom === undefined ? this.stored.get(path) : undefined;
     if (stored !== undefined) return stored;
     const [from, to] = [quoteForGit(`a/${renamedFrom}`), quoteForGit(`b/${path}`)];

@@ -1,5 +1,6 @@
-// An apply is put on record as if a job had made it and it had been undone. Carrying it out is then a redo, which
-// already writes safely, resumes after a kill, and can be undone.
+// An apply has no code of its own for writing to the workspace. It stores its changes in the form of a job's record,
+// and has undo's code "redo" them. That code already writes safely and resumes after a kill. The record then also
+// lets the owner undo the apply.
 import { existsSync, lstatSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Home } from '../../base/home.js';
@@ -37,8 +38,8 @@ export function findUnfinished(home: Home, draft: string): string | undefined {
 }
 
 /**
- * Returns a function that sees through the draft's earlier applies, to what the owner had before them. Otherwise a
- * repeat or a follow-up would be merged with the draft's own lines.
+ * Returns a function that gives a path's content as it would be without the draft's earlier applies. Otherwise a
+ * second apply would take the lines that the first one wrote for edits of the owner's.
  */
 export function rewinder(home: Home, draft: string, scratch: string): Rewind {
   const applies = listApplies(home, draft).map((id) => ({
@@ -81,7 +82,7 @@ export async function listReverts(
   return [...reverts.values()];
 }
 
-/** A write as undo knows it, but without its content. */
+/** Describes a write as a change in a record. Its content has only a hash until `carryOut` stores the bytes. */
 export function toChange(tree: LiveTree, { path, from, to }: Write): Change {
   // A file keeps its owner and group, and a new one gets those of the folder around it.
   const { uid, gid } = lstatSync(tree.locate(from ? path : parentOf(tree.brokenParent(path) ?? path)));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { BridgeError, toBridgeError } from '../../base/errors.js';
 import { type Home, stateFolder } from '../../base/home.js';
 import { exclusively } from '../../os/lock.js';
-import { type ChangeKind, kindOf } from '../changes/compare.js';
+import { type ChangeKind, involvesFile, kindOf } from '../changes/compare.js';
 import { isUnreadable, sameState } from '../changes/entry.js';
 import { findPart } from '../changes/layout.js';
 import { LiveTree } from '../changes/live.js';
@@ -119,7 +119,7 @@ async function prepare(home: Home, job: string, request: ApplyRequest, scratch: 
   const commit = request.commit && (await planCommit(review, edits, request.commit, scratch));
   const conflicts = [...findReadOnly(workspace, edits, request), ...clashes];
   const clashing = new Set(conflicts.map(({ path }) => path));
-  const offered = changes.filter((change) => !change.protected && (change.before?.content || change.after?.content));
+  const offered = changes.filter((change) => !change.protected && involvesFile(change));
   const plan: ApplyPlan = {
     workspace,
     steps: (onBranch ? asDrafted : writes)

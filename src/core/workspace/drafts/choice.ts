@@ -2,8 +2,8 @@
 import { BridgeError } from '../../base/errors.js';
 import { oneLine } from '../../base/text/terminal.js';
 import type { Change, Gap } from '../changes/compare.js';
+import { NamedPaths } from '../changes/named-paths.js';
 import { ancestorsOf, parentOf, type RawPath, toText } from '../changes/names.js';
-import { comparable, toName } from '../changes/undo-choice.js';
 import { isFolder } from '../changes/undo-task.js';
 import { compileProtection, type Protection } from '../protection.js';
 
@@ -35,15 +35,14 @@ export function chooseChanges(
   // A new folder comes only for the sake of what is applied in it, unless the job left it empty.
   const occupied = new Set([...changes, ...gaps].map(({ path }) => parentOf(path)));
   const offered = changes.filter((change) => !change.protected && (change.before || !occupied.has(change.path)));
-  const names = new Map((given.length > 0 ? given : ['.']).map((path) => [toName(workspace, path), path]));
-  const namesOf = ({ path }: Change): string[] => ['', ...ancestorsOf(path), path].map(comparable);
-  const known = new Set(['', ...offered.flatMap(namesOf)]);
-  for (const [name, path] of names) {
-    if (known.has(name)) continue;
-    const message = `Nothing was changed: the draft has nothing to apply at ${oneLine(path)}.`;
+  const asked = new NamedPaths(workspace, given.length > 0 ? given : ['.']);
+  // The workspace itself may be named even if nothing in it changed.
+  const unmatched = asked.findUnmatched(['', ...offered.map(({ path }) => path)]);
+  if (unmatched !== undefined) {
+    const message = `Nothing was changed: the draft has nothing to apply at ${oneLine(unmatched)}.`;
     throw new BridgeError('not_found', message, 'Give paths as its diff lists them, from the workspace down.');
   }
-  const chosen = new Set(offered.filter((change) => namesOf(change).some((name) => names.has(name))));
+  const chosen = new Set(offered.filter(({ path }) => asked.covers(path)));
   const parents = new Set([...chosen].flatMap(({ path, after }) => (after ? ancestorsOf(path) : [])));
   return changes.filter((change) => chosen.has(change) || (parents.has(change.path) && !isFolder(change.before)));
 }

@@ -1,8 +1,7 @@
 // Decides what goes into a copy, what is overlaid and what is left out.
 import { mkdirSync, statSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { isWithin, realPath } from '../../base/paths.js';
+import { holdsUserHome, isWithin } from '../../base/paths.js';
 import { ancestorsOf, type RawPath, realRaw, toBytes, toRaw, toText } from '../changes/names.js';
 import { belongsToTop, openRepository, type Repository } from '../changes/repository.js';
 import { findRepository } from '../changes/survey.js';
@@ -123,7 +122,7 @@ export class Filler {
   private async addEnclosingRepository(): Promise<void> {
     const repository = findRepository(this.root);
     // One that spans the whole home, or tracks nothing here, is not this project's, and its history stays private.
-    if (!repository || repository.top === this.root || isWithin(toText(repository.top), realPath(homedir()))) return;
+    if (!repository || repository.top === this.root || holdsUserHome(toText(repository.top))) return;
     if (!this.mayShow(repository)) return;
     const { top } = repository;
     const inner = relative(top, this.root);

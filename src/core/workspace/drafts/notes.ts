@@ -1,6 +1,7 @@
 // Points out the changes that would run without anyone asking for it. It goes by names, so it is a help and no proof.
 import { basename } from 'node:path';
 import type { Change } from '../changes/compare.js';
+import { involvesFile } from '../changes/compare.js';
 import { toText } from '../changes/names.js';
 import { stored, type Version } from './version.js';
 
@@ -63,7 +64,7 @@ const COMMAND_FIELDS = [
  */
 export function findNotes(changes: Change[], folder: string, hooks?: string, afterFolder: string = folder): Note[] {
   return changes.flatMap((change) => {
-    if (change.protected || !(change.before?.content || change.after?.content)) return [];
+    if (change.protected || !involvesFile(change)) return [];
     const path = toText(change.path);
     const [before, after] = [stored(folder, change.before), stored(afterFolder, change.after)];
     const notes: Note[] = [];

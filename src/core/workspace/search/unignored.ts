@@ -1,9 +1,8 @@
 // Ripgrep decides which files of a folder a search covers.
-import { homedir } from 'node:os';
 import { posix } from 'node:path';
 import { BridgeError } from '../../base/errors.js';
 import type { Home } from '../../base/home.js';
-import { isWithin, realPath } from '../../base/paths.js';
+import { holdsUserHome } from '../../base/paths.js';
 import { MIB } from '../../base/text/sizes.js';
 import { ripgrepLaunch } from '../../os/ripgrep.js';
 import { runCut } from '../../os/run.js';
@@ -17,7 +16,7 @@ const MAX_LISTING_BYTES = 16 * MIB;
 export function walkArguments(folder: string, isDraft = false): string[] {
   // The ignore rules of the folders above count only within the project's own repository.
   const top = isDraft ? undefined : findRepository(toRaw(folder))?.top;
-  const rules = top && !isWithin(toText(top), realPath(homedir())) ? [] : ['--no-require-git', '--no-ignore-parent'];
+  const rules = top && !holdsUserHome(toText(top)) ? [] : ['--no-require-git', '--no-ignore-parent'];
   return ['--null', '--hidden', '--glob=!.git', '--no-messages', '--no-ignore-messages', ...rules, '.'];
 }
 

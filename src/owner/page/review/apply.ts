@@ -8,6 +8,7 @@ import type { Job } from '../../../core/jobs/job.js';
 import { toText } from '../../../core/workspace/changes/names.js';
 import { pathsOf } from '../../../core/workspace/diff/files.js';
 import { type Applied, type ApplyChoice, applyJob, previewApply } from '../../jobs/draft-apply.js';
+import { formatBranchResult } from '../../jobs/wording.js';
 import { conflictsView } from './conflicts.js';
 import type { Outcome } from './decisions.js';
 import { openReading, type ReviewFile } from './reading.js';
@@ -44,10 +45,7 @@ function formatResult({ steps, commit, branch, withheld, fate }: Applied, chosen
   const oldNames = new Set(chosen.flatMap(({ renamedFrom }) => (renamedFrom === undefined ? [] : toText(renamedFrom))));
   const files = formatCount(steps.filter(({ path }) => !oldNames.has(path)).length || steps.length, 'file');
   const hash = commit?.slice(0, 12);
-  if (branch !== null) {
-    if (!hash) return 'No branch was made, since git has these edits already.';
-    return `The branch ${branch} has the draft's edits to ${files}, as ${hash}. Your folder is unchanged.`;
-  }
+  if (branch !== null) return formatBranchResult(branch, files, hash);
   const merged = steps.filter((step) => step.merged).length;
   const lateProtected = chosen.filter(({ name }) => withheld.includes(name)).length;
   return [

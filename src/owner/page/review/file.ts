@@ -3,6 +3,7 @@ import { html } from 'hono/html';
 import { MIB } from '../../../core/base/text/sizes.js';
 import { formatCount } from '../../../core/base/text/units.js';
 import type { Html } from '../../../core/os/http/page.js';
+import { involvesFile } from '../../../core/workspace/changes/compare.js';
 import { isOversized } from '../../../core/workspace/changes/diff.js';
 import { MAX_FILE_BYTES } from '../../../core/workspace/changes/limits.js';
 import { hasSameContent, type Side } from '../../../core/workspace/diff/files.js';
@@ -54,7 +55,7 @@ function labelOf(rows: Row[], index: number): string {
 function otherViewOf(reading: Reading, file: ReviewFile, whole: boolean): string | undefined {
   if (whole) return file.lines ? 'Only the changes' : 'Hide the text';
   if (!reading.record.isKept(file) || isOversized(file)) return undefined;
-  if (!file.lines) return file.before?.content || file.after?.content ? 'Show as text' : undefined;
+  if (!file.lines) return involvesFile(file) ? 'Show as text' : undefined;
   return file.before?.content && file.after?.content ? 'Whole file' : undefined;
 }
 

@@ -3,7 +3,7 @@ import { html } from 'hono/html';
 import type { DraftJob } from '../../../core/agents/drafts/job.js';
 import { titleOf } from '../../../core/agents/drafts/title.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
-import { ownerCommand } from '../../../core/base/config/owner-command.js';
+import { allowApprovalsCommand, ownerCommand } from '../../../core/base/config/owner-command.js';
 import { oneLine } from '../../../core/base/text/terminal.js';
 import { formatCount } from '../../../core/base/text/units.js';
 import { readJob } from '../../../core/jobs/queries.js';
@@ -42,7 +42,7 @@ export function applyBar(bridge: Bridge, job: DraftJob, { files }: Reading): Htm
 
 export function switchedOff({ home }: Bridge, job: DraftJob): Html {
   return html`<p class="notice warn">Applying on this page is off. To switch it on, run
-    <code>${oneLine(ownerCommand(home, 'config', 'set', 'ui.allow_approvals', 'true'))}</code> on your machine. Or apply it there:
+    <code>${oneLine(allowApprovalsCommand(home))}</code> on your machine. Or apply it there:
     <code>${oneLine(ownerCommand(home, 'jobs', 'apply', shortId(job.id)))}</code></p>`;
 }
 

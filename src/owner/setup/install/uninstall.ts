@@ -1,12 +1,11 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { SANDBOXES } from '../../../core/agents/drafts/files.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { ownerCommand } from '../../../core/base/config/owner-command.js';
 import { BridgeError, toBridgeError } from '../../../core/base/errors.js';
 import type { Home } from '../../../core/base/home.js';
-import { isWithin, realPath } from '../../../core/base/paths.js';
+import { holdsUserHome, realPath } from '../../../core/base/paths.js';
 import { databaseFile } from '../../../core/base/store/database.js';
 import { formatCount } from '../../../core/base/text/units.js';
 import { pendingApproval } from '../../../core/jobs/approvals.js';
@@ -91,7 +90,7 @@ function planUndo(home: Home, edit: HermesEdit): Removal {
 function planPurge(bridge: Bridge): Removal[] {
   const { home } = bridge;
   if (!existsSync(home.configFile) && !existsSync(databaseFile(home))) return [];
-  if (isWithin(realPath(home.root), realPath(homedir()))) {
+  if (holdsUserHome(realPath(home.root))) {
     const message = `${home.root} holds your own files too, so nothing in it is deleted.`;
     throw new BridgeError(
       'policy_denied',

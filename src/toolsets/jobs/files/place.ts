@@ -1,11 +1,10 @@
 // Where the reading tools look: a workspace, or the copy of it that a job works in.
-import { homedir } from 'node:os';
 import { isAbsolute, join, relative } from 'node:path';
 import type { DraftJob } from '../../../core/agents/drafts/job.js';
 import { draftGrants, permitReading } from '../../../core/agents/drafts/policy.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { BridgeError } from '../../../core/base/errors.js';
-import { asStored, isWithin, realPath } from '../../../core/base/paths.js';
+import { asStored, holdsUserHome, isWithin } from '../../../core/base/paths.js';
 import { isLive } from '../../../core/jobs/job.js';
 import {
   type Held,
@@ -45,7 +44,7 @@ export function permitPlace(bridge: Bridge, asked: string | null, job?: DraftJob
   if (job && asked !== null && permitReading(bridge, asked, grant.modes[0]).workspace !== workspace) {
     throw new BridgeError('invalid_argument', 'That job belongs to another workspace.', 'Leave workspace out.');
   }
-  if (isWithin(workspace, realPath(homedir()))) {
+  if (holdsUserHome(workspace)) {
     throw new BridgeError('policy_denied', "That folder holds the owner's whole home.", "Name a project's folder.");
   }
   return { workspace, top: grant.path };

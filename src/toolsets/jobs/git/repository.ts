@@ -1,8 +1,7 @@
 // The repository of a workspace, as `git_read` may see it. A draft's copy never gets here.
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { BridgeError } from '../../../core/base/errors.js';
-import { isWithin, realPath } from '../../../core/base/paths.js';
+import { holdsUserHome, realPath } from '../../../core/base/paths.js';
 import { MIB } from '../../../core/base/text/sizes.js';
 import { gitLaunch } from '../../../core/os/git.js';
 import { readingSettings } from '../../../core/os/git-reading.js';
@@ -50,7 +49,7 @@ export async function openRepository(place: Place): Promise<Repository> {
   ]);
   const [top = '', prefix = '', own = '', shared = ''] = stdout.split('\n');
   // A repository that spans the whole home is not this project's.
-  if (exitCode !== 0 || resolve(top, prefix) !== cwd || isWithin(top, realPath(homedir()))) {
+  if (exitCode !== 0 || resolve(top, prefix) !== cwd || holdsUserHome(top)) {
     const message = 'The workspace is not in a git repository of its own that git can open.';
     throw new BridgeError('invalid_argument', message, "Pass a repository's folder as workspace, or use files_list.");
   }

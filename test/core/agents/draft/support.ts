@@ -38,7 +38,7 @@ export async function runTurn(agent, plan, conversation, prompt, options = {}) {
   const socket = join(scratch(), 'relay.sock');
   const report = {};
   const relay = new ModelRelay(runner.route(plan), { ...options, onTurn: (trouble) => noteTrouble(report, trouble) });
-  await relay.listen(socket);
+  await once(relay.server.listen(socket), 'listening');
   const strays = [];
   const port = await serve((client) => {
     const inner = connect(socket).on('error', () => client.destroy());

@@ -5,7 +5,7 @@ import type { Turn } from '../../draft-agent.js';
 import { FEATURES_OFF } from '../command.js';
 import type { CodexPlan } from './plan.js';
 
-/** The first needs a route that the relay lacks. With the second, Codex would wait for a dead provider for good. */
+/** The relay has no route for images. With unbounded retries, Codex would wait for a dead provider for good. */
 const ALSO_OFF = ['image_generation', 'unbounded_connection_retries'];
 
 /** Even with its sandbox off, Codex refuses `rm -f` when it may not ask. A rule covers lines of plain words. */

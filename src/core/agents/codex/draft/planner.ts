@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { readSettingsFile } from '../../../base/config/settings-file.js';
 import { expandTilde } from '../../../base/home.js';
-import { dig, digString, type JsonObject, parseJson } from '../../../base/text/json.js';
+import { dig, digList, digString, type JsonObject, parseJson } from '../../../base/text/json.js';
 import { MIB } from '../../../base/text/sizes.js';
 import { runProgram } from '../../../os/run.js';
 import type { DraftPlanner, ModelChoice, Share } from '../../draft-agent.js';
@@ -78,7 +78,6 @@ async function listCatalog(program: string, codexHome: string): Promise<string[]
   const text =
     readSettingsFile(join(codexHome, 'models_cache.json'), MAX_CATALOG_BYTES) ??
     (await runProgram(program, ['debug', 'models', '--bundled'], options)).stdout.toString();
-  const models = dig(parseJson(text), 'models');
-  const listed = Array.isArray(models) ? models.filter((model) => dig(model, 'visibility') === 'list') : [];
+  const listed = digList(parseJson(text), 'models').filter((model) => dig(model, 'visibility') === 'list');
   return listed.flatMap((model) => digString(model, 'slug') ?? []);
 }

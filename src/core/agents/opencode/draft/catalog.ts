@@ -1,7 +1,7 @@
 // The models that the owner's OpenCode offers, with the address of each.
 import { tmpdir } from 'node:os';
 import { BridgeError } from '../../../base/errors.js';
-import { dig, digString, parseJson } from '../../../base/text/json.js';
+import { digList, digString, parseJson } from '../../../base/text/json.js';
 import { MIB } from '../../../base/text/sizes.js';
 import { inheritedEnvironment } from '../../../os/environment.js';
 import { runProgram } from '../../../os/run.js';
@@ -26,8 +26,8 @@ export async function readCatalog(program: string, major: Major): Promise<Catalo
   const args = major === 1 ? ['models', '--verbose'] : ['api', '--standalone', 'GET', '/api/model'];
   const text = await askOpenCode(program, args);
   // Version 1 prints each model's name, and then the model as indented JSON.
-  const models = major === 1 ? text.match(/^\{$.*?^\}$/gms)?.map(parseJson) : dig(parseJson(text), 'data');
-  const entries = (Array.isArray(models) ? models : []).map((model): [string, string | null] => [
+  const models = major === 1 ? (text.match(/^\{$.*?^\}$/gms) ?? []).map(parseJson) : digList(parseJson(text), 'data');
+  const entries = models.map((model): [string, string | null] => [
     `${digString(model, 'providerID')}/${digString(model, 'id')}`,
     digString(model, 'settings', 'baseURL') ||
       digString(model, 'api', 'url') ||

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { readSettingsFile } from '../../../base/config/settings-file.js';
 import { BridgeError } from '../../../base/errors.js';
-import { dig, digString, type JsonObject, parseJson } from '../../../base/text/json.js';
+import { dig, digList, digString, type JsonObject, parseJson } from '../../../base/text/json.js';
 import { CREDENTIAL_NAME } from '../../../jobs/relay/secrets.js';
 import { requireProgram } from '../../../os/find.js';
 import { userConfigFolder } from '../../../os/places.js';
@@ -87,8 +87,7 @@ function usualModel(config: JsonObject): string {
   const configured = fillIn(digString(config, 'model') ?? '');
   if (configured) return configured;
   const state = readSettingsFile(join(ownersFolder('XDG_STATE_HOME', '.local/state'), 'model.json'));
-  const recent = dig(parseJson(state ?? ''), 'recent');
-  const last: unknown = Array.isArray(recent) ? recent[0] : undefined;
+  const [last] = digList(parseJson(state ?? ''), 'recent');
   if (last) return `${digString(last, 'providerID')}/${digString(last, 'modelID')}`;
   throw new BridgeError('invalid_argument', 'OpenCode has no usual model.', 'Name one, or set model in opencode.json.');
 }

@@ -6,7 +6,7 @@ import { readSettingsFile } from '../../../base/config/settings-file.js';
 import { BridgeError } from '../../../base/errors.js';
 import { expandTilde } from '../../../base/home.js';
 import { connect } from '../../../base/store/database.js';
-import { dig, digString, isObject, type JsonObject, parseJson } from '../../../base/text/json.js';
+import { dig, digString, isObject, type JsonObject, mergeDeep, parseJson } from '../../../base/text/json.js';
 import { keyHeader, textEntries, type Upstream, urlBelow } from '../../../jobs/relay/route.js';
 import type { ModelSource } from './plan.js';
 
@@ -42,7 +42,7 @@ export function readUpstream(source: ModelSource, path: string): Upstream {
 export function readOpenCodeConfig(files: string[]): JsonObject {
   const layers = files.map((file) => parseConfig(readSettingsFile(file), file, dirname(file)));
   const inline = parseConfig(process.env.OPENCODE_CONFIG_CONTENT, 'OPENCODE_CONFIG_CONTENT', '.');
-  return [...layers, inline].reduce(merge, {});
+  return [...layers, inline].reduce(mergeDeep, {});
 }
 
 export function providerEntry(config: JsonObject, provider: string): { entry: JsonObject; newForm: boolean } {
@@ -62,14 +62,6 @@ function parseConfig(text: string | undefined, name: string, folder: string): Js
   const config: unknown = parse(anchored?.trim() || '{}', errors, { allowTrailingComma: true });
   if (errors.length === 0 && isObject(config)) return config;
   throw new BridgeError('config_invalid', `${name} is not a valid JSON object.`, 'Run `opencode models` to see why.');
-}
-
-function merge(under: JsonObject, over: JsonObject): JsonObject {
-  const merged = Object.entries(over).map(([key, value]) => {
-    const older = under[key];
-    return [key, isObject(older) && isObject(value) ? merge(older, value) : value];
-  });
-  return { ...under, ...Object.fromEntries(merged) };
 }
 
 function storedKey({ major, dataFolder, provider }: ModelSource): string | undefined {
