@@ -3,7 +3,7 @@ import { buildProduct, step } from './project.js';
 
 /** vitest runs each file whose path holds one of these. They are chosen to touch every layer in about a minute. */
 const SUITES = `
-  layers released/ cli/help cli/completion limits/table limits/arguments limits/changes
+  docs.test layers released/ cli/help cli/completion limits/table limits/arguments limits/changes
   mcp/contract mcp/arguments mcp/requests mcp/stdio mcp/reply-size
   mcp/oauth/sign-in mcp/oauth/redirects
   owner/jobs/ owner/legacy/import owner/legacy/settings owner/page/guards owner/setup/settings
