@@ -72,6 +72,11 @@ function put(task: UndoTask, move: Move): void {
     // A rename never writes through a symlink or a hard link, as opening the path would.
     const draft = task.tree.locate(childOf(parentOf(path), task.draftName));
     writeDraft(draft, to, to.content ? readStored(move.source, to.content) : []);
+    // Waiting for the disk can take long enough for the owner to save the file.
+    if (!sameState(task.tree.state(path), now)) {
+      rmSync(draft);
+      throw changedMidway(path);
+    }
     renameSync(draft, task.tree.locate(path));
   }
 }

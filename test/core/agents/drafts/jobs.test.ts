@@ -43,7 +43,7 @@ describeNeeding(DRAFT_NEEDS, 'a sandboxed job', () => {
     expect([read.changes, owner.inState('drafts'), owner.inState(`sandboxes/${read.job_id}`)]).toEqual([
       undefined,
       [],
-      ['home'],
+      ['attachments', 'home'],
     ]);
 
     const draft = await client.run('RUN:ls > listing.txt', { follow_up: read.job_id, mode: 'draft' });

@@ -303,6 +303,17 @@ describe('an interrupted undo', () => {
     expect(second.code).toBe('busy');
     expect(w.read('edited')).toBe('own');
   });
+
+  it('spares a file that is saved while its replacement is being written', async () => {
+    const w = setUp({ edited: 'old' });
+    await w.job(() => w.write({ edited: 'new' }));
+    const { child, ended } = startDriver({ call: 'undo', home: w.home, at: 1, only: 'fchmodSync', pause: true });
+    await once(child.stdout, 'data');
+    w.write({ edited: 'own' });
+    child.stdin.end();
+    expect((await ended).error.message).toContain('edited changed while files were being restored');
+    expect(fs.readdirSync(w.root).map(w.read)).toEqual(['own']);
+  });
 });
 
 describe('for a user who is not root', () => {
