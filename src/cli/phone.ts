@@ -5,7 +5,7 @@ import { log, note } from '@clack/prompts';
 import { renderUnicodeCompact } from 'uqr';
 import { failureOf } from '../core/base/attempt.js';
 import type { Bridge } from '../core/base/bridge/bridge.js';
-import { secureOrigin } from '../core/base/config/sections/http.js';
+import { isLoopbackUrl, secureOrigin } from '../core/base/config/sections/http.js';
 import { BridgeError } from '../core/base/errors.js';
 import { Service } from '../core/os/service/service.js';
 import { hasUserManager } from '../core/os/service/systemd.js';
@@ -87,8 +87,10 @@ export function showTopic({ url, isNew }: Topic): void {
 /** `password` is one that was just made. */
 export function showPage({ config }: Bridge, password: string | undefined): void {
   const { origin, port } = config.ui;
-  printNotice(`\nYour page's address${origin ? `: ${origin}` : `, on this machine only: ${localPageUrl(port)}`}`);
-  if (origin) printQrCode(origin);
+  const address = origin ?? localPageUrl(port);
+  const isLocal = isLoopbackUrl(address);
+  printNotice(`\nYour page's address${isLocal ? ', on this machine only' : ''}: ${address}`);
+  if (!isLocal) printQrCode(address);
   printNotice(
     password
       ? `Sign in with this owner password. Save it now, since it is shown only once:\n\n  ${password}`

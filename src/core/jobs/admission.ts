@@ -1,6 +1,8 @@
 // Storing new jobs, queueing approved ones, and the checks for room that the agents share.
+import type { Bridge } from '../base/bridge/bridge.js';
 import type { Runtime } from '../base/bridge/runtime.js';
 import { now } from '../base/clock.js';
+import { fullInboxAdvice } from '../base/config/owner-link.js';
 import { BridgeError } from '../base/errors.js';
 import { isAlive } from '../os/identity.js';
 import { requireSupportedSystem } from '../os/system.js';
@@ -64,10 +66,10 @@ export function countInSlot(runtime: Runtime, slot: string, states: Job['state']
 }
 
 /** `jobs` describes the slot's jobs for the message, as in "jobs in /w/shop". */
-export function checkInboxRoom(runtime: Runtime, slot: string, limit: number, jobs: string): void {
-  if (countInSlot(runtime, slot, ['awaiting_approval']) < limit) return;
+export function checkInboxRoom(bridge: Bridge, slot: string, limit: number, jobs: string): void {
+  if (countInSlot(bridge, slot, ['awaiting_approval']) < limit) return;
   const message = `${limit} ${jobs} are waiting for approval already.`;
-  throw new BridgeError('busy', message, 'Ask the owner to run `bridge approvals`, or cancel some.');
+  throw new BridgeError('busy', message, fullInboxAdvice(bridge.config.ui));
 }
 
 /** A follow-up can only continue a job that has ended. */

@@ -64,7 +64,9 @@ it('ends with a page that runs as a service, opens through the proxy, and takes 
   expect(await terminal.exited).toBe(0);
   const said = terminal.output();
   expect(said).toMatch(/PASS +Page .*\nPASS +Page by proxy/);
-  expect(said).toContain(qrCode(proxy.url));
+  // This proxy is on loopback, which no phone can open.
+  expect(said).toContain(`Open ${proxy.url} on this machine`);
+  expect(said).not.toContain(qrCode(proxy.url));
   expect(said).not.toMatch(/my-own-topic|Point your proxy/);
   expect(owner.config()).toMatchObject({ ui: { origin: proxy.url, allow_approvals: true }, notify: { url: topic } });
 
@@ -109,6 +111,8 @@ it("offers Tailscale's address and a new topic, and says what is left to do wher
   for (const text of [
     'Run the page in a terminal',
     `sudo tailscale serve --bg --https=8443 ${owner.port}`,
+    `Open ${ui.origin} on your phone, with Tailscale on`,
+    qrCode(ui.origin),
     qrCode(notify.url.replace('https', 'ntfy')),
   ]) {
     expect(terminal.output()).toContain(text);

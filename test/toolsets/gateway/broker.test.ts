@@ -199,7 +199,8 @@ describe('dispatch', () => {
   });
 
   it("shows a run's command on the owner's page, and passes the answer to Hermes", async () => {
-    const { url, password } = await startUi(server.home);
+    const origin = 'https://server.example';
+    const { url, password, configure } = await startUi(server.home, { origin });
     const post = (path, headers, form = {}) =>
       fetch(url + path, {
         method: 'POST',
@@ -213,6 +214,13 @@ describe('dispatch', () => {
     await run.watched();
     run.askApproval('rm -rf build');
     await device.until(sent, { awaiting_approval: true });
+    const linkWith = async (ui) => {
+      configure(ui);
+      return (await device.get(`/v1/operations/${sent.operation_id}`)).body.approval_url;
+    };
+    expect(await linkWith({ allow_approvals: true })).toBe(`${origin}/`);
+    expect(await linkWith({ origin: url })).toBeUndefined();
+    expect(await linkWith({ origin, allow_approvals: false })).toBeUndefined();
     const page = await (await fetch(url, { headers: { cookie } })).text();
     expect(page).toContain('rm -rf build');
     expect((await post(/\/approvals\/\d+\/deny/.exec(page)[0], { cookie })).status).toBe(303);

@@ -64,6 +64,15 @@ describe('the inbox', () => {
     expect([view(unsent).state, view(inDoubt).error.code]).toEqual(['queued', 'operation_lost']);
   });
 
+  it("leads to the server's page where the broker names it, and otherwise to a command", () => {
+    const { inbox, store, view } = openInbox();
+    const id = store();
+    inbox.apply([snapshot(id, 'running', 1, { awaiting_approval: true })]);
+    expect(view(id).next).toContain('`bridge approvals` on the server');
+    inbox.apply([snapshot(id, 'running', 2, { awaiting_approval: true, approval_url: 'https://server.example/' })]);
+    expect(view(id).next).toBe('Hermes waits for the owner to answer at https://server.example/. Tell the user.');
+  });
+
   it('tells how to free a conversation that an unknown operation holds', () => {
     const { inbox, store, view } = openInbox();
     const [holder, waiting] = [store(), store()];

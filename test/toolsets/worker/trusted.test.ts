@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { Bridge } from '../../../src/core/base/bridge/bridge.js';
@@ -78,14 +78,25 @@ describe('a trusted task', async () => {
 
   it('is refused while twenty wait or run', async () => {
     const { job_id } = await bridge.call(TOOL, TASK);
-    // The copies share a living supervisor, so none is started for them.
-    const copy = `INSERT INTO jobs (id, agent, state, caller, fingerprint, slot, spec, max_runtime_seconds, created, supervisor)
-      SELECT ?, agent, 'running', 'copy', '', slot, spec, 600, created, supervisor FROM jobs WHERE id = ?`;
+    const copy = `INSERT INTO jobs (id, agent, state, caller, fingerprint, slot, spec, max_runtime_seconds, created)
+      SELECT ?, agent, 'denied', 'copy', '', slot, spec, 600, created FROM jobs WHERE id = ?`;
     for (let n = 1; n < 20; n++) query(home, copy, `copy_${n}`, job_id);
+    // Each copy has an open request before it counts as waiting, so the server leaves it alone.
+    const ask = `INSERT INTO approvals (job_id, state, subject, created, expires)
+      SELECT id, 'pending', '{}', 0, 1e10 FROM jobs WHERE caller = 'copy'`;
+    query(home, ask);
+    query(home, "UPDATE jobs SET state = 'awaiting_approval' WHERE caller = 'copy'");
     const refusal = await bridge.refusal(TOOL, TASK);
+    const file = join(home, 'bridge-config.json');
+    const config = readFileSync(file, 'utf8');
+    const ui = { origin: 'https://box.example', allow_approvals: true };
+    writeFileSync(file, JSON.stringify({ ...JSON.parse(config), ui }));
+    const withPage = await bridge.refusal(TOOL, TASK);
+    writeFileSync(file, config);
     query(home, "DELETE FROM jobs WHERE caller = 'copy'");
     await bridge.call('cancel_local_job', { job_id });
-    expect(refusal.code).toBe('busy');
+    expect(refusal).toMatchObject({ code: 'busy', action: expect.stringContaining('`bridge approvals`') });
+    expect(withPage.action).toBe('Ask the owner to answer at https://box.example/, or cancel some.');
   });
 
   it('cannot be approved or sent once the owner has switched the mode off', async () => {

@@ -9,3 +9,14 @@ export function jobLink({ origin }: Pick<Config['ui'], 'origin'>, jobId: string)
 export function decisionLink(ui: Config['ui'], jobId: string): string | undefined {
   return ui.allow_approvals ? jobLink(ui, jobId) : undefined;
 }
+
+/** The page's list of waiting requests, if the owner can approve there. */
+export function approvalsLink({ origin, allow_approvals }: Config['ui']): string | undefined {
+  return origin && allow_approvals ? `${origin}/` : undefined;
+}
+
+/** What a client can do when no more jobs may wait for approval. */
+export function fullInboxAdvice(ui: Config['ui']): string {
+  const link = approvalsLink(ui);
+  return `Ask the owner to ${link ? `answer at ${link}` : 'run `bridge approvals`'}, or cancel some.`;
+}

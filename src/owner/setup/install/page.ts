@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import type { Check } from '../../../core/base/check.js';
 import { steadyMs } from '../../../core/base/clock.js';
+import { isLoopbackUrl } from '../../../core/base/config/sections/http.js';
 import { editConfig } from '../../../core/os/edit-config.js';
 import { Service } from '../../../core/os/service/service.js';
 import { localPageUrl, PROXY_CHECK, visitPage } from '../../doctor/page.js';
@@ -44,11 +45,9 @@ export function pageSteps({ home, config }: Bridge, { origin, service }: PageCho
   if (!origin) return steps;
   const serve = serveCommand(origin, port);
   const proxy = serve ? `Have Tailscale serve the page: ${serve}` : `Point your proxy at ${localPageUrl(port)}.`;
-  return [
-    ...steps,
-    ...(reached ? [] : [proxy]),
-    `Open ${origin} on your phone${serve ? ', with Tailscale on' : ''}, and sign in.`,
-  ];
+  const needsProxy = !reached && origin !== localPageUrl(port);
+  const where = isLoopbackUrl(origin) ? 'on this machine' : `on your phone${serve ? ', with Tailscale on' : ''}`;
+  return [...steps, ...(needsProxy ? [proxy] : []), `Open ${origin} ${where}, and sign in.`];
 }
 
 /** systemd returns before the page listens. If it never does, the closing checks say so. */

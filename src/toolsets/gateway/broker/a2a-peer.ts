@@ -4,7 +4,7 @@ import { SendMessageRequest } from '@a2a-js/sdk';
 import { type Client, ClientFactory, DefaultAgentCardResolver, JsonRpcTransportFactory } from '@a2a-js/sdk/client';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { now, steadyMs } from '../../../core/base/clock.js';
-import { LOOPBACK_NAMES } from '../../../core/base/config/sections/http.js';
+import { isLoopbackUrl } from '../../../core/base/config/sections/http.js';
 import { readSettingsFile } from '../../../core/base/config/settings-file.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { digNumber } from '../../../core/base/text/json.js';
@@ -119,7 +119,7 @@ export class A2aPeer implements Peer {
     });
     try {
       const card = await resolver.resolve(this.url).catch(() => resolver.resolve(this.url, '/.well-known/agent.json'));
-      const supportedInterfaces = card.supportedInterfaces.filter(({ url }) => isLoopback(url));
+      const supportedInterfaces = card.supportedInterfaces.filter(({ url }) => isLoopbackUrl(url));
       const factory = new ClientFactory({ transports: [new JsonRpcTransportFactory({ fetchImpl })] });
       return await factory.createFromAgentCard({ ...card, supportedInterfaces });
     } catch (cause) {
@@ -160,8 +160,4 @@ function loopbackFetch(token: string | undefined): typeof fetch {
     if (token) headers.set('authorization', `Bearer ${token}`);
     return fetch(url, { ...init, headers, redirect: 'error' });
   };
-}
-
-function isLoopback(url: string): boolean {
-  return URL.canParse(url) && LOOPBACK_NAMES.includes(new URL(url).hostname);
 }

@@ -63,7 +63,7 @@ export class Inbox {
   conclude(id: string, patch: Pick<Entry, 'state' | 'submission'>, error: Fault | null): void {
     const entry = this.find(id);
     if (!entry || isFinal(entry.state)) return;
-    const facts: Facts = { ...factsOf(entry), error, awaiting_approval: false };
+    const facts: Facts = { ...factsOf(entry), error, awaiting_approval: false, approval_url: undefined };
     this.db.transaction(() => {
       this.update(id, { ...patch, facts: JSON.stringify(facts), finished: isFinal(patch.state) ? now() : null });
       this.db.run('DELETE FROM payloads WHERE label = ?', `prompt ${id}`);

@@ -61,14 +61,17 @@ export function pageOf(text: string, { offset, maxChars }: Page): Omit<z.output<
 }
 
 function advice(inbox: Inbox, entry: Entry, offline: string | undefined): string {
-  const { error, awaiting_approval } = factsOf(entry);
+  const { error, awaiting_approval, approval_url } = factsOf(entry);
   if (error?.code === OPERATION_LOST) return 'Ask the user before you submit it again.';
   if (entry.state === 'outcome_unknown') return `Do not submit it again unasked. ${howToClear(entry)}`;
   if (offline) {
     const fate = entry.state === 'queued' ? 'It is stored, and is sent' : 'This may be out of date, and is updated';
     return `${offline} ${fate} when the link is back. Do not submit it again.`;
   }
-  if (awaiting_approval) return 'Hermes waits for the owner to answer `bridge approvals` on the server. Tell the user.';
+  if (awaiting_approval) {
+    const where = approval_url ? `at ${approval_url}` : '`bridge approvals` on the server';
+    return `Hermes waits for the owner to answer ${where}. Tell the user.`;
+  }
   const holder = inbox.awaited().find(({ state, flow_id }) => state === 'outcome_unknown' && flow_id === entry.flow_id);
   if (entry.state === 'accepted' && holder && factsOf(holder).error?.code !== OPERATION_LOST) {
     return `It waits behind an operation whose outcome is unknown. ${howToClear(holder)}`;

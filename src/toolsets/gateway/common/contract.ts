@@ -43,6 +43,8 @@ export const snapshotSchema = z.object({
   error: faultSchema.nullable(),
   remote_task_id: z.string().nullable(),
   awaiting_approval: z.boolean().default(false),
+  /** While an approval waits: the server's page, if the owner can answer there. */
+  approval_url: z.string().optional(),
   warnings: z.array(z.object({ code: z.string(), message: z.string() })).default([]),
   created_at: z.string(),
   updated_at: z.string(),

@@ -1,7 +1,10 @@
 import { existsSync } from 'node:fs';
+import { attempt } from '../../../core/base/attempt.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
 import { now } from '../../../core/base/clock.js';
+import { approvalsLink } from '../../../core/base/config/owner-link.js';
 import type { Config } from '../../../core/base/config/schema.js';
+import { isLoopbackUrl } from '../../../core/base/config/sections/http.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import type { Home } from '../../../core/base/home.js';
 import { brokerKeyFile, makeGatewayFolder } from '../common/files.js';
@@ -26,6 +29,8 @@ export class Ledger {
     readonly engine: Engine,
     readonly keyring: Keyring,
     readonly settings: BrokerSettings,
+    /** Where the owner can answer an approval from another machine, as the config is now. */
+    readonly approvalUrl: () => string | undefined,
   ) {
     this.db = engine.db;
   }
@@ -38,7 +43,8 @@ export class Ledger {
       throw new BridgeError('not_configured', `There is no key file ${keyring.file}.`, action);
     }
     const settings = bridge.config.gateway.broker;
-    const ledger = new Ledger(await openEngine(bridge.home, settings.database_url), keyring, settings);
+    const engine = await openEngine(bridge.home, settings.database_url);
+    const ledger = new Ledger(engine, keyring, settings, () => remoteApprovalsLink(bridge));
     try {
       keyring.verifyHolds(await keysInUse(ledger.db));
       await ledger.putPayload(ledger.db, KEY_CHECK, Buffer.alloc(0), Number.MAX_SAFE_INTEGER);
@@ -89,6 +95,12 @@ export class Ledger {
   close(): Promise<void> {
     return this.db.destroy();
   }
+}
+
+/** A config that has become unreadable must not keep devices from their snapshots. */
+function remoteApprovalsLink(bridge: Bridge): string | undefined {
+  const link = attempt(() => approvalsLink(bridge.config.ui));
+  return link && !isLoopbackUrl(link) ? link : undefined;
 }
 
 export async function withLedger<Value>(bridge: Bridge, work: (ledger: Ledger) => Promise<Value>): Promise<Value> {

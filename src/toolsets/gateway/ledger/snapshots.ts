@@ -59,6 +59,7 @@ export async function snapshotOf(ledger: Ledger, operation: Operation): Promise<
     error: completed && !result ? RESULT_EXPIRED : JSON.parse(operation.error ?? 'null'),
     remote_task_id: operation.remote_id,
     awaiting_approval: operation.awaiting_approval === 1,
+    approval_url: operation.awaiting_approval === 1 ? ledger.approvalUrl() : undefined,
     warnings: JSON.parse(operation.warnings),
     created_at: toIsoTime(operation.created),
     updated_at: toIsoTime(operation.updated),

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
+import { fullInboxAdvice } from '../../../core/base/config/owner-link.js';
 import { BridgeError } from '../../../core/base/errors.js';
 import { expandTilde } from '../../../core/base/home.js';
 import { sha256 } from '../../../core/base/text/sha256.js';
@@ -81,5 +82,5 @@ function permit(bridge: Bridge, directory: string): string {
 function checkRoom(bridge: Bridge): void {
   if (countInSlot(bridge, AGENT, ['awaiting_approval', 'queued', 'running']) < MAX_LIVE_TASKS) return;
   const message = `${MAX_LIVE_TASKS} trusted tasks are waiting or running already.`;
-  throw new BridgeError('busy', message, 'Ask the owner to run `bridge approvals`, or cancel some.');
+  throw new BridgeError('busy', message, fullInboxAdvice(bridge.config.ui));
 }

@@ -3,6 +3,11 @@ import { flag, integer, lazySection, list, matching, path } from './fields.js';
 
 export const LOOPBACK_NAMES = ['127.0.0.1', 'localhost', '[::1]'];
 
+/** Whether only this machine can open the address. */
+export function isLoopbackUrl(url: string): boolean {
+  return URL.canParse(url) && LOOPBACK_NAMES.includes(new URL(url).hostname);
+}
+
 /** A scheme, a host and perhaps a port: HTTPS, or HTTP on loopback. It is kept as a browser would write it. */
 export function secureOrigin(): z.ZodString {
   const error = 'must be an https:// address with no path, or an http:// one on 127.0.0.1 or localhost';
