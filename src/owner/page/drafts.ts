@@ -103,11 +103,13 @@ function omitted(review: DraftReview): Html[] {
   });
 }
 
-async function followUp(bridge: Bridge, { id }: DraftJob, form: URLSearchParams): Promise<Outcome> {
+async function followUp(bridge: Bridge, { id, spec }: DraftJob, form: URLSearchParams): Promise<Outcome> {
   const prompt = typedIn(form, 'prompt');
   if (!prompt) throw new BridgeError('invalid_argument', 'No follow-up was started.', 'Type what should change.');
   const asBefore = { agent: null, workspace: null, mode: null, title: null, model: null, effort: null };
-  const submission = { ...asBefore, prompt, followUp: id, caller: 'owner', requestId: null };
+  // Codex's own tools start drafts without any chosen agent, so such a draft goes on under Codex's policy too.
+  const codexPolicy = (spec.agent === 'codex' && !bridge.config.jobs.agents.includes('codex')) || undefined;
+  const submission = { ...asBefore, prompt, followUp: id, caller: 'owner', requestId: null, codexPolicy };
   return { done: true, nextJob: (await submitJob(bridge, draftIntake, submission)).job.id };
 }
 

@@ -1,5 +1,6 @@
 // codex_submit_task with mode "draft", in a home where the owner has chosen no agent and only the default toolset.
 import { beforeAll, expect, it } from 'vitest';
+import { startUi } from '../../owner/page/support.js';
 import { DRAFT_NEEDS } from '../../support/drafts.js';
 import { describeNeeding } from '../../support/needs.js';
 import { USAGE } from '../../support/scripted-model/script.js';
@@ -54,6 +55,22 @@ describeNeeding(DRAFT_NEEDS, 'a draft through the Codex tools', () => {
     expect((await client.refusal('codex_submit_task', { ...inPlace, mode: 'draft' })).code).toBe('conflict');
     const moved = await client.refusal('codex_submit_task', task('go', { resume_job_id: waiting.job_id }));
     expect(moved.message).toContain('cannot move to a draft');
+  });
+
+  it("takes a follow-up from the owner's page", async () => {
+    const { job_id } = await client.call('codex_submit_task', task('RUN:echo two > a.txt', { wait_seconds: 60 }));
+    const { url, password } = await startUi(owner.home, { allow_approvals: true }, owner.env);
+    const headers = { origin: url, cookie: '' };
+    const post = (path, fields) =>
+      fetch(url + path, { method: 'POST', headers, body: new URLSearchParams(fields), redirect: 'manual' });
+    [headers.cookie] = (await post('/sign-in', { password })).headers.get('set-cookie').split(';');
+    const page = await (await fetch(`${url}/jobs/${job_id}`, { headers })).text();
+    const [, seen] = /name="seen" value="([^"]+)"/.exec(page);
+
+    const next = (await post(`/jobs/${job_id}/follow-up`, { seen, prompt: 'SAY:Again.' })).headers.get('location');
+    expect(next).not.toContain(job_id);
+    const result = await client.call('codex_task_result', { job_id: next.split('/').at(-1), wait_seconds: 60 });
+    expect(result).toMatchObject({ answer: 'Again.', changes: { changed: 1 } });
   });
 
   it("follows Codex's policy", async () => {
