@@ -3,11 +3,15 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { Narrator } from '../../src/core/agents/acp/client/narrator.js';
+import { observe } from '../../src/core/agents/acp/verdict.js';
+import { planner as codex } from '../../src/core/agents/codex/draft/planner.js';
 import { runner as hermes } from '../../src/core/agents/hermes/draft/runner.js';
 import { ModelRelay } from '../../src/core/jobs/relay/relay.js';
 import { serveLocalPort } from '../../src/core/os/sandbox/local-ports.js';
 import { pairRenames } from '../../src/core/workspace/diff/renames.js';
+import { becomeOwner } from '../core/agents/draft/support.js';
 import { bulk, repository, startDraft } from '../core/workspace/drafts/support.js';
+import { CODEX, writeCodexConfig } from '../support/codex.js';
 import { listen } from '../support/loopback.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 
@@ -76,4 +80,25 @@ it("cuts an ACP agent's command at 4,000 characters, and keeps as many from each
   expect(steps.map(({ text, detail }) => [text.length, detail])).toEqual([
     [4000, `${'a'.repeat(4000)}\n…\n${'z'.repeat(4000)}`],
   ]);
+});
+
+it.each([
+  [512, true],
+  [513, false],
+])("keeps an ACP agent's session id of %i characters: %s", (length, kept) => {
+  const job = { report: {} };
+  observe(job, { type: 'session', id: 'x'.repeat(length) });
+  expect('session' in job.report).toBe(kept);
+});
+
+it("reads 16 MiB of Codex's catalogue of models", async () => {
+  const env = writeCodexConfig(scratch(), 'https://models.example/v1', { config: { model_provider: 'openai' } });
+  becomeOwner({ ...env, CODEX_API_KEY: 'a-key' });
+  const modelsIn = (bytes) => {
+    const catalogue = JSON.stringify({ models: [{ slug: 'listed', visibility: 'list' }] }).padEnd(bytes);
+    writeFiles(env.CODEX_HOME, { 'models_cache.json': catalogue });
+    return codex.models(CODEX);
+  };
+  expect(await modelsIn(16 * 2 ** 20)).toContain('listed');
+  await expect(modelsIn(16 * 2 ** 20 + 1)).rejects.toThrow('at most 16 MiB');
 });

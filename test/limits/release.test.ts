@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { ArchiveContents } from '../../src/release/archive/listing.js';
 import { listAssetFiles } from '../../src/release/verify/assets.js';
+import { reportMismatch } from '../../src/release/verify/mismatch.js';
 import { Gpg } from '../support/gpg.js';
 import { describeNeeding } from '../support/needs.js';
 import { expectBroken, GIT_AND_GPG, Project, sha256 } from '../support/release.js';
@@ -17,6 +18,16 @@ it('takes 1,000 entries in the assets folder', () => {
   expect(listAssetFiles(folder)).toHaveLength(1000);
   writeFiles(folder, { more: '' });
   expect(() => listAssetFiles(folder)).toThrow('more than 1000 entries');
+});
+
+it('names 500 paths of each kind in which an archive differs, and counts the rest', () => {
+  const extras = Array.from({ length: 501 }, (_, n) => ({ path: `${1000 + n}`, change: 'extra' }));
+  const faults = [...extras, { path: 'main.c', change: 'changed' }];
+  const source = { repository: { folder: '.' }, tag: { name: 'v1', commit: 'abc' } };
+  const mismatch = { asset: { name: 'a.zip', tied_by: [] }, folder: '.', wrapper: '', faults };
+  const notes = [];
+  reportMismatch(source, mismatch, { note: (text) => notes.push(text) });
+  expect(notes).toEqual(['1 changed: main.c.', expect.stringMatching(/^501 extra: 1000, .*, 1499 and 1 more\.$/)]);
 });
 
 describeNeeding(GIT_AND_GPG, 'the checksums', () => {

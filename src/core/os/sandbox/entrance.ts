@@ -24,7 +24,9 @@ export async function openEntrance(sandbox: Pick<Sandbox, 'folder'>): Promise<En
   const options = { allowHalfOpen: true, noDelay: true };
   const inner = createServer(options, joining(spares, callers));
   const outer = createServer(options, joining(callers, spares));
-  inner.maxConnections = MAX_CONNECTIONS;
+  outer.maxConnections = MAX_CONNECTIONS;
+  // The forwarder does not replace a spare that is refused, so this side has room for it, and for those still closing.
+  inner.maxConnections = 2 * MAX_CONNECTIONS + 1;
   await listenForSandbox(sandbox, ENTRANCE, inner);
   await once(outer.listen(0, '127.0.0.1'), 'listening');
   return {
