@@ -1,5 +1,6 @@
 import { BridgeCommand } from '../../cli/command.js';
 import { requiredArg } from '../../cli/flags.js';
+import { printNotice } from '../../cli/output.js';
 import { type SettingChange, writeSetting } from '../../owner/setup/settings.js';
 
 export default class ConfigSet extends BridgeCommand {
@@ -20,6 +21,10 @@ export default class ConfigSet extends BridgeCommand {
     const { bridge, args } = await this.open(ConfigSet);
     const change = writeSetting(bridge.home, args.key, args.value);
     this.show(`${change.key} is ${change.changed ? 'now' : 'already'} ${JSON.stringify(change.value)}.`);
+    // An owner who takes a toolset away would otherwise believe that its tools are closed.
+    if (change.changed && change.key.startsWith('toolsets')) {
+      printNotice('A running server keeps its toolsets. Restart your clients, and any tunnel or service.');
+    }
     return change;
   }
 }

@@ -19,6 +19,12 @@ describe('bridge config', () => {
     expect((await owner.run(['config', 'path'])).stdout).toBe(join(owner.home, 'bridge-config.json'));
   });
 
+  it('says that a running server keeps its toolsets', async () => {
+    const owner = newOwner({ config: {} });
+    expect((await owner.run(['config', 'set', 'toolsets', 'jobs'])).stderr).toContain('keeps its toolsets');
+    expect((await owner.run(['config', 'set', 'hermes.enabled', 'false'])).stderr).toBe('');
+  });
+
   it.each([
     ['hermes.enabled', 'false', false],
     ['audit.max_bytes', '40000', 40_000],
