@@ -50,6 +50,9 @@ function summaryCard(job: JobDetails): Html {
     ...facts,
     // The heading has it.
     title: null,
+    // A draft has the id of its first job, which is often the one that was followed up.
+    draft: facts.draft === facts.follows ? null : jobLink(facts.draft),
+    follows: jobLink(facts.follows),
     ...times,
     ran_for: ranFor,
   });
@@ -71,4 +74,8 @@ function summaryCard(job: JobDetails): Html {
     ${job.answer && html`<h3>Answer</h3>${quoted(job.answer)}`}
     ${isLive(job) ? cancel : ''}
   </div>`;
+}
+
+function jobLink(id: string | null | undefined): Html | null {
+  return id ? html`<a href="/jobs/${id}">${shortId(id)}</a>` : null;
 }

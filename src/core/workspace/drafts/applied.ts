@@ -1,8 +1,9 @@
 // An apply has no code of its own for writing to the workspace. It stores its changes in the form of a job's record,
 // and has undo's code "redo" them. That code already writes safely and resumes after a kill. The record then also
 // lets the owner undo the apply.
-import { existsSync, lstatSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { attempt } from '../../base/attempt.js';
 import type { Home } from '../../base/home.js';
 import type { Change } from '../changes/compare.js';
 import { type Recorded, sameState } from '../changes/entry.js';
@@ -14,6 +15,7 @@ import { Packs } from '../changes/packs.js';
 import { readComparison, saveReport } from '../changes/report.js';
 import { applyUndo } from '../changes/undo.js';
 import type { Edit } from './commit-plan.js';
+import { readReview } from './layout.js';
 import { mergeVersions } from './merge.js';
 import { stored, type Version } from './version.js';
 
@@ -21,6 +23,8 @@ import { stored, type Version } from './version.js';
 export type Write = { path: RawPath; from: Version | undefined; to: Version | undefined; merged: boolean };
 
 type Rewind = (path: RawPath, now: Version | undefined) => Promise<Version | undefined>;
+
+const JOB_FILE = 'job';
 
 /** The records of a draft's applies, oldest first. Undo takes each back by this id, and pruning forgets it. */
 export function listApplies(home: Home, draft: string): string[] {
@@ -31,6 +35,11 @@ export function listApplies(home: Home, draft: string): string[] {
 
 function applyId(draft: string, earlier: number): string {
   return `${draft}.applied-${earlier + 1}`;
+}
+
+/** The job whose changes an apply wrote, if its record names one. */
+export function findAppliedJob(home: Home, apply: string): string | undefined {
+  return attempt(() => readFileSync(join(recordFolder(home, apply), JOB_FILE), 'utf8'));
 }
 
 export function findUnfinished(home: Home, draft: string): string | undefined {
@@ -96,12 +105,13 @@ export function toChange(tree: LiveTree, { path, from, to }: Write): Change {
 
 export async function carryOut(
   home: Home,
-  draft: string,
+  job: string,
   tree: LiveTree,
   writes: Write[],
   scratch: string,
   beforeWriting?: () => void,
 ): Promise<void> {
+  const { draft } = readReview(home, job);
   const id = applyId(draft, listApplies(home, draft).length);
   const record = join(scratch, 'record');
   const changes = writes.map((write) => toChange(tree, write));
@@ -122,6 +132,7 @@ export async function carryOut(
   const snapshots = { before: await saveSide('before', 'from'), after: await saveSide('after', 'to') };
   mkdirSync(join(record, 'report'));
   await saveReport(join(record, 'report'), snapshots, { changes, gaps: [] });
+  writeFileSync(join(record, JOB_FILE), job);
   // The record appears whole and marked as unfinished, so a kill at any later moment is noticed.
   writeFileSync(join(record, basename(undoMarker(home, id))), '');
   await applyUndo(home, id, 'redo', {}, () => {

@@ -73,7 +73,7 @@ export function applyDraft(home: Home, job: string, request: ApplyRequest): Prom
     }
     const { plan, writes, commit } = await prepare(home, job, request, scratch);
     refuseConflicts(plan.conflicts);
-    if (writes.length > 0) await carryOut(home, draft, new LiveTree(workspace), writes, scratch, request.beforeWriting);
+    if (writes.length > 0) await carryOut(home, job, new LiveTree(workspace), writes, scratch, request.beforeWriting);
     return { ...plan, resuming: unfinished !== undefined, commit: commit && (await writeCommit(commit, scratch)) };
   });
 }

@@ -6,7 +6,7 @@ import { kindOf } from '../../../core/workspace/changes/compare.js';
 import { toText } from '../../../core/workspace/changes/names.js';
 import { NOTE_KINDS } from '../../../core/workspace/drafts/notes.js';
 import { addressOf, fileView } from './file.js';
-import { FILES_A_PAGE, GROUPS, imageTypeOf, type Reading, type ReviewFile } from './reading.js';
+import { type AppliedFiles, FILES_A_PAGE, GROUPS, imageTypeOf, type Reading, type ReviewFile } from './reading.js';
 import { toParts } from './rows.js';
 
 /** What starts open, on a page of at most that many files. The rest is a tap away. */
@@ -14,7 +14,7 @@ const OPEN = { files: 50, rows: 100, chars: 6000 };
 const FILTER_FROM_FILES = 10;
 
 /** With `ticks`, each file has a box named `file`. Those that are `applied` say so, and start folded. */
-type Marks = { ticks?: boolean; applied?: Set<ReviewFile> };
+type Marks = { ticks?: boolean; applied?: AppliedFiles };
 
 /** One page of files, from the one at `first`. */
 export function fileList(reading: Reading, first: number, marks: Marks = {}): Html | string {
@@ -23,7 +23,7 @@ export function fileList(reading: Reading, first: number, marks: Marks = {}): Ht
   const { ticks, applied } = marks;
   const open = chooseOpen(
     reading,
-    files.filter((file) => !applied?.has(file)),
+    files.filter((file) => !applied?.files.has(file)),
   );
   const headed = files.some(({ group }) => group !== 'plain');
   const groups = Object.entries(GROUPS).map(([group, heading]) => {
@@ -58,8 +58,9 @@ export function remarksView({ renamedFrom, notes }: ReviewFile): Html {
 /** Written without white space, which would add up over 500 rows. */
 function row(reading: Reading, file: ReviewFile, { ticks, applied }: Marks, open: boolean): Html {
   const id = `f${file.key}`;
-  const tick = html`<label class="tick"><input type="checkbox" name="file" value="${file.key}" checked aria-labelledby="${id}"></label>`;
-  const link = html`<a id="${id}" href="${addressOf(reading, file)}" aria-expanded="${String(open)}"><span>${nameView(file)}</span>${applied?.has(file) ? html`<small> <ins>applied</ins></small>` : countsView(file)}</a>`;
+  const checked = applied?.startUnticked && applied.files.has(file) ? '' : 'checked';
+  const tick = html`<label class="tick"><input type="checkbox" name="file" value="${file.key}" ${checked} aria-labelledby="${id}"></label>`;
+  const link = html`<a id="${id}" href="${addressOf(reading, file)}" aria-expanded="${String(open)}"><span>${nameView(file)}</span>${applied?.files.has(file) ? html`<small> <ins>applied</ins></small>` : countsView(file)}</a>`;
   const diff = open ? fileView(reading, file, { part: 0, whole: false }) : '';
   return html`<li><div>${ticks ? tick : ''}${link}</div>${remarksView(file)}${diff}</li>`;
 }

@@ -3,19 +3,19 @@ import { lookup } from 'mrmime';
 import { isDraftJob } from '../../../core/agents/drafts/job.js';
 import { attempt } from '../../../core/base/attempt.js';
 import type { Bridge } from '../../../core/base/bridge/bridge.js';
-import { jobsOfDraft } from '../../../core/jobs/draft-rows.js';
 import { fateOf } from '../../../core/jobs/fate.js';
 import type { Job } from '../../../core/jobs/job.js';
-import { sameState } from '../../../core/workspace/changes/entry.js';
+import { type State, sameState } from '../../../core/workspace/changes/entry.js';
 import { LiveTree } from '../../../core/workspace/changes/live.js';
-import { toText } from '../../../core/workspace/changes/names.js';
+import { type RawPath, toText } from '../../../core/workspace/changes/names.js';
 import { readComparison } from '../../../core/workspace/changes/report.js';
 import { type DiffFile, DiffRecord, pathsOf } from '../../../core/workspace/diff/files.js';
 import { FilePatches } from '../../../core/workspace/diff/patches.js';
-import { listApplies } from '../../../core/workspace/drafts/applied.js';
+import { findAppliedJob, listApplies } from '../../../core/workspace/drafts/applied.js';
 import { readReview } from '../../../core/workspace/drafts/layout.js';
 import { findNotes, type Note } from '../../../core/workspace/drafts/notes.js';
 import { requireRecord } from '../../jobs/changes.js';
+import { listDropped } from '../../jobs/draft-review.js';
 
 export const GROUPS = {
   care: 'Read these with care',
@@ -26,6 +26,8 @@ export const GROUPS = {
 export type ReviewFile = DiffFile & { name: string; notes: Note[]; group: keyof typeof GROUPS };
 
 export type Reading = { job: Job; record: DiffRecord; patches: FilePatches; files: ReviewFile[] };
+
+export type AppliedFiles = { files: Set<ReviewFile>; startUnticked: boolean };
 
 export const FILES_A_PAGE = 500;
 
@@ -52,21 +54,29 @@ export function openReading(bridge: Bridge, job: Job): Reading {
   return reading;
 }
 
-/**
- * The files that the workspace now has as the draft has them, or as an apply merged them with the owner's edits. An
- * apply's record does not name its job, so a merge counts only in a draft that has had no follow-up.
- */
-export function findApplied(bridge: Bridge, { job, files }: Reading, draft: string): Set<ReviewFile> {
+/** The files that the workspace now has as the draft has them, or as an apply merged them with the owner's edits. */
+export function findApplied(bridge: Bridge, { job, files }: Reading, draft: string): AppliedFiles {
+  const { home } = bridge;
   const tree = new LiveTree(String(job.workspace));
-  const applies = jobsOfDraft(bridge, draft).length === 1 ? listApplies(bridge.home, draft) : [];
-  const changes = applies.flatMap((id) => readComparison(bridge.home, id).changes);
-  const written = new Map(changes.map(({ path, after }) => [path, after]));
+  const endsIn = (id: string | undefined): Map<RawPath, State> =>
+    new Map(id ? attempt(() => readComparison(home, id).changes)?.map(({ path, after }) => [path, after]) : []);
+  const applies = listApplies(home, draft).map((id) => ({
+    written: endsIn(id),
+    drafted: endsIn(findAppliedJob(home, id)),
+  }));
   const isThere = ({ path, after, renamedFrom }: ReviewFile): boolean => {
     const now = tree.state(path);
-    const holdsIt = sameState(now, after) || (written.has(path) && sameState(now, written.get(path)));
-    return holdsIt && (renamedFrom === undefined || !tree.state(renamedFrom));
+    // A merge no longer counts once a follow-up has changed the file again.
+    const isMerged = applies.some(
+      ({ written, drafted }) =>
+        written.has(path) && sameState(now, written.get(path)) && sameState(after, drafted.get(path)),
+    );
+    return (sameState(now, after) || isMerged) && (renamedFrom === undefined || !tree.state(renamedFrom));
   };
-  return new Set(files.filter((file) => attempt(() => isThere(file))));
+  const applied = new Set(files.filter((file) => attempt(() => isThere(file))));
+  // Only an apply of all files takes back what the draft has dropped since.
+  const takesBack = isDraftJob(job) && listDropped(bridge, job).length > 0;
+  return { files: applied, startUnticked: applied.size < files.length && !takesBack };
 }
 
 export function imageTypeOf(name: string): string | undefined {

@@ -73,22 +73,25 @@ function count() {
   if (!button) return;
   const files = Number(button.dataset.files);
   const whole = files > 1 ? 'Apply all ' + files + ' files' : 'Apply';
-  const label = ticked === files ? whole : 'Apply ' + ticked + ' of ' + files;
+  const isRest = ticked > 0 && boxes.length === files && boxes.every((box) => box.checked === box.defaultChecked);
+  const part = isRest ? 'Apply the rest' : 'Apply ' + ticked + ' of ' + files;
+  const label = ticked === files ? whole : part;
   if (button.textContent !== label) button.textContent = label;
   const isEmpty = ticked === 0 && files > 0;
   if (button.disabled !== isEmpty) button.disabled = isEmpty;
 }
 
 function save() {
-  const unticked = ticks().filter((box) => !box.checked).map((box) => box.value);
+  const changed = ticks().filter((box) => box.checked !== box.defaultChecked);
+  const chosen = Object.fromEntries(changed.map((box) => [box.value, box.checked]));
   const texts = { ...saved().texts, ...Object.fromEntries(typed().map((field) => [field.name, field.value])) };
   const commit = document.querySelector('#choose [name=commit]')?.checked;
-  sessionStorage.setItem(storeKey(), JSON.stringify({ unticked, texts, commit }));
+  sessionStorage.setItem(storeKey(), JSON.stringify({ ...saved(), chosen, texts, commit }));
 }
 
 function restore() {
-  const { unticked = [], texts = {}, commit = false } = saved();
-  for (const box of ticks()) box.checked = !unticked.includes(box.value);
+  const { chosen = {}, texts = {}, commit = false } = saved();
+  for (const box of ticks()) box.checked = chosen[box.value] ?? box.defaultChecked;
   for (const box of all('#choose [name=commit]')) box.checked = commit;
   for (const field of typed().filter(({ name, value }) => texts[name] && !value)) {
     field.value = texts[field.name];
@@ -131,7 +134,10 @@ document.addEventListener('keydown', (event) => {
   if (event.key === 'Enter' && event.target.matches('#choose input')) event.preventDefault();
 });
 
-if (document.querySelector('#outcome[data-done]')) sessionStorage.removeItem(storeKey());
+// A decision clears the form once. A reload shows its outcome again, and keeps what was ticked and typed since.
+if (document.querySelector('#outcome[data-done]') && saved().clearedAt !== location.search) {
+  sessionStorage.setItem(storeKey(), JSON.stringify({ clearedAt: location.search }));
+}
 restore();
 showCurrentParts(document);
 // A form that went away and came back is empty.

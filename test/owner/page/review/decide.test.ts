@@ -11,6 +11,8 @@ import { fieldsOf, numbered, post, rowOf, withDrafts } from './support.js';
 
 const EDITS = 'RUN:sed -i s/a15/drafted/ a.js; sed -i s/b15/drafted/ b.js; mv old new; echo lock > yarn.lock';
 
+const ticksOf = ({ page }) => page.locator('.files [name=file]').evaluateAll((all) => all.map((box) => box.checked));
+
 describeNeeding({ ...CHROMIUM, ...DRAFT_NEEDS }, 'deciding on a draft', () => {
   let shop;
   const status = () => shop.git('status', '--short', '--untracked-files=all').split('\n').filter(Boolean);
@@ -53,8 +55,13 @@ describeNeeding({ ...CHROMIUM, ...DRAFT_NEEDS }, 'deciding on a draft', () => {
         ' applied',
         ' new +1',
       ]);
+      await tab.shows('Apply the rest');
+      expect(await ticksOf(tab)).toEqual([false, true, false, true]);
       await tab.inspect('applied-part');
 
+      // An applied file can be ticked again, to get it into the commit.
+      await tab.press(tab.page.getByLabel('All files'));
+      await tab.page.reload();
       await tab.press(tab.page.getByLabel('Commit', { exact: true }));
       await tab.type("The commit's message", 'Tidy "up"');
       await tab.press('Apply all 4 files');
@@ -162,6 +169,36 @@ describeNeeding({ ...CHROMIUM, ...DRAFT_NEEDS }, 'deciding on a draft', () => {
     await tab.close();
   });
 
+  it('links a follow-up to its job, and offers the rest of a draft whose merged files it knows', async () => {
+    const id = await shop.draft(EDITS);
+    shop.write({ 'a.js': `// mine\n${numbered('a')}`, 'b.js': `// mine\n${numbered('b')}` });
+    await shop.cli('jobs', 'apply', id, 'a.js', 'b.js', '--yes');
+    const next = await shop.start('HOLD:again\nRUN:sed -i s/b25/again/ b.js', { follow_up: id });
+    const tab = await shop.ui.signIn(VIEWS[0]);
+    await tab.page.goto(`/jobs/${next}`);
+    const summary = tab.page.locator('#summary');
+    expect(await summary.textContent()).not.toMatch(/[0-9a-f]{16}/);
+    expect(await summary.getByRole('link', { name: id.slice(0, 12) }).getAttribute('href')).toBe(`/jobs/${id}`);
+
+    shop.model.release('again');
+    await tab.shows('Apply the rest');
+    expect(await ticksOf(tab)).toEqual([false, true, true, true]);
+    await tab.press(rowOf(tab, 'yarn.lock').tick);
+    await tab.press('Apply 2 of 4');
+    await tab.shows('Your own edits to 1 file were kept. The rest waits.');
+    expect(await tab.page.locator('.files small').allTextContents()).toEqual([...Array(3).fill(' applied'), ' new +1']);
+
+    // Only an apply of all files takes back what the draft has dropped.
+    const last = await shop.draft('RUN:sed -i s/drafted/a15/ a.js', { follow_up: next });
+    await tab.page.goto(`/jobs/${last}`);
+    await tab.shows('Apply all 3 files');
+    await tab.page.goto(`/jobs/${await shop.draft('RUN:sed -i s/a15/drafted/ a.js', { follow_up: last })}`);
+    await tab.press('Apply the rest');
+    await tab.shows(/^Applied 1 file\.$/);
+    await tab.shows(/^applied$/, '#summary');
+    await tab.close();
+  });
+
   it('explains a conflict with a rename or a deletion, and takes the ways on', async () => {
     const id = await shop.draft('RUN:sed -i s/a15/drafted/ a.js; rm b.js; mv old new');
     const tab = await shop.ui.signIn(VIEWS[0]);
@@ -184,6 +221,7 @@ describeNeeding({ ...CHROMIUM, ...DRAFT_NEEDS }, 'deciding on a draft', () => {
     await tab.shows('Applied 1 file. The rest waits.');
     expect([shop.read('a.js').includes('drafted'), shop.git('log', '-1', '--format=%s')]).toEqual([true, 'Mine\n']);
 
+    await tab.press(tab.page.getByLabel('All files'));
     await tab.press('Apply all 3 files');
     await tab.press('Put it on a branch');
     await tab.shows("has the draft's edits to 3 files");
