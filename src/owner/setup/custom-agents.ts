@@ -14,6 +14,8 @@ import { VARIABLE_NAME } from '../../core/base/config/sections/codex.js';
 import { AGENT_NAME, type CustomAgent, type ModelApi } from '../../core/base/config/sections/jobs.js';
 import { BridgeError, toBridgeError } from '../../core/base/errors.js';
 import { expandTilde } from '../../core/base/home.js';
+import { digString } from '../../core/base/text/json.js';
+import { liveJobs } from '../../core/jobs/queries.js';
 import { editConfig } from '../../core/os/edit-config.js';
 import { type Environment, inheritedEnvironment } from '../../core/os/environment.js';
 import { findProgram } from '../../core/os/find.js';
@@ -63,6 +65,7 @@ export async function defineAgent(
     shared_paths: given.share?.map((path) => sharedPath(bridge, path)),
   };
   const agent = checkDefinition(name, value);
+  checkNoJobElsewhere(bridge, name, agent.url);
   const changes = [{ key: ['jobs', 'custom_agents', name], value }];
   checkHoldsNoKey(agent, agent.key_variable && keyInVariable(agent.key_variable));
   if (readKey) await saveKey(bridge, name, readKey, (key) => checkHoldsNoKey(agent, key));
@@ -99,6 +102,16 @@ function checkDefinition(name: string, value: object): CustomAgent {
     return `--${FLAGS[field] ?? field} ${message}`;
   });
   throw new BridgeError('usage', `${[...new Set(problems)].join('; ')}.`, 'See `bridge agents add --help`.');
+}
+
+/** A job keeps its address but reads the key for each request, so it would send the new provider's key to the old one. */
+function checkNoJobElsewhere(bridge: Bridge, name: string, url: string): void {
+  const job = liveJobs(bridge).find(
+    ({ spec }) => digString(spec, 'agent') === name && digString(spec, 'plan', 'source', 'url') !== url,
+  );
+  if (!job) return;
+  const action = `Wait for it, or stop it with \`${ownerCommand(bridge.home, 'jobs', 'cancel', job.id)}\`.`;
+  throw new BridgeError('busy', `A job of ${name} still uses its earlier address.`, action);
 }
 
 function checkNewName([name = '', ...others]: string[]): string {

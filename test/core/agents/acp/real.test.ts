@@ -110,7 +110,12 @@ describeNeeding({ ...DRAFT_NEEDS, perl: 'perl-base' }, 'agents that speak ACP', 
     onTestFinished(decoys.close);
     const client = await owner.serve({ via: withKeyring('env', []).flat(), env: decoys.env });
     expect((await client.call('job_options')).agents).toEqual([{ name: 'mine', models: ['scripted'] }]);
-    const job = await client.run(`RUN:${MEND}; env > env.txt; ${decoys.command}\nSAY:mended`);
+    const id = await client.start(`RUN:${MEND}; env > env.txt; ${decoys.command}\nHOLD:mended\nSAY:mended`);
+    await owner.model.reached('mended');
+    const moved = [...command.with(-1, 'https://other.example.com/v1'), ...flags, '--home', owner.home];
+    expect((await runCli(moved, { env: owner.env, input: 'other-key\n' })).stderr).toContain('its earlier address');
+    owner.model.release('mended');
+    const job = await client.ended(id);
     expect(job).toMatchObject({ state: 'completed', agent: 'mine', answer: 'mended' });
     expect([owner.heard().includes('tests pass'), pathsOf(job)]).toEqual([true, ['add.js', 'env.txt']]);
     expect(reachedDecoys(owner.heard())).toEqual([]);
