@@ -15,7 +15,7 @@ import { scratch } from './scratch.js';
 
 const ADDON = 'build/Release/better_sqlite3.node';
 /** Unpacking these is most of the cost of an `npm ci`, and a copy of the checkout is only ever built. */
-const NOT_FOR_BUILDING = /^(@biomejs\/|@types\/|(fast-check|knip|playwright-core|typescript|vitest)$)/;
+const NOT_FOR_BUILDING = /^(@biomejs\/|@types\/|(axe-core|fast-check|knip|playwright-core|typescript|vitest)$)/;
 
 /** For a file whose tests install and build, which takes minutes on a busy machine. */
 export function allowSlowInstalls() {

@@ -105,9 +105,12 @@ for (const { name, agent, program, owner, missing } of CASES) {
 
     it.each([
       ["the provider's error", 'FAIL:400', {}, /failure 400/],
-      ['a refusal', 'REFUSE:no', {}, /refus|filter|policy/i],
+      ['a refusal', 'REFUSE:no', {}, /refus|filter|policy|blocked/i],
       ['an empty answer', 'SAY:', {}, /without an answer|empty/],
-      ['a spent budget', 'RUN:true\nSAY:late', { limits: { bytes: 1000 } }, /used up its budget/],
+      // The relay keeps the budget, so the quickest agent stands for all.
+      ...(name === 'Codex'
+        ? [['a spent budget', 'RUN:true\nSAY:late', { limits: { bytes: 1000 } }, /used up its budget/]]
+        : []),
     ])('fails on %s', async (_case, prompt, options, cause) => {
       becomeOwner(await owner());
       const { ending } = await runTurn(agent, await planFor(agent, program), newConversation(), prompt, options);

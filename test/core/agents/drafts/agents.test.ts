@@ -22,6 +22,9 @@ const AGENTS = [
   { name: 'Hermes', agents: ['hermes'], missing: hermesMissing, runsOn: [join(dirname(HERMES), 'python3')] },
 ];
 
+/** One of each kind of program: native, Bun's and Python's. The sandbox is the same for the rest. */
+const FOR_EVERY_USER = AGENTS.filter(({ name }) => ['Codex', 'OpenCode 1', 'Hermes'].includes(name));
+
 /** Git on the host would now run a command, and a write to the private home would land in the owner's files. */
 const PLANT = `set -e
 printf '#!/bin/sh\\necho ran >> %s/sprung\\n' "$HOME" > .git/trap && chmod +x .git/trap
@@ -44,7 +47,7 @@ async function withDecoys(user, options, launcher = undefined) {
 describeNeeding({ ...DRAFT_NEEDS, perl: 'perl-base' }, 'drafts', () => {
   for (const user of USERS) {
     describe.skipIf(isShutOut(user))(`as ${user.who}`, () => {
-      for (const { name, missing, runsOn = [], ...options } of AGENTS) {
+      for (const { name, missing, runsOn = [], ...options } of user === USERS[0] ? AGENTS : FOR_EVERY_USER) {
         describeUnless(missing, name, () => {
           it('drafts only its edit, reaches no decoy, and takes follow-ups past what it planted', async ({ skip }) => {
             skip(isShutOut(user, ...runsOn), 'Its interpreter is closed to other users.');
