@@ -1,8 +1,8 @@
 // What the job engine costs, through `serve` and a real MCP client.
 // - Hearing of the end: a fake agent's last command prints the time, and the waiting caller subtracts it from its own.
 //   That includes the agent's exit. The peer column holds the target.
-// - A short job: real Codex answers one prompt from the scripted model, in turns with bare `codex exec` and
-//   with the npm package codex-mcp-server.
+// - A short job: real Codex answers one prompt from the scripted model, in turns with bare `codex exec`, with
+//   the npm package codex-mcp-server, and with a bridge that hides no files from Codex, as that package hides none.
 // - Memory: the supervisor's peak resident size, read until it exits, beside the same figure of an idle `node`.
 // - Reading: calls on a job with a 50 MB log, in turns with the same calls on one whose log fills a single page.
 import { mkdirSync, writeFileSync } from 'node:fs';
@@ -26,17 +26,17 @@ const PAGE_CHARS = 12_000;
 
 export default async function jobs() {
   return [
-    await withBridge(FAKE_CODEX, hearing),
+    await withBridge({ binary: FAKE_CODEX }, hearing),
     ...(await shortJob()),
-    ...(await withBridge(FAKE_CODEX, memory)),
-    ...(await withBridge(FAKE_CODEX, reading)),
+    ...(await withBridge({ binary: FAKE_CODEX }, memory)),
+    ...(await withBridge({ binary: FAKE_CODEX }, reading)),
   ];
 }
 
-function withBridge(binary, measure, envIn = () => ({})) {
+function withBridge(codex, measure, envIn = () => ({})) {
   return inScratch(async (folder) => {
     const workspace = makeFolder(folder, 'workspace');
-    const home = writeHome(folder, { codex: { binary, allowed_workspaces: [workspace] } });
+    const home = writeHome(folder, { codex: { ...codex, allowed_workspaces: [workspace] } });
     const env = envIn(folder);
     const client = await connect(home, { env });
     const submit = (prompt, args) => client.call('codex_submit_task', { prompt, workspace, ...args });
@@ -68,21 +68,26 @@ async function hearing({ client, complete }) {
 
 async function shortJob() {
   const model = await startScriptedModel();
-  async function measure({ workspace, env, complete }) {
+  const withCodex = (settings, work) =>
+    withBridge({ binary: CODEX, ...settings }, work, (folder) => writeCodexConfig(folder, model.url));
+  async function measure({ workspace, env, complete }, hidingNothing) {
     const args = ['exec', '--json', '--skip-git-repo-check', '--sandbox', 'read-only', '-C', workspace, '-'];
     const rival = await connectRival(workspace, env);
     const samples = await sideBySide(21, {
       ours: () => timeMs(() => complete('SAY:hello')),
+      hidingNothing: () => timeMs(() => hidingNothing.complete('SAY:hello')),
       rival: () => timeMs(() => rival.say('hello')),
       bare: () => timeMs(() => execa(CODEX, args, { env, extendEnv: false, input: 'SAY:hello' })),
     }).finally(rival.close);
     const row = (name, times) => ({ name, ours: median(times), peer: median(samples.bare), unit: 'ms' });
     return [
       { ...row('A short real Codex job, beside bare `codex exec`', samples.ours), limit: 1.5 },
+      row('The same with `codex.hide_protected_paths` off', samples.hidingNothing),
       row('The same through codex-mcp-server', samples.rival),
     ];
   }
-  return withBridge(CODEX, measure, (folder) => writeCodexConfig(folder, model.url)).finally(model.close);
+  const measureBeside = (usual) => withCodex({ hide_protected_paths: false }, (other) => measure(usual, other));
+  return withCodex({}, measureBeside).finally(model.close);
 }
 
 /** codex-mcp-server runs the `codex` on its PATH as its own child, and replies with the output. */
