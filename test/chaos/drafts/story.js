@@ -18,13 +18,19 @@ export async function runDraft(world, draft) {
       world.report.count('owner', 'followUps');
     }
     await Promise.all([runClient(world, job), delay(random.between(0, 1500)).then(() => owner.edit(job))]);
-    [owner.id = owner.id] = job.ids;
     if (job.ids.size === 0) continue;
+    owner.id = lastAttempt(world, job);
     review = await readReview(world, draft, job, await settle(world, job, owner.id));
     await owner.edit(job);
   }
   if (review) for (const step of ending) await owner[step](review);
   if (owner.id) await owner.discard();
+}
+
+/** A repeat of a request that failed before its agent ran starts a new job. Only the last of those can have run. */
+function lastAttempt({ db }, { ids }) {
+  const newest = db.prepare('SELECT id FROM jobs WHERE id IN (SELECT value FROM json_each(?)) ORDER BY rowid DESC');
+  return newest.pluck().get(JSON.stringify([...ids]));
 }
 
 /** An unknown outcome blocks its draft until the owner resolves it. Returns the job as `job_get` then has it. */
