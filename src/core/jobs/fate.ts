@@ -22,6 +22,7 @@ export const FATES = {
 } as const;
 
 const UNRECORDED = "What the draft's last job changed is not on record, so it cannot be applied.";
+const RECORD_AGAIN = 'A follow-up works in the same copy, and tries again to record all of it.';
 
 const CLOSINGS = { applied: 'was applied', discarded: 'was discarded', expired: 'has expired', unused: 'has expired' };
 
@@ -115,10 +116,9 @@ function stateOnceClosed({ closed, taken }: DraftRow): Fate['state'] {
 function describe(row: DraftRow, state: Fate['state'], jobs: Job[], latest: string | null): string {
   const last = jobs.find(({ started }) => started !== null);
   const unrecorded = last !== undefined && !onlyReads(last) && !last.outcome?.pruned && last.id !== latest;
-  if (unrecorded && state === 'no_changes') return UNRECORDED;
-  return [FATES[state], remarkOn(row, state), unrecorded && state === 'waiting' && UNRECORDED]
-    .filter(Boolean)
-    .join(' ');
+  const warning = row.closed === null ? `${UNRECORDED} ${RECORD_AGAIN}` : UNRECORDED;
+  if (unrecorded && state === 'no_changes') return warning;
+  return [FATES[state], remarkOn(row, state), unrecorded && state === 'waiting' && warning].filter(Boolean).join(' ');
 }
 
 function remarkOn({ closed, branch }: DraftRow, state: Fate['state']): string | undefined {

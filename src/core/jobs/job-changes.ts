@@ -9,6 +9,7 @@ import { undoMarker } from '../workspace/changes/layout.js';
 import { readSummary } from '../workspace/changes/saved.js';
 import type { ChangeSummary } from '../workspace/changes/summary.js';
 import type { Protection } from '../workspace/protection.js';
+import { draftIdOf } from './draft-rows.js';
 import { isLive, type Job, type Warning } from './job.js';
 import { liveJobs } from './queries.js';
 import { readText } from './texts.js';
@@ -44,7 +45,10 @@ export function requireChanges(runtime: Runtime, job: TrackedJob): JobChanges {
     const why = job.spec.recordChanges ? 'It never started' : 'It is not a job whose changes are recorded';
     throw new BridgeError('not_found', `${why}, so it has no diff.`, 'Choose a job that ran and could write.');
   }
-  if (recording.failure) throw new BridgeError('unavailable', recording.failure, 'Review the workspace by hand.');
+  if (recording.failure) {
+    const action = draftIdOf(job) ? 'A follow-up to the open draft tries again.' : 'Review the workspace by hand.';
+    throw new BridgeError('unavailable', recording.failure, action);
+  }
   return { ...readSummary(runtime.home, job.id), overlapped: overlapsOf(runtime, job).length > 0 };
 }
 

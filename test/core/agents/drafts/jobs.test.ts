@@ -1,5 +1,5 @@
 // The life of a sandboxed job, with real Codex behind the built server.
-import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { isSandboxRunning } from '../../../../src/core/os/sandbox/processes.js';
@@ -54,16 +54,21 @@ describeNeeding(DRAFT_NEEDS, 'a sandboxed job', () => {
     expect(back.code).toBe('conflict');
   });
 
-  it('is not said to have changed nothing when its changes could not be recorded', async () => {
+  it('says so when its changes could not be recorded, and a follow-up recovers them', async () => {
     const owner = await newOwner();
     const client = await owner.serve();
     const id = await client.start('RUN:echo two > a.txt\nHOLD:written\nSAY:done');
     await owner.model.reached('written');
-    rmSync(join(owner.home, 'state/drafts', id, 'base'), { recursive: true });
+    const base = join(owner.home, 'state/drafts', id, 'base');
+    renameSync(base, `${base}.away`);
     owner.model.release('written');
     expect((await client.ended(id)).next).toBe(
-      "What the draft's last job changed is not on record, so it cannot be applied.",
+      "What the draft's last job changed is not on record, so it cannot be applied. A follow-up works in the same copy, and tries again to record all of it.",
     );
+
+    renameSync(`${base}.away`, base);
+    const again = await client.run('SAY:nothing more', { follow_up: id });
+    expect([again.draft.state, pathsOf(again)]).toEqual(['waiting', ['a.txt']]);
   });
 
   it('keeps what it wrote when it fails or is cancelled, and leaves no process', async () => {
