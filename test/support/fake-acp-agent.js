@@ -6,7 +6,10 @@
 //   obeys     it runs the RUN lines of its prompt with sh, and answers with what its model says to the other lines
 // It prints each message that it gets on stderr.
 import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { createInterface } from 'node:readline';
+import { json } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
 
 const { hello = {}, replies = {}, before = {}, exitAt, obeys } = JSON.parse(process.argv[2]);
@@ -47,8 +50,10 @@ async function askModel(content) {
   const body = JSON.stringify({ model: process.env.OPENAI_MODEL, messages: [{ role: 'user', content }] });
   for (; ; await delay(200)) {
     try {
-      const reply = await fetch(`${process.env.OPENAI_BASE_URL}/chat/completions`, { method: 'POST', body });
-      return (await reply.json()).choices[0].message.content;
+      // Not fetch: on Node 20, a process's first one can wait for ever if its connection is closed at once.
+      const asking = request(`${process.env.OPENAI_BASE_URL}/chat/completions`, { method: 'POST' });
+      const [reply] = await once(asking.on('error', () => {}).end(body), 'response');
+      return (await json(reply)).choices[0].message.content;
     } catch {}
   }
 }
