@@ -8,7 +8,7 @@ import { type Environment, proxyVariables } from '../os/environment.js';
 import { identify, type ProcessId } from '../os/identity.js';
 import type { Sandbox } from '../os/sandbox/sandbox.js';
 import { guardLaunch, type Launch, startProgram } from '../os/start.js';
-import { FAMILY_VARIABLE, terminate } from '../os/terminate.js';
+import { FAMILY_VARIABLE, type Family, terminate } from '../os/terminate.js';
 import { tieToThisProcess } from '../os/tie.js';
 import { noteWriting } from './past-writes.js';
 import type { Supervision } from './supervision.js';
@@ -91,13 +91,14 @@ export async function endAgent(
   job: { id: string; spec?: object },
   id: ProcessId | null,
   signal: NodeJS.Signals,
+  { watched }: Pick<Family, 'watched'> = {},
 ): Promise<boolean> {
   const folder = (job.spec as Partial<SandboxedSpec> | undefined)?.sandboxFolder;
   if (folder) {
     const { endSandbox } = await import('../os/sandbox/processes.js');
     if (!(await endSandbox({ folder }, signal))) return false;
   }
-  return terminate({ root: id, mark: job.id }, signal);
+  return terminate({ root: id, mark: job.id, watched }, signal);
 }
 
 function onHost(

@@ -17,9 +17,10 @@ export const FAMILY_VARIABLE = 'BRIDGE_JOB';
 
 /**
  * A program (`root`) and every process that it started, directly or not. `mark` is the value of FAMILY_VARIABLE that it
- * was started with. If the root is unknown, the members are found by that variable alone.
+ * was started with. If the root is unknown, the members are found by that variable alone. `watched` says that the
+ * root was alive a moment ago.
  */
-export type Family = { root: ProcessId | null; mark: string };
+export type Family = { root: ProcessId | null; mark: string; watched?: boolean };
 
 const GRACE_MS = 2000;
 /** Shorter, because an MCP client kills a server that is slow to exit. */
@@ -29,7 +30,7 @@ const EXIT_GRACE_MS = 500;
 export async function terminate(family: Family, request: NodeJS.Signals): Promise<boolean> {
   // List them before any signal. A command in a session of its own can be traced only while its parent lives.
   const { root } = family;
-  let members = findMembers(family, root ? [root] : []);
+  let members = findMembers(family);
   if (root && isAlive(root)) {
     const group = members.filter(({ group }) => group === pidOf(root));
     for (const { id } of group) signalProcess(id, request);
@@ -38,8 +39,7 @@ export async function terminate(family: Family, request: NodeJS.Signals): Promis
   }
   const giveUpAt = steadyMs() + GRACE_MS;
   while (members.length > 0 && steadyMs() < giveUpAt) {
-    const known = members.map(({ id }) => id);
-    members = findMembers(family, known);
+    members = findMembers(family, members);
     for (const { id } of members) signalProcess(id, 'SIGKILL');
     if (members.length > 0) await sleep(10);
   }
@@ -48,25 +48,31 @@ export async function terminate(family: Family, request: NodeJS.Signals): Promis
 
 /** As `terminate`, for a process that is exiting and so cannot await anything. */
 export function terminateSync(family: Family): void {
-  const find = (known: ProcessId[]): ProcessId[] => findMembers(family, known).map(({ id }) => id);
-  let members = find(family.root ? [family.root] : []);
-  for (const id of members) signalProcess(id, 'SIGTERM');
+  let members = findMembers(family);
+  for (const { id } of members) signalProcess(id, 'SIGTERM');
   const graceEnds = steadyMs() + EXIT_GRACE_MS;
-  while (members.some(isAlive) && steadyMs() < graceEnds) sleepSync(10);
+  while (members.some(({ id }) => isAlive(id)) && steadyMs() < graceEnds) sleepSync(10);
   // In rounds, since a member can start another between being listed and being killed.
   const giveUpAt = steadyMs() + GRACE_MS;
   while (members.length > 0 && steadyMs() < giveUpAt) {
-    members = find(members);
-    for (const id of members) signalProcess(id, 'SIGKILL');
+    members = findMembers(family, members);
+    for (const { id } of members) signalProcess(id, 'SIGKILL');
   }
 }
 
-function findMembers({ root, mark }: Family, known: ProcessId[]): ProcessInfo[] {
+/** `lastFound` are the members of a moment ago. */
+function findMembers({ root, mark, watched }: Family, lastFound: ProcessInfo[] = []): ProcessInfo[] {
+  const known = [root, ...lastFound.map(({ id }) => id)];
   const earliest = root ? startTicksOf(root) : 0;
   const younger = listProcesses().filter(({ startTicks, pid }) => startTicks >= earliest && pid !== process.pid);
   const members = new Set(
     younger.filter(({ id, pid }) => known.includes(id) || startedWithVariable(pid, FAMILY_VARIABLE, mark)),
   );
+  // A group outlives its leader. But long after the root's end, a group with its pid may be a stranger's.
+  const isInRootGroup = ({ group }: ProcessInfo): boolean => root !== null && group === pidOf(root);
+  if (watched || [...members, ...lastFound].some(isInRootGroup)) {
+    for (const other of younger.filter(isInRootGroup)) members.add(other);
+  }
   // A set visits what is added while it is walked, so this reaches every generation.
   for (const { pid } of members) {
     for (const other of younger) if (other.parent === pid || other.group === pid) members.add(other);

@@ -222,9 +222,11 @@ describe('endings', () => {
     expect(await result(job_id)).toMatchObject({ status: 'cancelled', exit_code: -9 });
   });
 
-  it('ends what an agent leaves running after a clean exit', async () => {
+  it.each(['setsid', 'env -i'])('ends what an agent leaves running under %s after a clean exit', async (wrap) => {
     const { submit, signals, hold, release, result } = await fakeCodexHome();
-    const id = await submit(`RUN:setsid sh -c 'echo $$ > ${signals}/pid; exec sleep 600' >/dev/null 2>&1 &\n${hold()}`);
+    const id = await submit(
+      `RUN:${wrap} sh -c 'echo $$ > ${signals}/pid; exec sleep 600' >/dev/null 2>&1 &\n${hold()}`,
+    );
     const leftover = await processIn(join(signals, 'pid'));
     release();
     expect((await result(id)).status).toBe('completed');

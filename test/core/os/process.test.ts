@@ -71,6 +71,20 @@ describe('terminate', () => {
     expect([family.root, ...children, neighbour.root].filter(isAlive)).toEqual([neighbour.root]);
   });
 
+  it.each([
+    ['ends', 'that was watched', { watched: true, rest: '' }, false],
+    ['ends', 'whose group has a marked member', { rest: 'sleep 600 &' }, false],
+    ['spares', 'whose pid may have passed to a stranger', { rest: '' }, true],
+  ])('%s an unmarked orphan in the group of an ended root %s', async (_verb, _root, { watched, rest }, survives) => {
+    const folder = scratch();
+    const family = startFamily('sh', ['-c', `env -i sh -c 'echo $$ > orphan; exec sleep 600' & ${rest}`], folder);
+    const orphan = await processIn(join(folder, 'orphan'));
+    onTestFinished(() => signalProcess(orphan, 'SIGKILL'));
+    await expect.poll(() => isAlive(family.root)).toBe(false);
+    await expect.poll(() => terminate({ ...family, watched }, 'SIGTERM')).toBe(true);
+    expect(isAlive(orphan)).toBe(survives);
+  });
+
   it('leaves nothing of a family that keeps starting children, also when it cannot await', async () => {
     const folder = scratch();
     const script = `trap '' TERM; echo $$ > ready; for _ in $(seq 300); do sleep 600 & sleep 0.004; done; wait`;

@@ -101,7 +101,8 @@ async function follow<Kind extends ChildJob>(
   agent: ChildAgent<Kind>,
   child: Child,
 ): Promise<Exit> {
-  const endFamily = (): Promise<boolean> => endAgent(run.job, child.id, agent.stopSignal);
+  const watched = !run.job.report.adopted || isAlive(child.id);
+  const endFamily = (): Promise<boolean> => endAgent(run.job, child.id, agent.stopSignal, { watched });
   // If the child is gone already, an earlier supervisor may have stopped it, so the stored request to stop counts.
   let stopped = (isAlive(child.id) ? run.stopCause() : run.job.stop) !== null;
   // Stop the child before reading its output: that output may be what crashed the last supervisor.
