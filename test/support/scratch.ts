@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -6,7 +7,16 @@ import { afterAll } from 'vitest';
 const made: string[] = [];
 
 afterAll(() => {
-  for (const folder of made) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  const remove = (folder) => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  for (const folder of made) {
+    try {
+      remove(folder);
+    } catch {
+      // An overlay leaves a work folder that only root may enter as it is.
+      execFileSync('chmod', ['-R', 'u+rwX', folder]);
+      remove(folder);
+    }
+  }
 });
 
 /** A new folder holding `files`, removed when the test file ends. */
