@@ -70,7 +70,9 @@ class Tab {
     const { x, y, width, height } = await control.boundingBox();
     const { keyboard, touchscreen } = this.page;
     const once = () => (this.view.keyboard ? keyboard.press('Enter') : touchscreen.tap(x + width / 2, y + height / 2));
-    await Promise.all([once(), this.page.waitForTimeout(apartMs).then(once)]);
+    // Chromium never confirms a press that arrives just as the next page replaces this one.
+    const again = () => Promise.race([once(), new Promise((done) => this.page.once('framenavigated', done))]);
+    await Promise.all([once(), this.page.waitForTimeout(apartMs).then(again)]);
   }
 
   /** Replaces what is in the field with that label. */
