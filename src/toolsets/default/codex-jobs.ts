@@ -1,7 +1,7 @@
 // The Codex tools take two kinds of job: those that Codex runs in place, and its drafts.
 import type { CodexJob } from '../../core/agents/codex/job.js';
 import { readCodexJob } from '../../core/agents/codex/result.js';
-import { DRAFT, type DraftJob } from '../../core/agents/drafts/job.js';
+import { DRAFT, DRAFT_ID_PREFIX, type DraftJob } from '../../core/agents/drafts/job.js';
 import type { Bridge } from '../../core/base/bridge/bridge.js';
 import { newestJobs, recentJobs } from '../../core/jobs/queries.js';
 import { findNamedJob } from '../../core/jobs/short-ids.js';
@@ -13,7 +13,8 @@ export function isCodexDraft(job: DraftJob | undefined): job is DraftJob {
 }
 
 export function readCodexTask(bridge: Bridge, id: string): CodexTask {
-  const draft = findNamedJob<DraftJob>(bridge, DRAFT, id);
+  // Clients poll with this, and a search for a draft that is not there costs more than finding the job.
+  const draft = id.startsWith(DRAFT_ID_PREFIX) ? findNamedJob<DraftJob>(bridge, DRAFT, id) : undefined;
   return isCodexDraft(draft) ? draft : readCodexJob(bridge, id);
 }
 

@@ -9,6 +9,8 @@ import type { DraftAgentReport, DraftPlan } from '../draft-agent.js';
 /** The `agent` column of every sandboxed job. An older bridge knows no such agent, so it cannot run one in place. */
 export const DRAFT = 'draft';
 
+export const DRAFT_ID_PREFIX = 'job_';
+
 /** The copy of a `read` job is thrown away when it ends. A `read` job may be followed by a `draft`, but not the reverse. */
 export const DRAFT_MODES = ['read', 'draft'] as const;
 export type DraftMode = (typeof DRAFT_MODES)[number];

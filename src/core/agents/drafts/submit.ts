@@ -11,7 +11,7 @@ import { protectionOf } from '../../workspace/owner-protection.js';
 import { plannerOf } from './agents.js';
 import { parseAttachments, type SentAttachment, storeAttachments } from './attachments.js';
 import { sandboxFolder } from './files.js';
-import { DRAFT, type DraftJob, type DraftMode } from './job.js';
+import { DRAFT, DRAFT_ID_PREFIX, type DraftJob, type DraftMode } from './job.js';
 import { checkProtectionFits, type DraftRequest, permitByCodexPolicy, permitDraft } from './policy.js';
 import { capsOf, extrasOf } from './settings.js';
 import { checkView } from './view.js';
@@ -69,7 +69,7 @@ async function plan(bridge: Bridge, submission: DraftSubmission): Promise<Plan<D
     requireSandbox(bridge),
     planner.plan(program, { model: model ?? undefined, effort: effort ?? undefined }, bridge),
   ]);
-  const id = mintId('job_', 32);
+  const id = mintId(DRAFT_ID_PREFIX, 32);
   const draft = last?.sessionId ?? id;
   return {
     id,
