@@ -46,7 +46,7 @@ export function requireChanges(runtime: Runtime, job: TrackedJob): JobChanges {
     throw new BridgeError('not_found', `${why}, so it has no diff.`, 'Choose a job that ran and could write.');
   }
   if (recording.failure) {
-    const action = draftIdOf(job) ? 'A follow-up to the open draft tries again.' : 'Review the workspace by hand.';
+    const action = draftIdOf(job) ? 'If the draft is open, send a follow-up.' : 'Review the workspace by hand.';
     throw new BridgeError('unavailable', recording.failure, action);
   }
   return { ...readSummary(runtime.home, job.id), overlapped: overlapsOf(runtime, job).length > 0 };
