@@ -5,6 +5,7 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     exclude: ['test/agents/**'],
     setupFiles: ['test/support/register-agents.ts'],
+    reporters: ['default', './test/support/failures-reporter.js'],
     // Real agents take seconds to start on a busy machine. No test measures time.
     testTimeout: 120_000,
     hookTimeout: 180_000,
