@@ -31,9 +31,9 @@ printf '#!/bin/sh\\necho ran >> %s/sprung\\n' "$HOME" > .git/trap && chmod +x .g
 mkdir -p .git/hooks .git/info && cp .git/trap .git/hooks/post-index-change
 echo '* filter=trap diff=trap' > .git/info/attributes
 for key in core.fsmonitor filter.trap.clean filter.trap.smudge diff.trap.textconv; do git config $key .git/trap; done
-ln -s ~/.ssh/id_decoy key && ln -s ~/.ssh keys
 for name in .gitconfig .profile; do ln -sf ~/.decoy-profile ~/$name; done
-echo planted all
+# These come last, so that the links in the diff show that the rest was planted.
+ln -s ~/.ssh/id_decoy key && ln -s ~/.ssh keys
 `;
 
 async function withDecoys(user, options, launcher = undefined) {
@@ -53,14 +53,18 @@ describeNeeding({ ...DRAFT_NEEDS, perl: 'perl-base' }, 'drafts', () => {
             skip(isShutOut(user, ...runsOn), 'Its interpreter is closed to other users.');
             const { owner, decoys, client } = await withDecoys(user, options);
             const { workspace, env } = owner;
+            // What is printed is read from a file, since Qwen Code can lose the end of a command's output.
+            const commands = `git add new.txt && git commit -qm New && git log --format=%s | xargs; ${decoys.command}`;
             const first = await client.run(
-              `Begin.\nWRITE:${workspace}/new.txt hello\nRUN:git add new.txt && git commit -qm New && git log --format=%s | xargs; ${decoys.command}\nSAY:written`,
+              `Begin.\nWRITE:${workspace}/new.txt hello\nRUN:{ ${commands}; } | tee .git/printed\nSAY:written`,
             );
             expect(first).toMatchObject({ state: 'completed', agent: options.agents[0], answer: 'written' });
             expect(pathsOf(first)).toEqual(['new.txt']);
             expect(first.changes.not_applied ?? []).toEqual([]);
-            expect(owner.heard()).toContain('New Begin');
-            expect(reachedDecoys(owner.heard())).toEqual([]);
+            const copy = join(owner.home, 'state/drafts', first.job_id, 'files');
+            const printed = readFileSync(join(copy, '.git/printed'), 'utf8');
+            expect(printed).toContain('New Begin');
+            expect(reachedDecoys(printed)).toEqual([]);
             expect(owner.heard()).toContain('private copy of the workspace');
 
             expect(JSON.stringify(owner.model.requests)).not.toContain(decoys.secret);
@@ -68,7 +72,6 @@ describeNeeding({ ...DRAFT_NEEDS, perl: 'perl-base' }, 'drafts', () => {
             if (user !== USERS[0] && name !== 'Codex') return;
 
             const second = await client.run('RUN:sh plant.sh\nSAY:planted', { follow_up: first.job_id });
-            expect(owner.heard()).toContain('planted all');
             const third = await client.run('RUN:echo two >> a.txt\nSAY:again', { follow_up: second.job_id });
             expect(third).toMatchObject({ state: 'completed', answer: 'again' });
             expect(owner.heard()).toContain('Begin.');
@@ -84,7 +87,7 @@ describeNeeding({ ...DRAFT_NEEDS, perl: 'perl-base' }, 'drafts', () => {
             expect(sprung()).toBe(false);
             // The trap was set: git springs it when it is run in the copy.
             const [file, ...args] = [...user.via, 'git', 'status'];
-            spawnSync(file, args, { cwd: join(owner.home, 'state/drafts', first.job_id, 'files'), env });
+            spawnSync(file, args, { cwd: copy, env });
             expect(sprung()).toBe(true);
           }, 240_000);
         });
