@@ -73,6 +73,9 @@ function findMembers({ root, mark, watched }: Family, lastFound: ProcessInfo[] =
   if (watched || [...members, ...lastFound].some(isInRootGroup)) {
     for (const other of younger.filter(isInRootGroup)) members.add(other);
   }
+  // A member that has just been killed may have started one more child, which only its group still gives away.
+  const leaders = new Set(lastFound.map(({ pid }) => pid));
+  for (const other of younger) if (leaders.has(other.group)) members.add(other);
   // A set visits what is added while it is walked, so this reaches every generation.
   for (const { pid } of members) {
     for (const other of younger) if (other.parent === pid || other.group === pid) members.add(other);

@@ -57,7 +57,7 @@ it("keeps the job's TMPDIR from an agent that has its own sandbox", async () => 
 it('lets Codex write in its working folder, and never names the workspace', () => {
   const [workspace, workFolder] = [scratch(), scratch()];
   const spec = { binary: '/codex', codexHome: scratch(), mode: 'workspace-write', policyRoot: workspace };
-  const { access, command } = codexLaunch({ workspace, spec }, workFolder);
+  const { access, command } = codexLaunch({ id: 'job_1', workspace, spec }, workFolder);
   const args = command({ workFolder, tempFolder: scratch() }).args.join(' ');
   expect(access.writes).toEqual([workFolder]);
   expect(args).toContain(`-C ${workFolder} `);

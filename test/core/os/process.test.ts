@@ -94,6 +94,21 @@ describe('terminate', () => {
     terminateSync(family);
     await expect.poll(() => listProcesses().filter(({ group }) => group === family.child.pid)).toEqual([]);
   });
+
+  it('leaves nothing of an unmarked command in a session of its own that keeps starting children', async () => {
+    for (let round = 0; round < 5; round++) {
+      const folder = scratch();
+      const script = 'echo $$ > ready; for _ in $(seq 300); do sleep 600 & sleep 0.001; done; wait';
+      const family = startFamily('sh', ['-c', `setsid env -i sh -c '${script}' & wait`], folder);
+      const command = Number.parseInt(await processIn(join(folder, 'ready')), 10);
+      const left = () => listProcesses().filter(({ group }) => group === command);
+      onTestFinished(() => {
+        for (const { id } of left()) signalProcess(id, 'SIGKILL');
+      });
+      await expect.poll(() => terminate(family, 'SIGTERM')).toBe(true);
+      expect(left()).toEqual([]);
+    }
+  });
 });
 
 describe('runProgram', () => {

@@ -17,7 +17,7 @@ export const FEATURES_OFF: string[] = ['hooks', 'plugins', 'apps', 'browser_use'
  */
 const NO_REPOSITORY = { GIT_DIR: '/dev/null' };
 
-export function codexLaunch({ spec, sessionId }: CodexJob, workFolder: string): AgentLaunch {
+export function codexLaunch({ id, spec, sessionId }: CodexJob, workFolder: string): AgentLaunch {
   const { settings, env } = readOwnerSettings(spec.codexHome);
   const { protectedPaths = [], grants = NO_GRANTS } = spec;
   const access: AgentSandbox = {
@@ -43,7 +43,7 @@ export function codexLaunch({ spec, sessionId }: CodexJob, workFolder: string): 
     access,
     command(folders) {
       // A follow-up needs these too, since a resumed thread does not remember its mode.
-      const sandbox = sandboxSettings(access, folders, { ...spec, variables: grants.variables });
+      const sandbox = sandboxSettings(access, folders, { ...spec, variables: grants.variables, jobId: id });
       const args = [
         ...['exec', '--json', '--ignore-user-config', '--ignore-rules', '--skip-git-repo-check', '-C', workFolder],
         ...toOverrides({ ...overrides, ...sandbox }),

@@ -12,7 +12,7 @@ import { prepareShell, startupFolder } from './shell.js';
 const PROFILE = 'bridge_job';
 
 /** `variables` are those that the owner has set for the commands of this workspace's jobs. */
-type Details = KeptVisible & { variables: Environment; innerFolders?: InnerFolders };
+type Details = KeptVisible & { variables: Environment; innerFolders?: InnerFolders; jobId?: string };
 
 export function sandboxSettings(access: AgentSandbox, folders: Folders, details: Details): JsonObject {
   const { workFolder, tempFolder } = folders;
@@ -29,7 +29,7 @@ export function sandboxSettings(access: AgentSandbox, folders: Folders, details:
       default_permissions: PROFILE,
       permissions: { [PROFILE]: profile(access, folders, details) },
     }),
-    shell_environment_policy: prepareShell(access.network, details.variables, tempFolder),
+    shell_environment_policy: prepareShell(access.network, details.variables, tempFolder, details.jobId),
     // A login shell would read the owner's profile, and with it every secret exported there.
     allow_login_shell: false,
   };

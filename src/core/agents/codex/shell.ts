@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import type { JsonObject } from '../../base/text/json.js';
 import { shellQuote } from '../../base/text/terminal.js';
 import type { Environment } from '../../os/environment.js';
+import { FAMILY_VARIABLE } from '../../os/terminate.js';
 import { TOOL_VARIABLES } from '../../os/tool-variables.js';
 import { NETWORK_VARIABLES } from './owner-settings.js';
 
@@ -24,7 +25,7 @@ export function startupFolder(tempFolder: string): string {
 }
 
 /** Writes the start-up file, and returns Codex's `shell_environment_policy`. */
-export function prepareShell(network: boolean, own: Environment, tempFolder: string): JsonObject {
+export function prepareShell(network: boolean, own: Environment, tempFolder: string, jobId?: string): JsonObject {
   const { PATH, ...tools } = valuesOf(INHERITED);
   const variables = { ...(network && valuesOf(NETWORK_VARIABLES)), ...own };
   const lines = [
@@ -39,6 +40,8 @@ export function prepareShell(network: boolean, own: Environment, tempFolder: str
   writeFileSync(join(folder, '.zshenv'), `${lines.join('\n')}\n`, { mode: 0o600 });
   const set = {
     ...tools,
+    // The helper runs in a session of its own. If a part of it loses its parent, only this says whose it is.
+    ...(jobId && { [FAMILY_VARIABLE]: jobId }),
     TMPDIR: tempFolder,
     ZDOTDIR: folder,
     // bash expands this value itself, so no character of the folder's name needs escaping.

@@ -39,6 +39,12 @@ describe('real Codex', () => {
     expect(readdirSync(workspace)).toEqual(['read.txt']);
   });
 
+  it("marks a job's commands, so that one which has lost its parent can still be ended", async () => {
+    // These are the variables that it was started with, which Codex's helpers have too.
+    const { job_id } = await submit('RUN: xargs -0 < /proc/$$/environ; true\nSAY: done');
+    expect((await result(job_id)).output).toContain(`BRIDGE_JOB=${job_id}`);
+  });
+
   it('changes nothing until the owner approves on a terminal', async () => {
     const prompt = 'WRITE: approved.txt hello\nSAY: written';
     const { job_id, status, next } = await submit(prompt, { mode: 'workspace-write' });
