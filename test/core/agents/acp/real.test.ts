@@ -67,17 +67,24 @@ describeNeeding({ ...DRAFT_NEEDS, perl: 'perl-base' }, 'agents that speak ACP', 
         const { text: steps } = await client.call('job_get', { job_id: first.job_id, view: 'steps' });
         expect(steps).toMatch(/^command +node test.js$.*^command +sed -i.*^edit .*NOTES.*^message +mended/ms);
         // Qwen Code stops reading when a command exits, so now and then it loses what was printed last.
-        if (name !== 'qwen') expect(steps).toMatch(/tests fail.*^command +sed -i.*tests pass/ms);
+        const keepsOutput = name !== 'qwen';
+        if (keepsOutput) {
+          expect(steps).toMatch(/^command +node test.js$.*tests fail.*^command +sed -i.*tests pass.*^edit .*NOTES/ms);
+        }
         const [{ headers, body }] = owner.model.requests;
         expect(Object.values(headers).join()).toContain(KEY);
         for (const told of [RULE, 'porch-sweeper', 'written in Latin', '/memory show'])
           expect(JSON.stringify(body)).toContain(told);
 
         // On a terminal, `read` would wait for an answer.
-        const second = await client.run('RUN:read answer; { env; node test.js; } > env.txt\nREFUSE:I cannot', {
-          follow_up: first.job_id,
-        });
+        const second = await client.run(
+          'RUN:read answer; env > env.txt; node test.js | tee -a env.txt\nREFUSE:I cannot',
+          {
+            follow_up: first.job_id,
+          },
+        );
         expect(owner.heard()).toMatch(/\/memory show.*mended.*env.txt/s);
+        if (keepsOutput) expect(owner.heard()).toMatch(/\/memory show.*mended.*env.txt.*tests pass/s);
         expect(await client.diff(second)).toContain('+tests pass');
         expect(second).toMatchObject({ state: 'failed', cause: expect.stringContaining('refused') });
         expect(pathsOf(second)).toEqual(['NOTES', 'add.js', 'env.txt']);
