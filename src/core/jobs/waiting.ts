@@ -74,11 +74,15 @@ export async function awaitJob<Kind extends Job>(
   if (!isLive(job)) return job;
   if (steadyMs() >= until) return lookAfter(runtime, job);
   const listener = new Listener(runtime.home);
+  const reread = (): Kind => lookAfter(runtime, readJob<Kind>(runtime, job.id));
   signal?.addEventListener('abort', listener.wake);
   try {
     for (;;) {
-      const current = lookAfter(runtime, readJob<Kind>(runtime, job.id));
-      if (!isLive(current) || reached(current) || steadyMs() >= until || signal?.aborted) return current;
+      const current = reread();
+      if (!isLive(current)) return current;
+      // `reached` reads other rows a moment later. If the job moved on in that moment, `current` is out of date.
+      if (reached(current) && reread().state === current.state) return current;
+      if (steadyMs() >= until || signal?.aborted) return current;
       await listener.pause(Math.min(LOOK_AGAIN_MS, until - steadyMs()));
     }
   } finally {

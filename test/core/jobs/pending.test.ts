@@ -2,6 +2,9 @@
 import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { pendingApproval } from '../../../src/core/jobs/approvals.js';
+import { denyStart } from '../../../src/core/jobs/cancel.js';
+import { awaitJob, waitUpTo } from '../../../src/core/jobs/waiting.js';
 import { auditEvents, confirmOnTerminal, LAUNCHER } from '../../support/bridge.js';
 import { runCli } from '../../support/cli.js';
 import { runOnTerminal } from '../../support/pty.js';
@@ -22,6 +25,16 @@ describe('a wait', () => {
     expect((await confirmOnTerminal(home, [`codex-${word}`, job_id], word)).exit).toBe(0);
     expect(await waiting).toMatchObject({ status });
     release();
+  });
+
+  it('reports a denial that comes between its reading of the job and of the approval', async () => {
+    const { owner, submit, stored } = await fakeCodexHome();
+    const id = await submit('SAY:never', WRITE);
+    const isAnswered = (job) => {
+      denyStart(owner, job, pendingApproval(owner, id).id);
+      return pendingApproval(owner, id) === undefined;
+    };
+    expect((await awaitJob(owner, stored(id), waitUpTo(60_000), isAnswered)).state).toBe('denied');
   });
 
   it('in the submit itself ends at once, so that the client can tell the owner', async () => {
