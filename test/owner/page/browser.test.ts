@@ -75,7 +75,8 @@ describeNeeding(CHROMIUM, "the owner's page in Chromium", () => {
     await codex.bridge.call('codex_cancel_task', { job_id: first });
     const second = await submit('the second request');
     await shows('The request was cancelled.');
-    expect(await page.locator('#inbox pre').allTextContents()).toEqual(['the first request', 'the second request']);
+    const requests = () => page.locator('#inbox pre').allTextContents();
+    await expect.poll(requests).toEqual(['the first request', 'the second request']);
     await press('Deny');
     await shows('Nothing is waiting');
     expect((await codex.bridge.call('codex_task_status', { job_id: second })).status).toBe('denied');
