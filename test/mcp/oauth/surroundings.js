@@ -12,6 +12,10 @@ const read = (name) => JSON.parse(readFileSync(join(folder, name), 'utf8'));
 
 const realNow = Date.now;
 Date.now = () => read('clock') ?? realNow();
+// jose checks a token's expiry by `new Date()`, which does not call `Date.now`.
+globalThis.Date = new Proxy(Date, {
+  construct: (Real, args, target) => Reflect.construct(Real, args.length > 0 ? args : [Date.now()], target),
+});
 
 const { dial } = fakeNetwork((url) => read('internet').documents?.[url]);
 dns.lookup = async (hostname) => [{ address: read('internet').addresses?.[hostname] ?? PUBLIC_ADDRESS }];
