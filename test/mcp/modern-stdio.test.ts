@@ -61,6 +61,7 @@ describe('serve --protocol auto', () => {
   it('ends a modern wait that the client cancels, and leaves the run alone', async () => {
     const { bridge, home } = await withFakeHermes();
     const { run_id } = await bridge.call('hermes_submit_task', { prompt: 'go', request_id: 'one' });
+    await expect.poll(() => bridge.call('hermes_task_status', { run_id })).toMatchObject({ status: 'running' });
     const replies = await exchange(home, [
       ['wait', 'tools/call', { name: 'hermes_task_status', arguments: { run_id, wait_seconds: 60 }, _meta }],
       [undefined, 'notifications/cancelled', { requestId: 'wait' }],

@@ -118,8 +118,10 @@ describe('the summary and the patch', () => {
   });
 
   it('see an edit within one tick of a coarse filesystem clock', async () => {
+    // The file must be fresh when it is recorded, however long git takes to start.
+    const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now());
     const w = setUp({ a: 'aaaa' });
-    await recordBefore(w.home, 'job', w.root);
+    await recordBefore(w.home, 'job', w.root).finally(() => clock.mockRestore());
     w.write({ a: 'bbbb' });
     // Such a clock leaves the stamp as it was, which here is had by giving the record the new one.
     const entries = join(w.home.state, 'changes/records/job/before/entries.jsonl');
