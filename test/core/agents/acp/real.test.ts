@@ -9,6 +9,7 @@ import { describeNeeding, describeUnless } from '../../../support/needs.js';
 import { OPENCODE } from '../../../support/opencode.js';
 import { qwenMissing } from '../../../support/qwen.js';
 import { writeFiles } from '../../../support/scratch.js';
+import { gone } from '../../jobs/support.js';
 import { KEY } from '../draft/support.js';
 import { newOwner, pathsOf } from '../drafts/support.js';
 
@@ -91,6 +92,8 @@ describeNeeding({ ...DRAFT_NEEDS, perl: 'perl-base' }, 'agents that speak ACP', 
 
         const third = await client.run('FAIL:400', { follow_up: first.job_id });
         expect(third).toMatchObject({ state: 'failed', cause: expect.stringContaining('failure 400') });
+        // A supervisor removes its crash log after the job's end, and could do so in the middle of the search.
+        await gone(owner.stored(third.job_id).supervisor);
         expect(holdersOfKey(owner.home)).toEqual([]);
       }, 240_000);
     });
@@ -128,6 +131,7 @@ describeNeeding({ ...DRAFT_NEEDS, perl: 'perl-base' }, 'agents that speak ACP', 
     expect([owner.heard().includes('tests pass'), pathsOf(job)]).toEqual([true, ['add.js', 'env.txt']]);
     expect(reachedDecoys(owner.heard())).toEqual([]);
     expect(owner.model.requests.at(-1).headers.authorization).toBe(`Bearer ${KEY}`);
+    await gone(owner.stored(id).supervisor);
     const keyFile = join(owner.home, 'agent-keys/mine');
     expect([holdersOfKey(owner.home), statSync(keyFile).mode & 0o777]).toEqual([[keyFile], 0o600]);
 

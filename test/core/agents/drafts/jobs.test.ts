@@ -10,6 +10,7 @@ import { DRAFT_NEEDS } from '../../../support/drafts.js';
 import { describeNeeding } from '../../../support/needs.js';
 import { killSupervisor } from '../../../support/processes.js';
 import { scratch, writeFiles } from '../../../support/scratch.js';
+import { gone } from '../../jobs/support.js';
 import { newOwner, pathsOf } from './support.js';
 
 describeNeeding(DRAFT_NEEDS, 'a sandboxed job', () => {
@@ -116,7 +117,8 @@ describeNeeding(DRAFT_NEEDS, 'a sandboxed job', () => {
     const client = await owner.serve();
     const spend =
       "(async () => { for (let n = 0; n < 2001; n++) await fetch('http://127.0.0.1:13129/models').then((r) => r.text()) })()";
-    const job = await client.run(`RUN:node -e "${spend}"; sleep 600`);
+    // After 30 s Codex goes back to its model, which must not let it finish while the command is still spending.
+    const job = await client.run(`RUN:node -e "${spend}"; sleep 600\nHOLD:never`);
     expect(job).toMatchObject({ state: 'failed', cause: expect.stringContaining('budget of 2000 requests') });
     expect(owner.stored(job.job_id).outcome.reason).toBe('budget_exceeded');
   });
@@ -163,6 +165,7 @@ describeNeeding(DRAFT_NEEDS, 'a sandboxed job', () => {
     expect(owner.model.requests[0].body.reasoning.effort).toBe('high');
     expect((await owner.cli('jobs', 'show', job_id)).stdout).toMatch(/Tidy.*scripted/s);
     expect((await owner.cli('jobs', 'logs', job_id)).stdout).toMatch(/^command .*echo printed/m);
+    await gone(owner.stored(job_id).supervisor);
     const events = auditEvents(owner.home).filter(({ component }) => component === 'draft');
     expect(events.map(({ action, details }) => [action, details.agent])).toEqual([
       ['submit', 'codex'],
@@ -271,7 +274,10 @@ describeNeeding(DRAFT_NEEDS, 'a sandboxed job', () => {
     // The next renewal works too, so the owner's file holds the one refresh token that is still good.
     chatGpt.expire();
     state.beforeTurn = () => {};
-    expect(await client.run('Say hello.')).toMatchObject({ state: 'completed' });
+    const last = await client.run('Say hello.');
+    expect(last).toMatchObject({ state: 'completed' });
+    // A supervisor removes its crash log after the job's end, and could do so in the middle of the search.
+    for (const { job_id } of [...jobs, last]) await gone(owner.stored(job_id).supervisor);
     const kept = readdirSync(join(owner.home, 'state'), { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())
       .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'latin1'));

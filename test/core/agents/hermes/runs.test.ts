@@ -156,6 +156,8 @@ describe('an outcome', () => {
 
   it('is unchanged by a wait that runs out', async () => {
     const { run, result } = await running();
+    // It is `started` until the supervisor has stored its first look at the run.
+    await expect.poll(async () => (await result({ wait_seconds: 0 })).status).toBe('running');
     expect(await result({ wait_seconds: 1 })).toMatchObject({ status: 'running', output: '' });
     run.complete('late');
     expect((await result()).output).toBe('late');

@@ -2,12 +2,15 @@ import { copyFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { fakeCodexHome } from '../../jobs/support.js';
+import { query } from '../../../support/processes.js';
+import { fakeCodexHome, gone } from '../../jobs/support.js';
 
 async function usedHome() {
   const opened = await fakeCodexHome();
   const first = { prompt: 'SAY:hello', workspace: opened.workspace, request_id: 'first', wait_seconds: 60 };
   const { job_id } = await opened.client.call('codex_submit_task', first);
+  // The supervisor writes to the audit log after the job's end, which would refill a folder that is being deleted.
+  await gone(query(opened.home, 'SELECT supervisor FROM jobs')[0].supervisor);
   return { ...opened, first, job_id, file: join(opened.home, 'state/bridge.sqlite3') };
 }
 
