@@ -131,10 +131,11 @@ describeUnless(hermesMissing, 'a trusted task on the real Hermes', () => {
     const offered = model.requests[0].body.tools.map((tool) => tool.function.name);
     expect(offered).toEqual(expect.arrayContaining(['terminal', 'mcp__codex_worker_tools__search_text']));
     expect(offered.join()).not.toMatch(/web_|browser_/);
-    const actions = auditEvents(home).filter(({ subject }) => subject === job_id);
-    expect(actions.map(({ action }) => action)).toEqual(['submit', 'approve', 'start', 'finish']);
+    const events = () => auditEvents(home).filter(({ subject }) => subject === job_id);
+    // The supervisor audits the end after it has stored it.
+    await expect.poll(() => events().map(({ action }) => action)).toEqual(['submit', 'approve', 'start', 'finish']);
     const instructions_sha256 = createHash('sha256').update(instructions).digest('hex');
-    expect(actions[0].details).toMatchObject({
+    expect(events()[0].details).toMatchObject({
       working_directory: workspace,
       allow_network: false,
       instructions_sha256,
