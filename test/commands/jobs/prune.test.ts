@@ -36,6 +36,8 @@ describe('pruning', () => {
     expect((await cli('jobs', 'prune', '--older-than', '0', '--yes')).stdout).toContain('Pruned 1 job.');
     hold.open();
     await end(live);
+    // Its supervisor removes a file from the state after the job has ended.
+    await gone(readJob(owner, live).supervisor);
     expect(diskUse(home)).toBeLessThan(1_000_000);
     expect(existsSync(recordFolder(owner.home, id))).toBe(false);
     // In a process of its own: closing the database file here would drop this process's locks on it.

@@ -31,6 +31,8 @@ it('posts what needs the owner and what failed, once each, and keeps the address
   home.release();
   expect((await home.result(done)).status).toBe('completed');
   await gone(home.stored(done).supervisor);
+  const lastPost = async () => (await notifyChecks(home.owner))[0].detail;
+  await expect.poll(lastPost).toContain('was accepted');
 
   // The server answers only once the supervisor that sent the notice has gone.
   const failed = await home.submit(`${home.hold('fail')}\nSTDERR:private\nEXIT:1`);
@@ -38,7 +40,7 @@ it('posts what needs the owner and what failed, once each, and keeps the address
   const { supervisor } = home.stored(failed);
   ntfy.reply = (_request, response) => gone(supervisor).then(() => response.writeHead(502).end());
   home.release('fail');
-  await expect.poll(async () => (await notifyChecks(home.owner))[0].detail).toContain('HTTP 502');
+  await expect.poll(lastPost).toContain('HTTP 502');
 
   const path = `/${TOPIC}`;
   expect(ntfy.posts).toEqual([

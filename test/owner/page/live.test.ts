@@ -176,9 +176,26 @@ describeNeeding(CHROMIUM, "the owner's page, left open", () => {
     expect(await reachable).toBe('none');
 
     await page.getByRole('button', { name: 'Deny' }).hover();
+    // The next refresh is kept back until the button is down. One that ended unseen during the press would be the last
+    // for as long as the page holds still.
+    await page.evaluate(
+      () =>
+        new Promise((keptBack) => {
+          const realFetch = window.fetch;
+          window.fetch = async (...request) => {
+            window.fetch = realFetch;
+            await new Promise((send) => {
+              window.sendRefresh = send;
+              keptBack();
+            });
+            return window.fetch(...request);
+          };
+          dispatchEvent(new Event('online'));
+        }),
+    );
     await page.mouse.down();
     ui.configure({ allow_approvals: false });
-    await Promise.all([page.waitForEvent('requestfinished'), page.evaluate('dispatchEvent(new Event("online"))')]);
+    await Promise.all([page.waitForEvent('requestfinished'), page.evaluate('window.sendRefresh()')]);
     await page.mouse.up();
     await tabs[1].shows('The request was denied.');
     expect(stateOf(id)).toBe('denied');

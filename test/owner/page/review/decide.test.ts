@@ -42,6 +42,7 @@ describeNeeding({ ...CHROMIUM, ...DRAFT_NEEDS }, 'deciding on a draft', () => {
       await tab.shows('Apply all 4 files');
       await tab.press(rowOf(tab, 'b.js').tick);
       await tab.press(rowOf(tab, 'yarn.lock').tick);
+      await tab.shows('Apply 2 of 4');
       const form = await fieldsOf(tab, '#choose');
       await tab.pressTwice('Apply 2 of 4');
       await tab.shows('Applied 2 files. The rest waits.');
