@@ -104,7 +104,7 @@ describeNeeding({ ...GIT_AND_GPG, zip: 'zip' }, 'a source archive against the ta
       const attributed = new Project(gpg, key, { '.gitattributes': 'v export-subst\n', v: template });
       attributed.commit();
       attributed.tag();
-      for (const digits of [4, 10, 39, 40]) {
+      for (const digits of [10, 39, 40]) {
         attributed.git(['config', 'core.abbrev', `${digits}`]);
         expectVerified(await verifyArchive(attributed));
       }
@@ -115,7 +115,8 @@ describeNeeding({ ...GIT_AND_GPG, zip: 'zip' }, 'a source archive against the ta
         const tar = [tarEntry('.gitattributes', 'v export-subst\n'), tarEntry('v', v), TAR_END];
         return attributed.publish({ 'a.tar': Buffer.concat(tar) }).verify();
       };
-      expectVerified(await holding([commit, tree, parent]));
+      expectVerified(await holding([commit, tree, parent], 4));
+      expectVerified(await holding([commit.slice(0, 7), tree.slice(0, 8), parent.slice(0, 7)]));
       expectBroken(await holding([parent, tree, parent]), 'source', ': changed v.');
       expectBroken(await holding([commit, tree, parent], 3), 'source', ': changed v.');
       expectBroken(await holding([commit, tree, parent], 10, commit.slice(0, 10)), 'source', ': changed v.');

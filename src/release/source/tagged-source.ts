@@ -9,7 +9,7 @@ import { exportTag } from '../git/export.js';
 import { type ObjectFormat, objectFormatOf, type Repository } from '../git/repository.js';
 import type { TaggedCommit } from '../git/tag.js';
 import { broken } from '../refusals.js';
-import { blobIdsByLength, idsOfCommit, telltaleDigits } from './abbreviations.js';
+import { canAbbreviateTo, idsOfCommit, telltaleDigits } from './abbreviations.js';
 
 export type PackageIdentity = { name?: string; version?: string };
 
@@ -90,7 +90,7 @@ export class TaggedSource {
     const { kept } = await this.readExport(telltaleDigits(commit), paths);
     return changed.filter(({ path }) => {
       const exported = kept.get(path);
-      return exported && blobIdsByLength(exported, ids).includes(listing.get(path)?.id ?? '');
+      return exported && canAbbreviateTo(listing.get(path)?.id ?? '', exported, ids);
     });
   }
 
