@@ -8,7 +8,8 @@ import { awaitJob, waitUpTo } from '../../jobs/waiting.js';
 import { connectHermes } from './connect.js';
 import type { HermesJob } from './job.js';
 
-const SETTLE_MS = 3000;
+/** The most that a new supervisor gets, on a busy machine, to start and store an outcome that Hermes has reported. */
+const SETTLE_MS = 10_000;
 
 /** By Hermes's id for the run, or by the id of its job, which is the one that the terminal prints. */
 export async function readRun(bridge: Bridge, runId: string): Promise<HermesJob> {
