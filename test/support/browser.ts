@@ -56,6 +56,7 @@ class Tab {
   async press(target) {
     const control = this.control(target);
     await control.waitFor();
+    await this.page.waitForLoadState();
     // What has just appeared ignores taps for a moment, which tests need not sit out.
     await this.page.evaluate('for (const each of document.getAnimations()) each.finish()');
     if (!this.view.keyboard) return control.tap();
@@ -100,8 +101,10 @@ class Tab {
     throw new Error(`The Tab key does not reach ${control}.`);
   }
 
-  shows(text: string | RegExp, within = 'body') {
-    return this.page.locator(within).getByText(text).filter({ visible: true }).first().waitFor();
+  async shows(text: string | RegExp, within = 'body') {
+    await this.page.locator(within).getByText(text).filter({ visible: true }).first().waitFor();
+    // Text can show before the rest of its page has arrived, and before the page's script has run.
+    await this.page.waitForLoadState();
   }
 
   /**

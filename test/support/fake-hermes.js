@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { text } from 'node:stream/consumers';
 import { Gateway } from './fake-hermes/gateway.js';
 import { findRoute, refusal } from './fake-hermes/routes.js';
-import { listen, sendJson, signal } from './loopback.js';
+import { freePort, listen, sendJson, signal } from './loopback.js';
 
 const SUBMIT = 'POST /v1/runs';
 
@@ -23,7 +23,7 @@ export async function startFakeHermes({ version = '0.19.0', reportedVersion = ve
       if (response.headersSent) response.destroy();
       else response.writeHead(500).end(String(error));
     });
-  let server = await listen(handler);
+  let server = await listen(handler, await freePort());
 
   return {
     url: server.url,

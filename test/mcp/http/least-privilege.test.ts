@@ -93,7 +93,7 @@ describe("one client's work", () => {
     async (name, key) => {
       const kind = name.startsWith('opencode_') ? `opencode_${key}` : key.replace('resume_', '');
       const id = name === 'get_job' ? made.asked : made[kind];
-      const unknown = id.replace(/.{4}$/, '0000');
+      const unknown = id.replace(/.{4}$/, (end) => (end === '0000' ? '1111' : '0000'));
       const refusalOf = async (client, value) => {
         const { code, message } = await client.refusal(name, {
           prompt: 'go',
