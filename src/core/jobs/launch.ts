@@ -91,14 +91,14 @@ export async function endAgent(
   job: { id: string; spec?: object },
   id: ProcessId | null,
   signal: NodeJS.Signals,
-  { watched }: Pick<Family, 'watched'> = {},
+  { ownsGroup }: Pick<Family, 'ownsGroup'> = {},
 ): Promise<boolean> {
   const folder = (job.spec as Partial<SandboxedSpec> | undefined)?.sandboxFolder;
   if (folder) {
     const { endSandbox } = await import('../os/sandbox/processes.js');
     if (!(await endSandbox({ folder }, signal))) return false;
   }
-  return terminate({ root: id, mark: job.id, watched }, signal);
+  return terminate({ root: id, mark: job.id, ownsGroup }, signal);
 }
 
 function onHost(

@@ -115,7 +115,7 @@ export async function startRun(
     mark ? { ...launch, env: { ...launch.env, [FAMILY_VARIABLE]: mark } } : launch,
     stdio,
   );
-  const family = mark && { root: identify(child.pid) ?? null, mark, watched: true };
+  const family = mark && { root: identify(child.pid) ?? null, mark, ownsGroup: true };
   const exited = new Promise((done) => child.once('exit', done));
   const outcome = once(child, 'exit', { signal: deadline }).then(
     () => child.exitCode,

@@ -17,10 +17,10 @@ export const FAMILY_VARIABLE = 'BRIDGE_JOB';
 
 /**
  * A program (`root`) and every process that it started, directly or not. `mark` is the value of FAMILY_VARIABLE that it
- * was started with. If the root is unknown, the members are found by that variable alone. `watched` says that the
- * root was alive a moment ago.
+ * was started with. If the root is unknown, the members are found by that variable alone. `ownsGroup` says that a
+ * process group with the root's pid is known to be the root's, for example because the root was alive a moment ago.
  */
-export type Family = { root: ProcessId | null; mark: string; watched?: boolean };
+export type Family = { root: ProcessId | null; mark: string; ownsGroup?: boolean };
 
 const GRACE_MS = 2000;
 /** Shorter, because an MCP client kills a server that is slow to exit. */
@@ -61,7 +61,7 @@ export function terminateSync(family: Family): void {
 }
 
 /** `lastFound` are the members of a moment ago. */
-function findMembers({ root, mark, watched }: Family, lastFound: ProcessInfo[] = []): ProcessInfo[] {
+function findMembers({ root, mark, ownsGroup }: Family, lastFound: ProcessInfo[] = []): ProcessInfo[] {
   const known = [root, ...lastFound.map(({ id }) => id)];
   const earliest = root ? startTicksOf(root) : 0;
   const younger = listProcesses().filter(({ startTicks, pid }) => startTicks >= earliest && pid !== process.pid);
@@ -70,7 +70,7 @@ function findMembers({ root, mark, watched }: Family, lastFound: ProcessInfo[] =
   );
   // A group outlives its leader. But long after the root's end, a group with its pid may be a stranger's.
   const isInRootGroup = ({ group }: ProcessInfo): boolean => root !== null && group === pidOf(root);
-  if (watched || [...members, ...lastFound].some(isInRootGroup)) {
+  if (ownsGroup || [...members, ...lastFound].some(isInRootGroup)) {
     for (const other of younger.filter(isInRootGroup)) members.add(other);
   }
   // A member that has just been killed may have started one more child, which only its group still gives away.

@@ -47,6 +47,26 @@ describe('with serve gone', () => {
   });
 });
 
+describe('with the supervisor and the agent killed', () => {
+  it.each([
+    ['ends', 'while no pid can have been reused', 'report', false],
+    ['spares', 'once it may be a stranger', "json_set(report, '$.startsBefore', -9000000)", true],
+    ['spares', 'for a job that an older version started', "json_remove(report, '$.startsBefore')", true],
+  ])("%s an unmarked process in the agent's group %s", async (_verb, _when, report, survives) => {
+    const { owner, signals, client, join, submit, hold, reached, stored } = await fakeCodexHome();
+    const helper = `env -i sh -c 'echo $$ > ${signals}/helper; exec sleep 600' >/dev/null 2>&1 &`;
+    const job_id = await submit(`RUN:${helper}\n${hold()}`);
+    await reached();
+    const orphan = await processIn(`${signals}/helper`);
+    await client.kill();
+    await kill(stored(job_id).supervisor);
+    await kill(stored(job_id).child);
+    owner.db.run(`UPDATE jobs SET report = ${report}`);
+    const { terminal } = await (await join()).call('codex_task_status', { job_id, wait_seconds: 60 });
+    expect([terminal.last_known_state, isAlive(orphan)]).toEqual(['running', survives]);
+  });
+});
+
 describe('with the supervisor killed and the agent alive', () => {
   it('stays running, and can be cancelled', async () => {
     const { supervisor, child, call } = await unwatchedJob();

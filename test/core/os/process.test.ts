@@ -72,16 +72,16 @@ describe('terminate', () => {
   });
 
   it.each([
-    ['ends', 'that was watched', { watched: true, rest: '' }, false],
+    ['ends', 'that is known to own it', { ownsGroup: true, rest: '' }, false],
     ['ends', 'whose group has a marked member', { rest: 'sleep 600 &' }, false],
     ['spares', 'whose pid may have passed to a stranger', { rest: '' }, true],
-  ])('%s an unmarked orphan in the group of an ended root %s', async (_verb, _root, { watched, rest }, survives) => {
+  ])('%s an unmarked orphan in the group of an ended root %s', async (_verb, _root, { ownsGroup, rest }, survives) => {
     const folder = scratch();
     const family = startFamily('sh', ['-c', `env -i sh -c 'echo $$ > orphan; exec sleep 600' & ${rest}`], folder);
     const orphan = await processIn(join(folder, 'orphan'));
     onTestFinished(() => signalProcess(orphan, 'SIGKILL'));
     await expect.poll(() => isAlive(family.root)).toBe(false);
-    await expect.poll(() => terminate({ ...family, watched }, 'SIGTERM')).toBe(true);
+    await expect.poll(() => terminate({ ...family, ownsGroup }, 'SIGTERM')).toBe(true);
     expect(isAlive(orphan)).toBe(survives);
   });
 

@@ -16,6 +16,8 @@ export type ChildReport = TrackedReport & {
   stderrTail: string;
   /** The supervisor that started the child was lost, and another took over. */
   adopted: boolean;
+  /** The system's count of started processes, just before the child's start. See `isPidUnshared`. */
+  startsBefore: number;
   /** True while a prompt that is too long for one write is being sent to the child. */
   sendingPrompt: boolean;
   /** Stored once the child and all that it started are gone, so that a later supervisor need not look for them. */

@@ -2,6 +2,7 @@ import type { Writable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { attempt } from '../../base/attempt.js';
 import { isAlive, type ProcessId } from '../../os/identity.js';
+import { countStarts, isPidUnshared } from '../../os/pid-reuse.js';
 import { type Ending, stoppedBy } from '../job.js';
 import { endAgent, launchAgent } from '../launch.js';
 import { markRunning } from '../lifecycle.js';
@@ -62,6 +63,8 @@ async function start<Kind extends ChildJob>(
   const asked = readText(runtime, job.id, 'prompt');
   const prompt = (agent.preface?.(asked) ?? '') + asked + (agent.postscript ?? '');
   removeSpools(runtime.home, job.id);
+  job.report.startsBefore = countStarts();
+  run.save();
   const { id, stdin, exitCode } = await launchAgent(run, agent.launch(job), {
     stdout: spoolFile(runtime.home, job.id, 'stdout'),
     stderr: spoolFile(runtime.home, job.id, 'stderr'),
@@ -101,8 +104,9 @@ async function follow<Kind extends ChildJob>(
   agent: ChildAgent<Kind>,
   child: Child,
 ): Promise<Exit> {
-  const watched = !run.job.report.adopted || isAlive(child.id);
-  const endFamily = (): Promise<boolean> => endAgent(run.job, child.id, agent.stopSignal, { watched });
+  const { adopted, startsBefore } = run.job.report;
+  const ownsGroup = !adopted || isAlive(child.id) || isPidUnshared(child.id, startsBefore);
+  const endFamily = (): Promise<boolean> => endAgent(run.job, child.id, agent.stopSignal, { ownsGroup });
   // If the child is gone already, an earlier supervisor may have stopped it, so the stored request to stop counts.
   let stopped = (isAlive(child.id) ? run.stopCause() : run.job.stop) !== null;
   // Stop the child before reading its output: that output may be what crashed the last supervisor.
