@@ -91,6 +91,7 @@ function* pairEntries(before: Snapshot, after: Snapshot): Generator<[RawPath, En
   const left = new Cursor(before);
   const right = new Cursor(after);
   for (;;) {
+    left.passEqualFiles(right);
     const [a, b] = [left.current, right.current];
     const first = a && b && precedes(b.path, a.path) ? b : (a ?? b);
     if (!first) return;

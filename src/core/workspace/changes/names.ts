@@ -6,13 +6,16 @@ import { readdirSync, realpathSync } from 'node:fs';
  */
 export type RawPath = string;
 
+/** Nearly every path is plain ASCII, which is the same in both forms. */
+const PLAIN = /^[ -~]*$/;
+
 export function toRaw(text: string): RawPath {
-  return Buffer.from(text).toString('latin1');
+  return PLAIN.test(text) ? text : Buffer.from(text).toString('latin1');
 }
 
 /** Decodes a path for display and for matching. Bytes that are not UTF-8 become U+FFFD. */
 export function toText(path: RawPath): string {
-  return Buffer.from(path, 'latin1').toString();
+  return PLAIN.test(path) ? path : Buffer.from(path, 'latin1').toString();
 }
 
 export function toBytes(raw: RawPath): Buffer {

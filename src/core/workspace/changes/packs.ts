@@ -3,9 +3,10 @@
 //
 // The pool holds one more link to each pack, named after its bytes. That is how snapshots of any workspace, even ones
 // taken at the same time, come to share equal packs. The pool only saves room: no record needs it to be read.
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash, hash as hashAtOnce, randomUUID } from 'node:crypto';
 import { linkSync, readdirSync, readlinkSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { allEnded } from '../../base/all-ended.js';
 import { succeeds } from '../../base/attempt.js';
 import type { Content } from './entry.js';
 import { readPieces, syncFile, Writer } from './streams.js';
@@ -19,9 +20,13 @@ const MAX_BUNDLED_FILES = 512;
 /** Each pack that waits for the disk holds a file open. */
 const MAX_SEALING = 16;
 
+const [HASH, HASH_FORM] = ['sha256', 'base64url'] as const;
+
 export class Packs {
   readonly use: PackUse = {};
   private bundle: { pack: NewPack; contents: Map<string, Content> } | undefined;
+  /** Holds one file at a time, which spares the allocation of a buffer for each. */
+  private readonly smallFile = Buffer.allocUnsafe(OWN_PACK_BYTES);
   private readonly inherited = new Map<string, boolean>();
   /** Packs go to disk while the next files are read. */
   private readonly sealing: Promise<void>[] = [];
@@ -50,9 +55,7 @@ export class Packs {
   /** Returns once every pack is on disk. */
   async close(): Promise<void> {
     this.endBundle();
-    // Even after a failure none may be at work any more, since the caller then removes the folder.
-    await Promise.allSettled(this.sealing);
-    await Promise.all(this.sealing);
+    await allEnded(this.sealing);
   }
 
   private endBundle(): void {
@@ -82,11 +85,13 @@ export class Packs {
   }
 
   private addToBundle(pieces: Iterable<Buffer>): Content {
-    const bytes = Buffer.concat(Array.from(pieces, (piece) => Buffer.from(piece)));
-    const hash = hashOf([bytes]);
+    let size = 0;
+    for (const piece of pieces) size += piece.copy(this.smallFile, size);
+    const bytes = this.smallFile.subarray(0, size);
+    const hash = hashAtOnce(HASH, bytes, HASH_FORM);
     this.bundle ??= { pack: new NewPack(this.folder, this.pool), contents: new Map() };
     const { pack, contents } = this.bundle;
-    const content = contents.get(hash) ?? { hash, pack: pack.name, offset: pack.writer.size, size: bytes.length };
+    const content = contents.get(hash) ?? { hash, pack: pack.name, offset: pack.writer.size, size };
     if (!contents.has(hash)) pack.writer.write(bytes);
     contents.set(hash, content);
     // One hash in 64 starts with A. Ending a bundle there, and not at a fixed count, means that an added file changes only
@@ -168,10 +173,10 @@ export function readLive(file: Buffer, type: 'file' | 'symlink', size: number): 
 }
 
 export function hashOf(pieces: Iterable<Buffer>, alsoEach?: (bytes: Buffer) => void): string {
-  const hash = createHash('sha256');
+  const hash = createHash(HASH);
   for (const bytes of pieces) {
     hash.update(bytes);
     alsoEach?.(bytes);
   }
-  return hash.digest('base64url');
+  return hash.digest(HASH_FORM);
 }

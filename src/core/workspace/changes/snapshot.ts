@@ -1,4 +1,4 @@
-import { type Stats, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { BridgeError } from '../../base/errors.js';
@@ -18,8 +18,8 @@ import {
   Cursor,
   ENTRIES_FILE,
   FACTS_FILE,
+  outlineOf,
   REPOSITORIES_FILE,
-  readEntries,
   type Snapshot,
   type SnapshotFacts,
 } from './manifest.js';
@@ -98,14 +98,6 @@ function countAll(walk: Iterable<Found>): void {
   for (const _ of walk);
 }
 
-export function outlineOf(snapshot: Snapshot): Map<RawPath, Entry['type']> {
-  const outline = new Map<RawPath, Entry['type']>();
-  for (const { path, type } of readEntries(snapshot)) {
-    if (type === 'directory' || type === 'skipped') outline.set(path, type);
-  }
-  return outline;
-}
-
 type Source = {
   workspace: string;
   survey: Survey;
@@ -176,7 +168,7 @@ function toEntry(
   if (type === 'directory') return entry;
   try {
     const read = (): Iterable<Buffer> => readLive(onDisk(workspace, path), type, stats.size);
-    const known = unchangedContent(earlier, stats, read);
+    const known = unchangedContent(earlier, stamp, stats.size, read);
     entry.content = (known && packs.share(known)) ?? packs.add(read(), stats.size);
     if (stats.ctimeMs >= settledMs) entry.racy = true;
     return entry;
@@ -188,8 +180,13 @@ function toEntry(
 }
 
 /** A file that was only touched, or written again with the same bytes, is unchanged too. */
-function unchangedContent(earlier: Entry | undefined, stats: Stats, read: () => Iterable<Buffer>): Content | undefined {
-  if (earlier?.type === 'skipped' || earlier?.content?.size !== stats.size) return undefined;
-  const isUntouched = earlier.stamp === stampOf(stats) && !earlier.racy;
+function unchangedContent(
+  earlier: Entry | undefined,
+  stamp: string,
+  size: number,
+  read: () => Iterable<Buffer>,
+): Content | undefined {
+  if (earlier?.type === 'skipped' || earlier?.content?.size !== size) return undefined;
+  const isUntouched = earlier.stamp === stamp && !earlier.racy;
   return isUntouched || hashOf(read()) === earlier.content.hash ? earlier.content : undefined;
 }

@@ -3,7 +3,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { type Entry, unlessOutOfReach } from './entry.js';
 import type { Git } from './git.js';
 import { askGlobalExcludes, IgnoreRules } from './ignores.js';
-import { ancestorsOf, childOf, listFolder, type RawPath, toBytes, toRaw, toText } from './names.js';
+import { ancestorsOf, childOf, listFolder, parentOf, type RawPath, toBytes, toRaw, toText } from './names.js';
 import { hashOf } from './packs.js';
 import {
   openRepository,
@@ -29,6 +29,8 @@ export type SurveyRequest = {
   before?: Map<RawPath, Entry['type']>;
   /** A copy of the workspace to list in its place. Repositories are still the workspace's, so no `.git` in it is read. */
   copy?: string;
+  /** Leaves the state of each repository empty, for a caller that does not compare it. */
+  withoutState?: true;
 };
 
 /** As the first rule of a repository, it cancels every rule of the folders around it. */
@@ -40,9 +42,8 @@ export class Surveyor {
   private rules: IgnoreRules;
   /** The workspace's path below the top of its repository, with a closing slash. It is '' at the top. */
   private prefix: RawPath = '';
-  /** For each repository, the file that lists what it tracks below `folder`. */
-  private readonly indexes: { folder: RawPath; listing: string }[] = [];
-  private readonly trackedFolders = new Set<RawPath>();
+  /** What the repositories track, with the folders that lead there. */
+  private readonly tracked = new Set<RawPath>();
 
   constructor(
     private readonly git: Git,
@@ -65,19 +66,18 @@ export class Surveyor {
       const matched = await this.rules.findIgnored(undecided.map(({ path }) => this.prefix + path));
       folders = [];
       for (const { path, isFolder } of children) {
-        if (matched.has(this.prefix + path) && !this.trackedFolders.has(path)) ignored.add(path);
+        if (matched.has(this.prefix + path)) ignored.add(path);
         if (this.request.before?.get(path) === 'skipped' || ignored.has(path)) continue;
         verifyWithinLimits({ paths: ++count, bytes: 0 }, this.request.before !== undefined);
         if (isFolder) folders.push(path);
       }
     }
-    for (const index of this.indexes) for (const path of readIndex(index)) ignored.delete(path);
     return this.survey;
   }
 
-  /** A path stays recorded or skipped as it was before the job, whatever the rules say now. */
+  /** No rule applies to what git tracks. And a path stays recorded or skipped as it was before the job. */
   private isDecided(path: RawPath): boolean {
-    return this.request.before?.has(path) ?? false;
+    return this.tracked.has(path) || (this.request.before?.has(path) ?? false);
   }
 
   private async enter(folder: RawPath): Promise<Child[]> {
@@ -133,14 +133,11 @@ export class Surveyor {
   /** Notes the repository's state, and what it tracks from `folder` down. */
   private async watch(repository: Repository, folder: RawPath): Promise<void> {
     const listing = await this.git.ask(['ls-files', '-z', '--stage'], toText(join(this.workspace, folder)));
-    // Even `git status` rewrites the index file, so what counts is the list of what is staged.
-    const index = listing ? hashOf(readPieces(listing)) : '';
     const path = childOf(relative(this.workspace, repository.top), '.git');
-    this.survey.repositories.set(path, { ...readState(repository), index });
-    if (!listing) return;
-    this.indexes.push({ folder, listing });
-    for (const tracked of readIndex({ folder, listing })) {
-      for (const parent of ancestorsOf(tracked)) this.trackedFolders.add(parent);
+    this.survey.repositories.set(path, this.request.withoutState ? {} : stateOf(repository, listing));
+    for (const line of listing ? readLines(listing, '\0') : []) {
+      const file = childOf(folder, line.slice(line.indexOf('\t') + 1));
+      for (let each = file; each && !this.tracked.has(each); each = parentOf(each)) this.tracked.add(each);
     }
   }
 }
@@ -151,6 +148,7 @@ export function findRepository(folder: RawPath): Repository | undefined {
   return openRepository(folder) ?? (basename(folder) ? findRepository(dirname(folder)) : undefined);
 }
 
-function* readIndex({ folder, listing }: { folder: RawPath; listing: string }): Generator<RawPath> {
-  for (const line of readLines(listing, '\0')) yield childOf(folder, line.slice(line.indexOf('\t') + 1));
+/** Even `git status` rewrites the index file, so what counts is the `listing` of what is staged. */
+function stateOf(repository: Repository, listing: string | undefined): RepositoryState {
+  return { ...readState(repository), index: listing ? hashOf(readPieces(listing)) : '' };
 }

@@ -11,9 +11,8 @@ import { walkWorkspace } from '../changes/walk.js';
  * A survey without the state of the owner's repositories, which is not the job's doing. It leaves in `scratch` a folder
  * for each one that it asked git about. Those are slow to remove, so they stay until `scratch` goes.
  */
-export async function surveyForCopy(scratch: string, request: Omit<SurveyRequest, 'nested'>): Promise<Survey> {
-  const survey = await new Surveyor(Git.create(scratch), { ...request, nested: true }).run();
-  return { ...survey, repositories: new Map([...survey.repositories.keys()].map((path) => [path, {}])) };
+export function surveyForCopy(scratch: string, request: Omit<SurveyRequest, 'nested'>): Promise<Survey> {
+  return new Surveyor(Git.create(scratch), { ...request, nested: true, withoutState: true }).run();
 }
 
 export function snapshotCopy(

@@ -175,6 +175,14 @@ describe("the owner's repository", () => {
     );
   });
 
+  it('leaves a submodule to its own rules, even if the outer rules name it', async () => {
+    const w = setUp({ '.gitignore': 'lib/', 'lib/.gitignore': '*.o', 'lib/a.c': 'old', 'lib/a.o': 'old' });
+    commitAll(w.at('lib'));
+    commitAll(w.root);
+    git(w.root, 'add', '-f', 'lib');
+    expect(listed(await w.job(() => w.write({ 'lib/a.c': 'new', 'lib/a.o': 'new' })))).toEqual(['changed lib/a.c']);
+  });
+
   it.each(['*', 'project/'])('has no say when its rule %s ignores the whole workspace', async (rule) => {
     const top = scratch({ '.gitignore': rule });
     commitAll(top);
@@ -184,6 +192,12 @@ describe("the owner's repository", () => {
 });
 
 describe('what is not covered', () => {
+  it('is told from a file even if its name reads like part of a record', async () => {
+    const name = '"type":"file"';
+    const w = setUp({ '.gitignore': '*file*', [`${name}/a`]: '' });
+    expect((await w.job(() => {})).not_covered.paths).toEqual([{ path: name, reason: 'ignored' }]);
+  });
+
   it('is named, with what the job touched first', async () => {
     const w = setUp({ '.gitignore': 'deps/', 'deps/a': '', 'lib/a': '', big: '' });
     commitAll(w.at('lib'));
