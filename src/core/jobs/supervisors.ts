@@ -32,9 +32,6 @@ const MAX_RESTART_PAUSE_SECONDS = 10;
 /** A small young generation, no compilers, no helper threads and collections on demand keep a supervisor near the size of an idle Node. */
 export const NODE_FLAGS = ['--max-semi-space-size=1', '--no-opt', '--no-sparkplug', '--single-threaded', '--expose-gc'];
 
-/** The supervisor of a sandboxed job goes through every file several times, which is worth the simplest compiler's memory. */
-const SANDBOXED_NODE_FLAGS = NODE_FLAGS.filter((flag) => flag !== '--no-sparkplug');
-
 const EXPIRED: Ending = {
   state: 'expired',
   actor: 'watchdog',
@@ -107,7 +104,8 @@ function needsSupervisor({ state, supervisor, supervisions }: Job): boolean {
 }
 
 function startSupervisor(runtime: Runtime, { id, spec, supervisions }: Job): void {
-  const flags = 'sandboxFolder' in spec ? SANDBOXED_NODE_FLAGS : NODE_FLAGS;
+  // A sandboxed job's supervisor goes through every file several times, so it gets all of Node's speed instead.
+  const flags = 'sandboxFolder' in spec ? [] : NODE_FLAGS;
   const env = recallEnvironment(runtime, id)?.env ?? inheritedEnvironment();
   const settings: SupervisorSettings = { ...runtime.settings(), writable: guardedFolders() };
   const launch = {

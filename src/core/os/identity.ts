@@ -13,9 +13,11 @@ export type ProcessInfo = {
   group: number;
   startTicks: number;
   zombie: boolean;
+  kernelThread: boolean;
 };
 
 const TICKS_PER_SECOND = 100;
+const PF_KTHREAD = 0x20_0000;
 
 let bootId: string | undefined;
 
@@ -37,6 +39,7 @@ export function inspectProcess(pid: number): ProcessInfo | undefined {
     group: Number(fields[2]),
     startTicks,
     zombie: fields[0] === 'Z' || fields[0] === 'X',
+    kernelThread: (Number(fields[6]) & PF_KTHREAD) !== 0,
   };
 }
 
@@ -68,11 +71,12 @@ export function signalProcess(id: ProcessId, signal: NodeJS.Signals): void {
   attempt(() => isAlive(id) && process.kill(pidOf(id), signal));
 }
 
+/** Those that run a program. On an idle machine, the kernel's own threads would make up most of the list. */
 export function listProcesses(): ProcessInfo[] {
   return readdirSync('/proc')
     .filter((name) => /^\d+$/.test(name))
     .flatMap((name) => inspectProcess(Number(name)) ?? [])
-    .filter(({ zombie }) => !zombie);
+    .filter(({ zombie, kernelThread }) => !zombie && !kernelThread);
 }
 
 /** The command line of a running process, its program first. Empty for a process that is gone. */

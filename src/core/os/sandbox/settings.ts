@@ -86,13 +86,16 @@ function carryCertificates(sandbox: Place, file: string): string | undefined {
 
 /** The owner's name and address, or stand-ins, so that `git commit` works. Nothing else of the owner's git carries over. */
 async function gitIdentity(): Promise<string> {
-  const read = async (key: string, standIn: string): Promise<string> => {
-    const { file, args, env } = gitLaunch(['config', '--global', '--includes', '--get', `user.${key}`]);
-    const result = await runProgram(file, args, { env, cwd: '/' }).catch(() => undefined);
-    const value = result?.stdout.toString().replace(/\p{Cc}/gu, '') || standIn;
+  const { file, args, env } = gitLaunch(['config', '--global', '--includes', '--null', '--get-regexp', '^user\\.']);
+  const result = await runProgram(file, args, { env, cwd: '/' }).catch(() => undefined);
+  const settings = result?.stdout.toString().split('\0') ?? [];
+  const line = (key: string, standIn: string): string => {
+    const start = `user.${key}\n`;
+    const owners = settings.findLast((setting) => setting.startsWith(start))?.slice(start.length);
+    const value = owners?.replace(/\p{Cc}/gu, '') || standIn;
     return `\t${key} = "${value.replace(/["\\]/g, '\\$&')}"\n`;
   };
-  return `[user]\n${(await Promise.all([read('name', 'Sandbox'), read('email', 'sandbox@localhost')])).join('')}`;
+  return `[user]\n${line('name', 'Sandbox')}${line('email', 'sandbox@localhost')}`;
 }
 
 export function readText(file: string): string {

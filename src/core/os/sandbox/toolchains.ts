@@ -21,6 +21,8 @@ export type ToolchainRequest = {
   programs?: string[];
 };
 
+type PathTest = (path: string) => boolean;
+
 /** They say where a toolchain lies, or which version to use. Those that name a cache stay out: a job has its own. */
 const VARIABLES = [
   'PYENV_ROOT PYENV_VERSION RBENV_ROOT RBENV_VERSION ASDF_DIR ASDF_DATA_DIR VOLTA_HOME',
@@ -44,19 +46,16 @@ export function findToolchains(request: ToolchainRequest): Pick<Sandbox, 'mounts
     ),
   ];
 
-  const searched = path.filter((folder) => !NOT_SEARCHED.test(folder) && isAllowed(folder, [workspace, ...hidden]));
-  const venvs = [
-    join(workspace, '.venv/bin'),
-    join(workspace, 'venv/bin'),
-    ...path.filter((folder) => lies(folder, [workspace])),
-  ];
+  const [inWorkspace, isKept] = [liesIn([workspace]), liesIn([workspace, ...hidden])];
+  const searched = path.filter((folder) => !NOT_SEARCHED.test(folder) && isShareable(folder) && !isKept(folder));
+  const venvs = [join(workspace, '.venv/bin'), join(workspace, 'venv/bin'), ...path.filter(inWorkspace)];
   const wanted = [
     ...searched.flatMap((folder) => [folder, ...partsAround(folder), ...linksIn(folder).flatMap(neededBy)]),
     ...[process.execPath, ...programs, ...programs.flatMap(interpreterOf)].flatMap(neededBy),
     // Anyone may have written these links, so they bring in a known kind of installation or nothing.
     ...venvs.flatMap(venvInterpreter),
   ];
-  const shared = chooseShares(wanted, [workspace, ...hidden]);
+  const shared = chooseShares(wanted, isKept);
   const tokens = shared.flatMap((part) => TOKEN_FILES.map((name) => join(part, name))).filter(existsSync);
   const variables: Environment = Object.fromEntries(
     Object.entries(owners).filter(([name]) => VARIABLES.includes(name)),
@@ -67,23 +66,26 @@ export function findToolchains(request: ToolchainRequest): Pick<Sandbox, 'mounts
 
 /** What Node itself needs, which is more than one file if it came with conda or Homebrew. */
 export function nodeShares(): Mount[] {
-  return chooseShares(neededBy(process.execPath), []).map((path) => shareOf(path));
+  return chooseShares(neededBy(process.execPath)).map((path) => shareOf(path));
 }
 
 /** Leaves out what may not be shared, and what the system or another of the paths shows already. */
-function chooseShares(paths: string[], hidden: string[]): string[] {
-  const allowed = [...new Set(paths)].filter((path) => !isSystemPath(path) && isAllowed(path, hidden));
+function chooseShares(paths: string[], isKept?: PathTest): string[] {
+  const allowed = [...new Set(paths)].filter((path) => !isSystemPath(path) && isShareable(path) && !isKept?.(path));
   return allowed.filter((path) => !allowed.some((other) => other !== path && isWithin(other, path)));
 }
 
-function isAllowed(path: string, hidden: string[]): boolean {
-  return existsSync(path) && !lies(path, hidden) && !shareProblem(path, homedir());
+function isShareable(path: string): boolean {
+  return existsSync(path) && !shareProblem(path, homedir());
 }
 
 /** By the name as written, or by the real one. */
-function lies(path: string, roots: string[]): boolean {
-  const real = realPath(path);
-  return roots.some((root) => isWithin(root, path) || isWithin(realPath(root), real));
+function liesIn(roots: string[]): PathTest {
+  const realRoots = roots.map((root) => realPath(root));
+  return (path) => {
+    const real = realPath(path);
+    return roots.some((root) => isWithin(root, path)) || realRoots.some((root) => isWithin(root, real));
+  };
 }
 
 /** Each file on the way to a program, with the installation that it belongs to. */

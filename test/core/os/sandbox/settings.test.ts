@@ -34,7 +34,8 @@ extra-index-url =
     '[registries.a]\nindex = "sparse+https://cargo.test/"\ntoken = "SECRET"\n[env]\nKEY = "SECRET"\n',
   '.cargo/config': 'token = "SECRET',
   '.config/go/env': 'GOPROXY=https://me:SECRET@go.test,https://SECRET@two.test|direct\nGOAUTH=SECRET\n',
-  '.gitconfig': '[user]\nname = "Zoë \\"Z\\" #1"\nemail = z@home.test\n[http]\nextraHeader = SECRET\n',
+  '.gitconfig':
+    '[user]\nname = Old\nsigningKey = SECRET\nname = "Zoë \\"Z\\" #1"\nemail = z@home.test\n[http]\nextraHeader = SECRET\n',
   'ca.pem': pem('PRIVATE KEY', 'SECRET') + pem('CERTIFICATE', 'AAAA'),
 };
 
