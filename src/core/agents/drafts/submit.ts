@@ -5,8 +5,6 @@ import { checkDraftOpen } from '../../jobs/fate.js';
 import { mintId } from '../../jobs/job.js';
 import { findJob, newestJobs } from '../../jobs/queries.js';
 import type { Intake, Plan, Submission } from '../../jobs/submit.js';
-import { probeSandbox } from '../../os/sandbox/probe.js';
-import type { Support } from '../../os/sandbox/sandbox.js';
 import { protectionOf } from '../../workspace/owner-protection.js';
 import { plannerOf } from './agents.js';
 import { parseAttachments, type SentAttachment, storeAttachments } from './attachments.js';
@@ -14,6 +12,7 @@ import { sandboxFolder } from './files.js';
 import { DRAFT, DRAFT_ID_PREFIX, type DraftJob, type DraftMode } from './job.js';
 import { checkProtectionFits, type DraftRequest, permitByCodexPolicy, permitDraft } from './policy.js';
 import { capsOf, extrasOf } from './settings.js';
+import { requireSandbox } from './support.js';
 import { checkView } from './view.js';
 
 /** In a follow-up, what is null stays as it was in the job before. */
@@ -65,11 +64,11 @@ async function plan(bridge: Bridge, submission: DraftSubmission): Promise<Plan<D
 
   const planner = await plannerOf(agent, bridge);
   const program = planner.locate(bridge);
+  const id = mintId(DRAFT_ID_PREFIX, 32);
   const [support, agentPlan] = await Promise.all([
-    requireSandbox(bridge),
+    requireSandbox(bridge, id),
     planner.plan(program, { model: model ?? undefined, effort: effort ?? undefined }, bridge),
   ]);
-  const id = mintId(DRAFT_ID_PREFIX, 32);
   const draft = last?.sessionId ?? id;
   return {
     id,
@@ -150,13 +149,6 @@ function checkSameDraft(last: DraftJob, next: { agent: string; workspace: string
     const message = "A follow-up to a draft works in that draft's copy, so its changes cannot be thrown away.";
     throw new BridgeError('conflict', message, 'Leave mode out, and ask for no changes.');
   }
-}
-
-async function requireSandbox({ home }: Bridge): Promise<Support> {
-  const probe = await probeSandbox(home);
-  if (probe.works) return probe.support;
-  const message = `This job runs only in a sandbox. ${probe.problem}`;
-  throw new BridgeError('unavailable', message, `The owner can mend it: ${probe.remedy}`);
 }
 
 function checkRoom(bridge: Bridge): void {

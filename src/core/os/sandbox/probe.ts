@@ -1,5 +1,5 @@
 // Learns what works by starting the real sandbox: versions and settings alone do not tell.
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Home } from '../../base/home.js';
 import { realPath } from '../../base/paths.js';
@@ -15,15 +15,21 @@ import { isSystemPath } from './system.js';
 import { nodeShares } from './toolchains.js';
 import { endTrial, makeTrialFolder, sandboxOfTrial } from './trial-folder.js';
 
-export type Probe = { works: true; support: Support } | { works: false; problem: string; remedy: string };
+/** `tried` tells the bubblewrap of the trial from any that has replaced it. */
+export type Working = { works: true; support: Support; tried: string };
+
+export type Probe = Working | { works: false; problem: string; remedy: string };
 
 export const TRIAL_FOLDER = '/probe/work';
 
 /** Prints the limit on memory of its own control group. systemd accepts a limit that it has no means to enforce. */
 const READ_MEMORY_LIMIT = 'cat "/sys/fs/cgroup$(sed -n "s/^0:://p" /proc/self/cgroup)/memory.max"';
 
-/** Overlays are tried in the home's state folder, so sandboxes belong on that filesystem. */
-export async function probeSandbox(home: Home): Promise<Probe> {
+/**
+ * Overlays are tried in the home's state folder, so sandboxes belong on that filesystem. `proven` is an earlier result
+ * that the caller has just seen hold. It stands in for the trial, unless bubblewrap has changed.
+ */
+export async function probeSandbox(home: Home, proven?: Working): Promise<Probe> {
   if (process.platform !== 'linux' || !hasFilter(process.arch)) {
     const problem = `There is no sandbox for ${process.platform} on ${process.arch}.`;
     return { works: false, problem, remedy: 'Use Linux or WSL2, on x64 or arm64.' };
@@ -32,12 +38,14 @@ export async function probeSandbox(home: Home): Promise<Probe> {
   if (!bwrap)
     return { works: false, problem: 'bubblewrap is not installed.', remedy: installCommand(describeMachine()) };
 
+  const tried = `${bwrap} ${statSync(bwrap).ctimeMs}`;
+  if (proven?.tried === tried) return proven;
   const base = { bwrap, prlimit: findPrlimit(home), systemdRun: await findWorkingSystemdRun(home, bwrap) };
   let complaint: string | undefined;
   for (const overlays of [true, false]) {
     const support = { ...base, overlays };
     complaint = await tryOut(home, support);
-    if (complaint === undefined) return { works: true, support };
+    if (complaint === undefined) return { works: true, support, tried };
   }
   const remedy = remedyFor(complaint ?? '', realPath(bwrap), describeMachine());
   return { works: false, problem: `The sandbox does not start: ${complaint}`, remedy };
