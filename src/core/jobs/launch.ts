@@ -10,6 +10,7 @@ import type { Sandbox } from '../os/sandbox/sandbox.js';
 import { guardLaunch, type Launch, startProgram } from '../os/start.js';
 import { FAMILY_VARIABLE, type Family, terminate } from '../os/terminate.js';
 import { tieToThisProcess } from '../os/tie.js';
+import type { Job } from './job.js';
 import { noteWriting } from './past-writes.js';
 import type { Supervision } from './supervision.js';
 import { makeTempFolder } from './temp-folder.js';
@@ -28,7 +29,12 @@ export type AgentSandbox = Given & { sandbox: 'agent'; hidden: string[]; network
 type NoSandbox = Given & { sandbox: 'none'; proxy?: string };
 
 /** The whole agent runs in the bridge's sandbox, which `inside` describes. Its job must have a `SandboxedSpec`. */
-type BridgeSandbox = { sandbox: 'bridge'; inside: Sandbox };
+type BridgeSandbox = {
+  sandbox: 'bridge';
+  inside: Sandbox;
+  /** Work that is done while the sandbox is built. The agent starts only once it has succeeded. */
+  meanwhile?: () => Promise<void>;
+};
 
 /** With this, any supervisor can find all of the job's processes. */
 export type SandboxedSpec = { sandboxFolder: string };
@@ -62,7 +68,7 @@ export async function launchAgent(
 ): Promise<AgentProcess> {
   const started =
     access.sandbox === 'bridge'
-      ? await inSandbox({ ...access.inside, cwd: workFolder }, command({ workFolder, tempFolder: '/tmp' }))
+      ? await inSandbox(access, workFolder, command({ workFolder, tempFolder: '/tmp' }))
       : onHost(run, access, { workFolder, command });
   const plain = { ...started, env: { ...started.env, [FAMILY_VARIABLE]: run.job.id } };
   const launch = diesWithSupervisor ? tieToThisProcess(plain, 'KILL') : plain;
@@ -80,7 +86,20 @@ export async function launchAgent(
     child.once('exit', (code, signal) => resolve(signal ? -constants.signals[signal] : Number(code)));
   });
   // An agent that exits without reading its input explains itself through its exit code.
-  return { id, stdin: child.stdin.on('error', () => {}), exitCode };
+  const agent = { id, stdin: child.stdin.on('error', () => {}), exitCode };
+  if (access.sandbox === 'bridge' && access.meanwhile) await releaseAfter(access.meanwhile, run.job, agent);
+  return agent;
+}
+
+/** Lets a held sandbox start its program once `work` is done. If that fails, nothing of the sandbox is left running. */
+async function releaseAfter(work: () => Promise<void>, job: Job, { id, stdin }: AgentProcess): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    await endAgent(job, id, 'SIGKILL');
+    throw error;
+  }
+  stdin.write('\n');
 }
 
 /**
@@ -124,9 +143,9 @@ function onHost(
 }
 
 /** The programs that build the sandbox have the owner's rights, and are guarded. The one inside may be any. */
-async function inSandbox(sandbox: Sandbox, command: Command): Promise<Launch> {
-  const { bwrap, systemdRun } = sandbox.support;
+async function inSandbox({ inside, meanwhile }: BridgeSandbox, cwd: string, command: Command): Promise<Launch> {
+  const { bwrap, systemdRun } = inside.support;
   for (const file of [bwrap, systemdRun]) if (file) guardLaunch({ file, args: [], env: {} });
   const { sandboxLaunch } = await import('../os/sandbox/launch.js');
-  return sandboxLaunch(sandbox, command);
+  return sandboxLaunch({ ...inside, cwd, held: meanwhile !== undefined }, command);
 }

@@ -91,12 +91,12 @@ function allowedHosts(home: Home, { spec, workspace }: DraftJob): () => Promise<
 
 async function watchDisk({ runtime, job }: Supervision<DraftJob>, ended: AbortSignal): Promise<void> {
   const { sandboxFolder: folder, support, caps } = job.spec;
-  const mounts = readCopy(runtime.home, job.sessionId)?.mounts ?? [];
   let pauseMs = MEASURE_EVERY_MS;
   while (!job.report.overrun) {
     await sleep(pauseMs);
     if (ended.aborted) return;
     const began = steadyMs();
+    const mounts = attempt(() => readCopy(runtime.home, job.sessionId))?.mounts ?? [];
     // A measurement that fails is tried again. The job's files come and go meanwhile.
     const bytes = await measureSandbox({ folder, mounts, support }).catch(() => 0);
     pauseMs = Math.max(MEASURE_EVERY_MS, (steadyMs() - began) * MEASURE_PAUSE_FACTOR);

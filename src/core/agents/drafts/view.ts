@@ -55,7 +55,7 @@ export async function prepareLaunch(home: Home, job: DraftJob, runner: DraftRunn
     throw new BridgeError('busy', 'Processes of the job before could not be ended.', 'Send this again later.');
   }
   const shared = spec.sharedPaths.map((path) => realPath(path));
-  const copy = await openCopy(home, job.sessionId, {
+  const { copy, storeBase } = await openCopy(home, job.sessionId, {
     ...{ workspace, protection, shared },
     canOverlay: (folder) => support.overlays && canOverlay(folder, stateFolder(home)),
   });
@@ -88,7 +88,7 @@ export async function prepareLaunch(home: Home, job: DraftJob, runner: DraftRunn
     hidden: [...toolchains.hidden, ...secrets.filter((path) => !shared.includes(path))],
     variables: { ...(await carrySettings(place, workspace)), ...own },
   };
-  return { workFolder: workspace, access: { sandbox: 'bridge', inside }, command: () => launch };
+  return { workFolder: workspace, access: { sandbox: 'bridge', inside, meanwhile: storeBase }, command: () => launch };
 }
 
 /** Of the workspace's own files, a job needs a share only for those that protection keeps from it. */

@@ -1,7 +1,7 @@
 // Runs inside the sandbox, with no more rights than the job. Once the job has started, nothing here is a guard.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { closeSync, existsSync, readdirSync, readFileSync, readSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { constants } from 'node:os';
 import { join } from 'node:path';
@@ -10,6 +10,7 @@ import { splice } from './splice.js';
 
 const PASSED_ON = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 const O_CLOEXEC = 0o2000000;
+const NOT_STARTED = 127;
 
 /** Leads ports of the job's own loopback to the sockets in `folder`, runs the job's program, and ends as that does. */
 export async function runForwarder(folder: string): Promise<void> {
@@ -17,6 +18,8 @@ export async function runForwarder(folder: string): Promise<void> {
   const plan: Plan = JSON.parse(readFileSync(join(folder, 'plan.json'), 'utf8'));
   await Promise.all(Object.entries(plan.ports).map(([name, port]) => forward(port, join(folder, `${name}.sock`))));
   if (plan.entrance) admit(join(folder, `${ENTRANCE}.sock`), plan.entrance);
+  // Not through `process.stdin`, which would read ahead and take the start of the program's own input.
+  if (plan.held && readSync(0, Buffer.alloc(1)) === 0) process.exit(NOT_STARTED);
   run(plan);
 }
 
@@ -55,6 +58,6 @@ function run({ file, args, env }: Plan): void {
   child.on('exit', (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));
   child.on('error', ({ code }: NodeJS.ErrnoException) => {
     console.error(`${file} could not be started in the sandbox (${code}).`);
-    process.exit(127);
+    process.exit(NOT_STARTED);
   });
 }

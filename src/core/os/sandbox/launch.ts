@@ -48,6 +48,7 @@ export function sandboxLaunch(sandbox: Sandbox, program: Program): Launch {
     env: { ...defaultVariables(sandbox), ...sandbox.variables, ...program.env },
     ports: { ...sandbox.ports, [PROXY.name]: PROXY.port },
     entrance: sandbox.entrance,
+    held: sandbox.held,
   };
   const write = (folder: string, name: string, content: string | Buffer): void =>
     writeFileSync(join(folder, name), content, { mode: 0o600 });

@@ -21,6 +21,8 @@ export type Sandbox = {
   entrance?: number;
   /** Ends the sandbox when the process that started it dies. */
   tied?: true;
+  /** The sandbox is built, but its program starts only after one byte on stdin. If stdin ends first, it never does. */
+  held?: boolean;
   caps: Caps;
   support: Support;
 };
@@ -37,7 +39,7 @@ export type Caps = { diskBytes: number; memoryBytes: number; processes: number }
 export type Support = { bwrap: string; overlays: boolean; prlimit?: string; systemdRun?: string };
 
 /** What the forwarder is told. It travels in a file, since any user can read a command line. */
-export type Plan = { file: string; args: string[]; env: Environment; ports: Record<string, number>; entrance?: number };
+export type Plan = { file: string; args: string[]; env: Environment } & Pick<Sandbox, 'ports' | 'entrance' | 'held'>;
 
 /** The name of the socket behind a sandbox's `entrance`. */
 export const ENTRANCE = 'entrance';

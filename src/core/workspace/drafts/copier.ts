@@ -1,6 +1,5 @@
 import {
   constants,
-  copyFileSync,
   lstatSync,
   mkdirSync,
   readdirSync,
@@ -9,6 +8,8 @@ import {
   symlinkSync,
   utimesSync,
 } from 'node:fs';
+import { copyFile } from 'node:fs/promises';
+import { allEnded } from '../../base/all-ended.js';
 import { BridgeError } from '../../base/errors.js';
 import { MIB } from '../../base/text/sizes.js';
 import { isGone, isUnreadable, typeOf, unlessOutOfReach } from '../changes/entry.js';
@@ -21,6 +22,9 @@ const MAX_COPY: Size = { paths: 500_000, bytes: 4096 * MIB };
 
 /** A smaller folder is copied, since a mount point cannot be removed or renamed. */
 const LARGE: Size = { paths: 1000, bytes: 16 * MIB };
+
+/** Node copies files on a few threads. This many are enough to keep those busy. */
+const FILES_AT_ONCE = 256;
 
 /** `skip` leaves a path out, and `hollow` copies a folder without its content. */
 export type Verdict = 'copy' | 'hollow' | 'skip';
@@ -50,31 +54,42 @@ export class Copier {
   }
 
   /** Writes what was added since the last call. */
-  write(): void {
-    for (const item of this.items.slice(this.written)) this.attempt(item.from, () => writeItem(item));
+  async write(): Promise<void> {
+    const items = this.items.slice(this.written);
     this.written = this.items.length;
+    for (const item of items) if (item.type !== 'file') this.attempt(item.from, () => writeFolderOrLink(item));
+    const files = items.filter(({ type }) => type === 'file');
+    for (let start = 0; start < files.length; start += FILES_AT_ONCE) {
+      const batch = files.slice(start, start + FILES_AT_ONCE);
+      await allEnded(batch.map((file) => writeFile(file).catch((error: unknown) => this.excuse(file.from, error))));
+    }
   }
 
-  /** The owner goes on working meanwhile, so a path may vanish at any moment. */
   private attempt(path: RawPath, step: () => void): void {
     try {
       step();
     } catch (error) {
-      if (isUnreadable(error)) this.unreadable.push(path);
-      else if (!isGone(error)) throw error;
+      this.excuse(path, error);
     }
+  }
+
+  /** The owner goes on working meanwhile, so a path may vanish at any moment. */
+  private excuse(path: RawPath, error: unknown): void {
+    if (isUnreadable(error)) this.unreadable.push(path);
+    else if (!isGone(error)) throw error;
   }
 }
 
-function writeItem({ from, to, type, mode, mtimeMs }: Item): void {
-  const [source, target] = [toBytes(from), toBytes(to)];
-  if (type === 'directory') mkdirSync(target, { recursive: true, mode: mode | 0o700 });
-  else if (type === 'symlink') symlinkSync(readlinkSync(source, 'buffer'), target);
-  else {
-    copyFileSync(source, target, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
-    // Build tools tell by these times what is up to date.
-    utimesSync(target, mtimeMs / 1000, mtimeMs / 1000);
-  }
+function writeFolderOrLink({ from, to, type, mode }: Item): void {
+  if (type === 'directory') mkdirSync(toBytes(to), { recursive: true, mode: mode | 0o700 });
+  else symlinkSync(readlinkSync(toBytes(from), 'buffer'), toBytes(to));
+}
+
+async function writeFile({ from, to, mtimeMs }: Item): Promise<void> {
+  const target = toBytes(to);
+  await copyFile(toBytes(from), target, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
+  // Build tools tell by these times what is up to date.
+  utimesSync(target, mtimeMs / 1000, mtimeMs / 1000);
 }
 
 /** Whether a folder is worth an overlay, and has a name that can be passed on for one. It stops as soon as it knows. */

@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { toBridgeError } from '../../base/errors.js';
+import { allEnded } from '../../base/all-ended.js';
 import { type Home, stateFolder } from '../../base/home.js';
 import { isWithin, realPath } from '../../base/paths.js';
+import { runProgram } from '../../os/run.js';
 import { removeSandboxFolder } from '../../os/sandbox/folder.js';
 import { poolFolder } from '../changes/layout.js';
 import { toRaw } from '../changes/names.js';
@@ -12,17 +13,18 @@ import { type Copy, locateDraft, readCopy } from './layout.js';
 import { secretFinder, toCovers } from './secrets.js';
 import { snapshotCopy, surveyForCopy } from './snapshots.js';
 
+/** Nothing may write to the copy before `storeBase` has succeeded. A copy without its merge base does not count. */
+export type OpenedCopy = { copy: Copy; storeBase(): Promise<void> };
+
 /**
- * Copies the workspace for a draft, and records that as the merge base. Once that has succeeded, a repeat returns the
- * same copy as its jobs left it, which is how a follow-up goes on. One process at a time may call it for a draft.
+ * Copies the workspace for a draft. Once its merge base is stored, a repeat returns the same copy as its jobs left it,
+ * which is how a follow-up goes on. One process at a time may call it for a draft. After a failure, discard the copy.
  */
-export async function openCopy(home: Home, draft: string, request: CopyRequest): Promise<Copy> {
-  try {
-    const earlier = readCopy(home, draft);
-    return earlier ? recheckOverlays(earlier, request) : await makeCopy(home, draft, request);
-  } catch (error) {
-    throw toBridgeError(error);
-  }
+export async function openCopy(home: Home, draft: string, request: CopyRequest): Promise<OpenedCopy> {
+  const earlier = readCopy(home, draft);
+  return earlier
+    ? { copy: recheckOverlays(earlier, request), storeBase: async () => {} }
+    : makeCopy(home, draft, request);
 }
 
 /** An overlay shows the owner's folder as it is now. Since the last job it may have gone, moved or gained a secret. */
@@ -40,23 +42,29 @@ function recheckOverlays(copy: Copy, { protection }: CopyRequest): Copy {
   return { ...copy, mounts, hidden };
 }
 
-async function makeCopy(home: Home, draft: string, request: CopyRequest): Promise<Copy> {
+async function makeCopy(home: Home, draft: string, request: CopyRequest): Promise<OpenedCopy> {
   const workspace = resolveWorkspace(request.workspace);
   const places = locateDraft(home, draft);
   stateFolder(home, 'drafts');
   await discardCopy(home, draft);
   mkdirSync(places.base, { recursive: true, mode: 0o700 });
-  try {
-    const survey = await surveyForCopy(places.folder, { workspace });
-    const copy = await new Filler({ ...request, workspace }, places, survey.ignored).run();
-    await snapshotCopy({ folder: places.base, pool: poolFolder(home) }, places.files, survey);
+  const survey = await surveyForCopy(places.folder, { workspace });
+  const copy = await new Filler({ ...request, workspace }, places, survey.ignored).run();
+  const storeBase = async (): Promise<void> => {
+    const target = { folder: places.base, pool: poolFolder(home) };
+    await allEnded([flushToDisk(places.files), snapshotCopy(target, places.files, survey)]);
     writeFileSync(`${places.facts}.new`, JSON.stringify(copy), { flush: true });
     renameSync(`${places.facts}.new`, places.facts);
-    return copy;
-  } catch (error) {
-    await discardCopy(home, draft);
-    throw error;
-  }
+  };
+  return { copy, storeBase };
+}
+
+/**
+ * After a power cut, files that never reached the disk would look like the job's edits. One call for the filesystem is
+ * far quicker than one for each file. It can fail for another program's files, which is no reason to refuse the job.
+ */
+async function flushToDisk(folder: string): Promise<void> {
+  await runProgram('sync', ['-f', folder]).catch(() => {});
 }
 
 /** Frees a draft's copy and merge base, once nothing runs in it. Its jobs' records stay, with their diffs. */

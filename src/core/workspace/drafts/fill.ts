@@ -51,7 +51,7 @@ export class Filler {
 
   async run(): Promise<Copy> {
     this.copier.add(this.root, this.files, (path, isFolder) => this.judge(path, isFolder));
-    this.copier.write();
+    await this.copier.write();
     for (const path of this.copier.unreadable) this.leftOut.add(path);
     for (const repository of this.repositories) {
       const git = await OwnerGit.open(repository.top);
@@ -144,10 +144,10 @@ export class Filler {
     const to = join(copiedTop, '.git');
     copyGitFolder(repository, git, to, this.copier);
     // The refs go first, so that the objects hold all that they name even if the owner commits just now.
-    this.copier.write();
+    await this.copier.write();
     this.addObjects(join(common, 'objects'), join(to, 'objects'), join(top, '.git/objects'));
     this.addBorrowedObjects(join(common, 'objects'));
-    this.copier.write();
+    await this.copier.write();
     const isLeftOut = (path: RawPath): boolean =>
       [...ancestorsOf(path), path].some((each) => this.leftOut.has(join(top, each)));
     if (this.leftOut.size > 0 || !isWithin(this.root, top)) {

@@ -106,10 +106,10 @@ describeNeeding(DRAFT_NEEDS, 'a sandboxed job', () => {
     const owner = await newOwner({ jobs: { max_disk_mib: 16 } });
     const client = await owner.serve();
     const job = await client.run(
-      'RUN:echo x > kept.txt; for n in 1 2 3; do head -c 8M /dev/urandom > /tmp/$n; done\nHOLD:never',
+      'RUN:echo x > kept.txt; for file in /tmp/big big; do head -c 9M /dev/urandom > $file; done\nHOLD:never',
     );
     expect(job).toMatchObject({ state: 'failed', cause: expect.stringContaining('jobs.max_disk_mib') });
-    expect(pathsOf(job)).toEqual(['kept.txt']);
+    expect(pathsOf(job)).toEqual(['big', 'kept.txt']);
   });
 
   it('is stopped when it has used up its requests to the model', async () => {

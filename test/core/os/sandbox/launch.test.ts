@@ -32,6 +32,13 @@ describeNeeding({ ...NEEDS, curl: 'curl', prlimit: 'util-linux' }, 'a sandbox', 
       });
     });
 
+    it('starts a held program only after one byte, and leaves it the rest of the input', async () => {
+      const owner = await newOwner(user);
+      const sandbox = await owner.describe({ held: true });
+      expect(await owner.run(sandbox, 'echo ran', '')).toEqual({ code: 127, stdout: '', stderr: '' });
+      expect((await owner.run(sandbox, 'cat', '\ntyped\n')).stdout).toBe('typed\n');
+    });
+
     it('keeps variables and arguments out of the command line, and shows little of /etc', async () => {
       const owner = await newOwner(user);
       const sandbox = await owner.describe({ variables: { SHARED: 'two\nlines' } });

@@ -7,7 +7,7 @@ import { discardCopy, openCopy } from '../../../../src/core/workspace/drafts/cop
 import { readReview } from '../../../../src/core/workspace/drafts/layout.js';
 import { scratch, writeFiles } from '../../../support/scratch.js';
 import { git, listed, PROTECTION, readTree } from '../changes/support.js';
-import { bulk, repository, runUntil, startDraft, tripwire } from './support.js';
+import { bulk, openWhole, repository, runUntil, startDraft, tripwire } from './support.js';
 
 const hasOverlays =
   spawnSync('bwrap', ['--ro-bind', '/', '/', '--overlay-src', '/usr', '--tmp-overlay', '/usr', 'true']).status === 0;
@@ -114,20 +114,20 @@ describe('the copy', () => {
     expect(copy.mounts).toHaveLength(1);
   });
 
-  it('refuses a workspace past the limit, and leaves nothing behind', async () => {
+  it('refuses a workspace past the limit, before it copies any of it', async () => {
     const root = scratch({ huge: '' });
     fs.truncateSync(join(root, 'huge'), 5 * 2 ** 30);
     const home = locateHome(scratch());
     const request = { workspace: root, protection: PROTECTION, canOverlay: () => true };
     await expect(openCopy(home, 'draft', request)).rejects.toThrow('more than 4 GiB');
-    expect(fs.readdirSync(join(home.state, 'drafts'))).toEqual([]);
+    expect(fs.existsSync(join(home.state, 'drafts/draft/files'))).toBe(false);
   });
 
   it.each([1, 3, 5])('is made anew after a kill at step %i', async (at) => {
     const root = repository({ a: 'a', 'b/c': 'c' });
     const home = locateHome(scratch());
     expect(await runUntil(at, 'copy', home, { workspace: root })).toBe(true);
-    const { mounts } = await openCopy(home, 'draft', {
+    const { mounts } = await openWhole(home, {
       workspace: root,
       protection: PROTECTION,
       canOverlay: () => true,

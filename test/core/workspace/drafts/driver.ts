@@ -17,9 +17,10 @@ function count(module, name) {
     return real(...args);
   };
 }
-for (const name of ['renameSync', 'unlinkSync', 'rmdirSync', 'chmodSync', 'copyFileSync']) count(fs, name);
+for (const name of ['renameSync', 'unlinkSync', 'rmdirSync', 'chmodSync']) count(fs, name);
+count(fs.promises, 'copyFile');
 count(childProcess, 'spawn');
 syncBuiltinESMExports();
 
 if (call === 'apply') applyDraft(home, 'job', request);
-else openCopy(home, 'draft', { ...request, canOverlay: () => true });
+else openCopy(home, 'draft', { ...request, canOverlay: () => true }).then(({ storeBase }) => storeBase());

@@ -12,7 +12,7 @@ it('sees edits that keep the size and the time of a file, however soon after the
   expect(await record()).toMatchObject({ added: 0, changed: 2, deleted: 0 });
 });
 
-it('makes no copy if the first of many packs fails to reach the disk', async () => {
+it('stores no merge base if the first of many packs fails to reach the disk', async () => {
   const root = scratch(bulk('many'));
   const full = Object.assign(new Error('full'), { code: 'ENOSPC', syscall: 'fsync', errno: -28 });
   const fsync = vi.spyOn(fs, 'fsync').mockImplementationOnce((_, done) => done(full));
@@ -21,5 +21,5 @@ it('makes no copy if the first of many packs fails to reach the disk', async () 
     fsync.mockRestore();
     syncBuiltinESMExports();
   });
-  await expect(startDraft(root)).rejects.toMatchObject({ code: 'storage_error' });
+  await expect(startDraft(root)).rejects.toMatchObject({ code: 'ENOSPC' });
 });

@@ -25,11 +25,17 @@ export function repository(files) {
   return root;
 }
 
+export async function openWhole(home, request) {
+  const { copy, storeBase } = await openCopy(home, 'draft', request);
+  await storeBase();
+  return copy;
+}
+
 /** A draft of `root`. `owner` and `job` change the workspace and the copy. */
 export async function startDraft(root, { overlays = true, protection = PROTECTION } = {}) {
   const owner = setUp({}, root);
   const { home } = owner;
-  const open = () => openCopy(home, 'draft', { workspace: root, protection, canOverlay: () => overlays });
+  const open = () => openWhole(home, { workspace: root, protection, canOverlay: () => overlays });
   const copy = await open();
   const layers = scratch();
   const upperOf = ({ target }) => join(layers, target.replaceAll('/', '_'));
