@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Git } from './git.js';
@@ -11,11 +11,16 @@ import { readLines } from './streams.js';
  */
 export class IgnoreRules {
   private readonly root: string;
+  private tops = 0;
 
   constructor(private readonly git: Git) {
     this.root = join(git.folder, 'skeleton');
-    rmSync(this.root, { recursive: true, force: true });
     mkdirSync(this.root);
+  }
+
+  /** A new place in the skeleton that no rule reaches yet. Each repository needs one, also if it lies in another. */
+  addTop(): RawPath {
+    return String(this.tops++);
   }
 
   /** A rule such as `build/` matches only what git finds to be a folder. */

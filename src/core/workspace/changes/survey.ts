@@ -33,15 +33,16 @@ export type SurveyRequest = {
   withoutState?: true;
 };
 
-/** As the first rule of a repository, it cancels every rule of the folders around it. */
-const IGNORE_NOTHING = '!*';
+/** `inSkeleton` is the path by which the ignore rules know it. */
+type Child = { path: RawPath; inSkeleton: RawPath; isFolder: boolean };
+
+/** A folder without `inSkeleton` lies below no rules. */
+type Folder = { path: RawPath; inSkeleton?: RawPath };
 
 export class Surveyor {
   private readonly survey: Survey = { ignored: new Set(), leftOut: new Set(), repositories: new Map() };
   private readonly workspace: RawPath;
-  private rules: IgnoreRules;
-  /** The workspace's path below the top of its repository, with a closing slash. It is '' at the top. */
-  private prefix: RawPath = '';
+  private readonly rules: IgnoreRules;
   /** What the repositories track, with the folders that lead there. */
   private readonly tracked = new Set<RawPath>();
 
@@ -56,20 +57,20 @@ export class Surveyor {
   /** Goes down one level of folders at a time, so that git runs at most once per level and no ignored folder is entered. */
   async run(): Promise<Survey> {
     const { ignored } = this.survey;
-    await this.joinEnclosingRepository();
+    const top: Folder = { path: '', inSkeleton: await this.joinEnclosingRepository() };
     let count = 0;
-    for (let folders = ['']; folders.length > 0; ) {
+    for (let folders = [top]; folders.length > 0; ) {
       const level: Child[][] = [];
       for (const folder of folders) level.push(await this.enter(folder));
       const children = level.flat();
       const undecided = children.filter(({ path }) => !this.isDecided(path));
-      const matched = await this.rules.findIgnored(undecided.map(({ path }) => this.prefix + path));
+      const matched = await this.rules.findIgnored(undecided.map(({ inSkeleton }) => inSkeleton));
       folders = [];
-      for (const { path, isFolder } of children) {
-        if (matched.has(this.prefix + path)) ignored.add(path);
+      for (const { path, inSkeleton, isFolder } of children) {
+        if (matched.has(inSkeleton)) ignored.add(path);
         if (this.request.before?.get(path) === 'skipped' || ignored.has(path)) continue;
         verifyWithinLimits({ paths: ++count, bytes: 0 }, this.request.before !== undefined);
-        if (isFolder) folders.push(path);
+        if (isFolder) folders.push({ path, inSkeleton });
       }
     }
     return this.survey;
@@ -80,7 +81,7 @@ export class Surveyor {
     return this.tracked.has(path) || (this.request.before?.has(path) ?? false);
   }
 
-  private async enter(folder: RawPath): Promise<Child[]> {
+  private async enter({ path: folder, inSkeleton: outer }: Folder): Promise<Child[]> {
     const { nested, before } = this.request;
     const place = join(this.workspace, folder);
     const listed = this.request.copy ? join(toRaw(this.request.copy), folder) : place;
@@ -91,43 +92,51 @@ export class Surveyor {
       return [];
     }
     if (repository) await this.watch(repository, folder);
-    const isRoot = repository !== undefined || this.prefix + folder === '';
+    const isRoot = repository !== undefined || outer === undefined;
+    const here = isRoot ? this.rules.addTop() : outer;
     const texts = isRoot ? await this.rootRules(place, repository) : [];
     if (names.some(({ name }) => name === '.gitignore')) texts.push(readPlain(join(listed, '.gitignore')));
     // The skeleton needs the name `.gitignore` for the rules, so a folder of that name is not entered.
     const children = names
       .filter(({ name }) => name !== '.git')
-      .map(({ name, isFolder }) => ({ path: childOf(folder, name), isFolder: isFolder && name !== '.gitignore' }));
+      .map(({ name, isFolder }) => ({
+        path: childOf(folder, name),
+        inSkeleton: childOf(here, name),
+        isFolder: isFolder && name !== '.gitignore',
+      }));
     // A path that only just fits in the workspace can be too long for the skeleton. Nothing below it is then ignored.
     return unlessOutOfReach(() => {
-      this.rules.addRules(join(this.prefix, folder), texts);
-      for (const { path, isFolder } of children) {
-        if (isFolder && !this.isDecided(path)) this.rules.addFolder(this.prefix + path);
+      this.rules.addRules(here, texts);
+      for (const { path, inSkeleton, isFolder } of children) {
+        if (isFolder && !this.isDecided(path)) this.rules.addFolder(inSkeleton);
       }
       return children;
     }, []);
   }
 
-  /** Applies the rules of a repository around the workspace, unless they ignore all of it, as a dotfiles one might. */
-  private async joinEnclosingRepository(): Promise<void> {
+  /**
+   * Applies the rules of a repository around the workspace, unless they ignore all of it, as a dotfiles one might.
+   * Returns the workspace's path in the skeleton, if they apply.
+   */
+  private async joinEnclosingRepository(): Promise<RawPath | undefined> {
     const repository = findRepository(this.workspace);
-    if (!repository || repository.top === this.workspace) return;
+    if (!repository || repository.top === this.workspace) return undefined;
     const { top } = repository;
-    const inner = relative(top, this.workspace);
-    this.rules.addFolder(inner);
+    const [inner, skeletonTop] = [relative(top, this.workspace), this.rules.addTop()];
+    const inSkeleton = join(skeletonTop, inner);
+    this.rules.addFolder(inSkeleton);
     for (const folder of ['', ...ancestorsOf(inner)]) {
       const shared = folder ? [] : await this.rootRules(top, repository);
-      this.rules.addRules(folder, [...shared, readPlain(join(top, folder, '.gitignore'))]);
+      this.rules.addRules(join(skeletonTop, folder), [...shared, readPlain(join(top, folder, '.gitignore'))]);
     }
     await this.watch(repository, '');
-    if ((await this.rules.findIgnored([inner])).size === 0) this.prefix = `${inner}/`;
-    else this.rules = new IgnoreRules(this.git);
+    return (await this.rules.findIgnored([inSkeleton])).size === 0 ? inSkeleton : undefined;
   }
 
   private async rootRules(top: RawPath, repository: Repository | undefined): Promise<string[]> {
     const global = resolve(top, await askGlobalExcludes(this.git, repository?.top));
     const local = repository ? readLinked(join(repository.common, 'info/exclude')) : '';
-    return [IGNORE_NOTHING, readLinked(global), local];
+    return [readLinked(global), local];
   }
 
   /** Notes the repository's state, and what it tracks from `folder` down. */
@@ -141,8 +150,6 @@ export class Surveyor {
     }
   }
 }
-
-type Child = { path: RawPath; isFolder: boolean };
 
 export function findRepository(folder: RawPath): Repository | undefined {
   return openRepository(folder) ?? (basename(folder) ? findRepository(dirname(folder)) : undefined);

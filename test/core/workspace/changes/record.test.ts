@@ -175,12 +175,15 @@ describe("the owner's repository", () => {
     );
   });
 
-  it('leaves a submodule to its own rules, even if the outer rules name it', async () => {
-    const w = setUp({ '.gitignore': 'lib/', 'lib/.gitignore': '*.o', 'lib/a.c': 'old', 'lib/a.o': 'old' });
-    commitAll(w.at('lib'));
+  it.each(['lib/', 'vendor/'])('leaves a submodule to its own rules, though its rule %s matches', async (rule) => {
+    const w = setUp({ '.gitignore': rule, 'vendor/lib/.gitignore': '/*.o', 'vendor/lib/a.c': 'old' });
+    commitAll(w.at('vendor/lib'));
     commitAll(w.root);
-    git(w.root, 'add', '-f', 'lib');
-    expect(listed(await w.job(() => w.write({ 'lib/a.c': 'new', 'lib/a.o': 'new' })))).toEqual(['changed lib/a.c']);
+    git(w.root, 'add', '-f', 'vendor/lib');
+    const summary = await w.job(() =>
+      w.write({ 'vendor/lib/a.c': 'new', 'vendor/lib/b.c': 'new', 'vendor/lib/b.o': '' }),
+    );
+    expect(listed(summary)).toEqual(['changed vendor/lib/a.c', 'added vendor/lib/b.c']);
   });
 
   it.each(['*', 'project/'])('has no say when its rule %s ignores the whole workspace', async (rule) => {
