@@ -1,5 +1,5 @@
 // A job is accepted only where the sandbox starts. The trial takes a tenth of a second, so a server skips it
-// while its jobs keep showing that the sandbox works.
+// for a job that closely follows one which completed.
 import type { Bridge } from '../../base/bridge/bridge.js';
 import { BridgeError } from '../../base/errors.js';
 import type { Home } from '../../base/home.js';

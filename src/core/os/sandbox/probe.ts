@@ -1,6 +1,7 @@
 // Learns what works by starting the real sandbox: versions and settings alone do not tell.
 import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { steadyMs } from '../../base/clock.js';
 import type { Home } from '../../base/home.js';
 import { realPath } from '../../base/paths.js';
 import { oneLine } from '../../base/text/terminal.js';
@@ -15,19 +16,22 @@ import { isSystemPath } from './system.js';
 import { nodeShares } from './toolchains.js';
 import { endTrial, makeTrialFolder, sandboxOfTrial } from './trial-folder.js';
 
-/** `tried` tells the bubblewrap of the trial from any that has replaced it. */
-export type Working = { works: true; support: Support; tried: string };
+/** `tried.file` tells the bubblewrap of the trial from any that has replaced it. */
+export type Working = { works: true; support: Support; tried: { file: string; atMs: number } };
 
 export type Probe = Working | { works: false; problem: string; remedy: string };
 
 export const TRIAL_FOLDER = '/probe/work';
+
+/** A job that completed says nothing of a cap or an overlay that has become possible since the trial. */
+const TRIAL_HOLDS_MS = 5 * 60_000;
 
 /** Prints the limit on memory of its own control group. systemd accepts a limit that it has no means to enforce. */
 const READ_MEMORY_LIMIT = 'cat "/sys/fs/cgroup$(sed -n "s/^0:://p" /proc/self/cgroup)/memory.max"';
 
 /**
  * Overlays are tried in the home's state folder, so sandboxes belong on that filesystem. `proven` is an earlier result
- * that the caller has just seen hold. It stands in for the trial, unless bubblewrap has changed.
+ * that the caller has just seen hold. It stands in for the trial, unless it is old or bubblewrap has changed.
  */
 export async function probeSandbox(home: Home, proven?: Working): Promise<Probe> {
   if (process.platform !== 'linux' || !hasFilter(process.arch)) {
@@ -38,8 +42,8 @@ export async function probeSandbox(home: Home, proven?: Working): Promise<Probe>
   if (!bwrap)
     return { works: false, problem: 'bubblewrap is not installed.', remedy: installCommand(describeMachine()) };
 
-  const tried = `${bwrap} ${statSync(bwrap).ctimeMs}`;
-  if (proven?.tried === tried) return proven;
+  const tried = { file: `${bwrap} ${statSync(bwrap).ctimeMs}`, atMs: steadyMs() };
+  if (proven?.tried.file === tried.file && tried.atMs - proven.tried.atMs < TRIAL_HOLDS_MS) return proven;
   const base = { bwrap, prlimit: findPrlimit(home), systemdRun: await findWorkingSystemdRun(home, bwrap) };
   let complaint: string | undefined;
   for (const overlays of [true, false]) {
