@@ -10,7 +10,6 @@ import type { Sandbox } from '../os/sandbox/sandbox.js';
 import { guardLaunch, type Launch, startProgram } from '../os/start.js';
 import { FAMILY_VARIABLE, type Family, terminate } from '../os/terminate.js';
 import { tieToThisProcess } from '../os/tie.js';
-import type { Job } from './job.js';
 import { noteWriting } from './past-writes.js';
 import type { Supervision } from './supervision.js';
 import { makeTempFolder } from './temp-folder.js';
@@ -32,7 +31,7 @@ type NoSandbox = Given & { sandbox: 'none'; proxy?: string };
 type BridgeSandbox = {
   sandbox: 'bridge';
   inside: Sandbox;
-  /** Work that is done while the sandbox is built. The agent starts only once it has succeeded. */
+  /** Work that is done while the sandbox is built. The agent starts only after that, at its process's `release`. */
   meanwhile?: () => Promise<void>;
 };
 
@@ -57,8 +56,8 @@ export type AgentLaunch = {
   diesWithSupervisor?: true;
 };
 
-/** `exitCode` is negative after a signal. */
-export type AgentProcess = { id: ProcessId; stdin: Writable; exitCode: Promise<number> };
+/** `exitCode` is negative after a signal. With `release`, only the sandbox runs until that is called. */
+export type AgentProcess = { id: ProcessId; stdin: Writable; exitCode: Promise<number>; release?(): void };
 
 /** Starts the agent, with its output appended to the two files. Throws if it cannot be started. */
 export async function launchAgent(
@@ -87,19 +86,14 @@ export async function launchAgent(
   });
   // An agent that exits without reading its input explains itself through its exit code.
   const agent = { id, stdin: child.stdin.on('error', () => {}), exitCode };
-  if (access.sandbox === 'bridge' && access.meanwhile) await releaseAfter(access.meanwhile, run.job, agent);
-  return agent;
-}
-
-/** Lets a held sandbox start its program once `work` is done. If that fails, nothing of the sandbox is left running. */
-async function releaseAfter(work: () => Promise<void>, job: Job, { id, stdin }: AgentProcess): Promise<void> {
+  if (access.sandbox !== 'bridge' || !access.meanwhile) return agent;
   try {
-    await work();
+    await access.meanwhile();
   } catch (error) {
-    await endAgent(job, id, 'SIGKILL');
+    await endAgent(run.job, id, 'SIGKILL');
     throw error;
   }
-  stdin.write('\n');
+  return { ...agent, release: () => agent.stdin.write('\n') };
 }
 
 /**

@@ -65,7 +65,7 @@ async function start<Kind extends ChildJob>(
   removeSpools(runtime.home, job.id);
   job.report.startsBefore = countStarts();
   run.save();
-  const { id, stdin, exitCode } = await launchAgent(run, agent.launch(job), {
+  const { id, stdin, exitCode, release } = await launchAgent(run, agent.launch(job), {
     stdout: spoolFile(runtime.home, job.id, 'stdout'),
     stderr: spoolFile(runtime.home, job.id, 'stderr'),
   });
@@ -76,6 +76,7 @@ async function start<Kind extends ChildJob>(
     await endAgent(job, id, 'SIGKILL');
     return undefined;
   }
+  release?.();
   sendPrompt(run, stdin, prompt);
   return { id, exitCode };
 }

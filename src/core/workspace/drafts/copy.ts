@@ -2,7 +2,8 @@ import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:f
 import { allEnded } from '../../base/all-ended.js';
 import { type Home, stateFolder } from '../../base/home.js';
 import { isWithin, realPath } from '../../base/paths.js';
-import { runProgram } from '../../os/run.js';
+import { basicEnvironment } from '../../os/environment.js';
+import { startRun } from '../../os/run.js';
 import { removeSandboxFolder } from '../../os/sandbox/folder.js';
 import { poolFolder } from '../changes/layout.js';
 import { toRaw } from '../changes/names.js';
@@ -12,6 +13,8 @@ import { type CopyRequest, Filler } from './fill.js';
 import { type Copy, locateDraft, readCopy } from './layout.js';
 import { secretFinder, toCovers } from './secrets.js';
 import { snapshotCopy, surveyForCopy } from './snapshots.js';
+
+const MAX_FLUSH_MS = 5000;
 
 /** Nothing may write to the copy before `storeBase` has succeeded. A copy without its merge base does not count. */
 export type OpenedCopy = { copy: Copy; storeBase(): Promise<void> };
@@ -61,10 +64,15 @@ async function makeCopy(home: Home, draft: string, request: CopyRequest): Promis
 
 /**
  * After a power cut, files that never reached the disk would look like the job's edits. One call for the filesystem is
- * far quicker than one for each file. It can fail for another program's files, which is no reason to refuse the job.
+ * far quicker than one for each file. It also covers other programs' files, so the job goes on if it is slow or fails.
  */
 async function flushToDisk(folder: string): Promise<void> {
-  await runProgram('sync', ['-f', folder]).catch(() => {});
+  const launch = { file: 'sync', args: ['-f', folder], env: basicEnvironment() };
+  // The kernel cannot interrupt the call, so a late one is left to finish.
+  await startRun(launch, 'ignore', AbortSignal.timeout(MAX_FLUSH_MS), 'nothing').then(
+    ({ ended }) => ended,
+    () => {},
+  );
 }
 
 /** Frees a draft's copy and merge base, once nothing runs in it. Its jobs' records stay, with their diffs. */

@@ -103,13 +103,13 @@ describeNeeding(DRAFT_NEEDS, 'a sandboxed job', () => {
   });
 
   it('is stopped when its files pass the cap on disk', async () => {
-    const owner = await newOwner({ jobs: { max_disk_mib: 16 } });
+    const owner = await newOwner({ jobs: { max_disk_mib: 64 } });
     const client = await owner.serve();
     const job = await client.run(
-      'RUN:echo x > kept.txt; for file in /tmp/big big; do head -c 9M /dev/urandom > $file; done\nHOLD:never',
+      'RUN:echo x > kept.txt; for file in /tmp/big big; do head -c 33M /dev/urandom > $file; done\nHOLD:never',
     );
     expect(job).toMatchObject({ state: 'failed', cause: expect.stringContaining('jobs.max_disk_mib') });
-    expect(pathsOf(job)).toEqual(['big', 'kept.txt']);
+    expect(pathsOf(job)).toEqual(['kept.txt']);
   });
 
   it('is stopped when it has used up its requests to the model', async () => {

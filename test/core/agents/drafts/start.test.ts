@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileS
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import which from 'which';
+import { signalProcess } from '../../../../src/core/os/identity.js';
 import { isSandboxRunning } from '../../../../src/core/os/sandbox/processes.js';
 import { DRAFT_NEEDS } from '../../../support/drafts.js';
 import { describeNeeding } from '../../../support/needs.js';
@@ -21,14 +22,13 @@ async function withScript(program, script) {
 
 const sandboxOf = ({ home }, id) => ({ folder: join(home, 'state/sandboxes', id) });
 
-// The merge base is not stored before `sync` has ended, which lets these tests hold it up or spoil it.
+// The supervisor runs `sync` while it stores the merge base, which lets these tests pause it there, or spoil the base.
 describeNeeding(DRAFT_NEEDS, 'a draft without its merge base', () => {
   it('starts no agent, even if the supervisor is lost, and then runs once in a fresh copy', async () => {
     const { owner, tools, serve } = await withScript(
       'sync',
-      'touch $T/reached; while [ -e $T/hold ]; do sleep 0.1; done',
+      '[ -e $T/reached ] || { kill -STOP $PPID; touch $T/reached; }',
     );
-    writeFileSync(join(tools, 'hold'), '');
     const first = await serve();
     const id = await first.start('RUN:cat a.txt >> b.txt');
     // So that nothing replaces the supervisor yet.
@@ -42,13 +42,33 @@ describeNeeding(DRAFT_NEEDS, 'a draft without its merge base', () => {
     // Codex would have put its databases beside these.
     expect(readdirSync(join(sandbox.folder, 'home/.codex')).sort()).toEqual(['config.toml', 'rules']);
 
-    rmSync(join(tools, 'hold'));
     writeFileSync(join(owner.workspace, 'a.txt'), 'edited\n');
     const second = await serve();
     await second.call('job_get', { job_id: id });
     const job = await second.ended(id);
     expect([job.state, pathsOf(job)]).toEqual(['completed', ['b.txt']]);
     expect(await second.diff(job)).toMatch(/@@\n\+edited\n$/);
+  });
+
+  it('starts no agent after a cancel', async () => {
+    const { owner, tools, serve } = await withScript('sync', '[ -e $T/pause ] && kill -STOP $PPID && touch $T/reached');
+    const client = await serve();
+    const read = await client.run('Look.', { mode: 'read' });
+    // A follow-up keeps its private home, where Codex would make this file again.
+    const mark = join(sandboxOf(owner, read.job_id).folder, 'home/.codex/installation_id');
+    rmSync(mark);
+    writeFileSync(join(tools, 'pause'), '');
+    const id = await client.start('Cancelled.', { follow_up: read.job_id, mode: 'draft' });
+    await expect.poll(() => existsSync(join(tools, 'reached'))).toBe(true);
+    const cancelling = client.call('job_cancel', { job_id: id });
+    await expect.poll(() => owner.stored(id).stop).toBe('cancel');
+    signalProcess(owner.stored(id).supervisor, 'SIGCONT');
+    await cancelling;
+    expect([(await client.ended(id)).state, owner.inState('drafts'), existsSync(mark)]).toEqual([
+      'cancelled',
+      [],
+      false,
+    ]);
   });
 
   it('fails if that cannot be stored, and leaves no sandbox and no copy', async () => {
