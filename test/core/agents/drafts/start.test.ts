@@ -1,5 +1,5 @@
 // What happens between a job's submission and its agent's start, with real Codex behind the built server.
-import { existsSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import which from 'which';
@@ -24,11 +24,10 @@ const sandboxOf = ({ home }, id) => ({ folder: join(home, 'state/sandboxes', id)
 
 // The supervisor runs `sync` while it stores the merge base, which lets these tests pause it there, or spoil the base.
 describeNeeding(DRAFT_NEEDS, 'a draft without its merge base', () => {
+  const PAUSE_ONCE = '[ -e $T/reached ] || { kill -STOP $PPID; touch $T/reached; }';
+
   it('starts no agent, even if the supervisor is lost, and then runs once in a fresh copy', async () => {
-    const { owner, tools, serve } = await withScript(
-      'sync',
-      '[ -e $T/reached ] || { kill -STOP $PPID; touch $T/reached; }',
-    );
+    const { owner, tools, serve } = await withScript('sync', PAUSE_ONCE);
     const first = await serve();
     const id = await first.start('RUN:cat a.txt >> b.txt');
     // So that nothing replaces the supervisor yet.
@@ -50,25 +49,18 @@ describeNeeding(DRAFT_NEEDS, 'a draft without its merge base', () => {
     expect(await second.diff(job)).toMatch(/@@\n\+edited\n$/);
   });
 
-  it('starts no agent after a cancel', async () => {
-    const { owner, tools, serve } = await withScript('sync', '[ -e $T/pause ] && kill -STOP $PPID && touch $T/reached');
+  it('can be cancelled, and leaves no sandbox and no copy', async () => {
+    const { owner, tools, serve } = await withScript('sync', PAUSE_ONCE);
     const client = await serve();
-    const read = await client.run('Look.', { mode: 'read' });
-    // A follow-up keeps its private home, where Codex would make this file again.
-    const mark = join(sandboxOf(owner, read.job_id).folder, 'home/.codex/installation_id');
-    rmSync(mark);
-    writeFileSync(join(tools, 'pause'), '');
-    const id = await client.start('Cancelled.', { follow_up: read.job_id, mode: 'draft' });
+    const id = await client.start('Cancelled.');
     await expect.poll(() => existsSync(join(tools, 'reached'))).toBe(true);
     const cancelling = client.call('job_cancel', { job_id: id });
     await expect.poll(() => owner.stored(id).stop).toBe('cancel');
     signalProcess(owner.stored(id).supervisor, 'SIGCONT');
     await cancelling;
-    expect([(await client.ended(id)).state, owner.inState('drafts'), existsSync(mark)]).toEqual([
-      'cancelled',
-      [],
-      false,
-    ]);
+    expect((await client.ended(id)).state).toBe('cancelled');
+    expect([owner.stored(id).started, isSandboxRunning(sandboxOf(owner, id))]).toEqual([null, false]);
+    expect([owner.inState('drafts'), owner.inState('sandboxes')]).toEqual([[], []]);
   });
 
   it('fails if that cannot be stored, and leaves no sandbox and no copy', async () => {
