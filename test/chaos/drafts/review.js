@@ -11,8 +11,8 @@ export async function readReview(world, { name, turns }, job, result) {
   const fail = (fault, evidence) => report.violation(name, fault, { ...evidence, result });
   if (job.args.mode === 'read') return undefined;
   if (!changes) {
-    const admitted = warnings.some(({ code }) => code === 'changes_not_recorded');
-    if (admitted) report.count('owner', 'unrecordedJobs');
+    const admitted = warnings.find(({ code }) => code === 'changes_not_recorded');
+    if (admitted) report.count('unrecorded', admitted.message);
     else if (ended) fail('has no diff, and does not say why');
     return undefined;
   }
