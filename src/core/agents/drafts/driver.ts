@@ -82,10 +82,10 @@ function record(run: Run): Promise<void> {
 
 async function tidyUp({ runtime, job }: Run): Promise<void> {
   const { sessionId, spec, started } = job;
+  const copyIsUnused = started === null && spec.freshCopy;
   try {
     if (started === null && spec.follows === null) await freeDraft(runtime.home, sessionId);
-    else if (spec.mode === 'read' || (started === null && spec.freshCopy))
-      await keepOnlyConversation(runtime.home, sessionId);
+    else if (spec.mode === 'read' || copyIsUnused) await keepOnlyConversation(runtime.home, sessionId);
     // The run folder holds the values of shared variables, so it does not stay with the draft.
     else rmSync(runFolder({ folder: spec.sandboxFolder }), { recursive: true, force: true });
   } catch {

@@ -96,6 +96,7 @@ async function watchDisk({ runtime, job }: Supervision<DraftJob>, ended: AbortSi
     await sleep(pauseMs);
     if (ended.aborted) return;
     const began = steadyMs();
+    // Read each time, since a new copy's facts are stored only after this watch has begun.
     const mounts = attempt(() => readCopy(runtime.home, job.sessionId))?.mounts ?? [];
     // A measurement that fails is tried again. The job's files come and go meanwhile.
     const bytes = await measureSandbox({ folder, mounts, support }).catch(() => 0);

@@ -88,7 +88,10 @@ export async function prepareLaunch(home: Home, job: DraftJob, runner: DraftRunn
     hidden: [...toolchains.hidden, ...secrets.filter((path) => !shared.includes(path))],
     variables: { ...(await carrySettings(place, workspace)), ...own },
   };
-  return { workFolder: workspace, access: { sandbox: 'bridge', inside, meanwhile: storeBase }, command: () => launch };
+  // Only a sandbox that no job has written to is trusted to keep still while the merge base is read.
+  const meanwhile = spec.follows === null ? storeBase : undefined;
+  if (!meanwhile) await storeBase();
+  return { workFolder: workspace, access: { sandbox: 'bridge', inside, meanwhile }, command: () => launch };
 }
 
 /** Of the workspace's own files, a job needs a share only for those that protection keeps from it. */
