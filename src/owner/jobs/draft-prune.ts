@@ -5,8 +5,7 @@ import { readDraft } from '../../core/jobs/draft-rows.js';
 import { type Fate, readFate } from '../../core/jobs/fate.js';
 import { readJob } from '../../core/jobs/queries.js';
 import { endedWithTexts } from '../../core/jobs/texts.js';
-import { forgetRecords } from '../../core/workspace/changes/record.js';
-import { listApplies } from '../../core/workspace/drafts/applied.js';
+import { forgetApplies, listApplies } from '../../core/workspace/drafts/applied.js';
 import { expireIf, freeClosedDrafts } from './draft-close.js';
 import { inTurn } from './draft-turn.js';
 
@@ -39,8 +38,7 @@ export async function releaseDraftJobs(bridge: Bridge, ids: string[]): Promise<s
 function release(bridge: Bridge, draft: string): boolean {
   if (!expireIf(bridge, draft, (fate) => !isSpared(fate)) || readDraft(bridge, draft).taken === 'unfinished')
     return false;
-  const applies = listApplies(bridge.home, draft);
-  if (applies.length > 0) forgetRecords(bridge.home, applies.reverse());
+  forgetApplies(bridge.home, listApplies(bridge.home, draft));
   return true;
 }
 

@@ -5,12 +5,11 @@ import { ownerCommand } from '../../core/base/config/owner-command.js';
 import { BridgeError } from '../../core/base/errors.js';
 import { auditJob } from '../../core/jobs/audit.js';
 import { readDraft, updateDraft } from '../../core/jobs/draft-rows.js';
-import { forgetRecords } from '../../core/workspace/changes/record.js';
 import { applyUndo, planUndo, verifyNoConflicts } from '../../core/workspace/changes/undo.js';
 import type { Choice } from '../../core/workspace/changes/undo-choice.js';
 import type { UndoPlan } from '../../core/workspace/changes/undo-plan.js';
 import type { Direction } from '../../core/workspace/changes/undo-task.js';
-import { listApplies } from '../../core/workspace/drafts/applied.js';
+import { forgetApplies, listApplies } from '../../core/workspace/drafts/applied.js';
 import { decide } from './draft-turn.js';
 import { shortId } from './ids.js';
 import { checkNoWriter } from './writers.js';
@@ -35,8 +34,7 @@ export function undoDraft(bridge: Bridge, job: DraftJob, direction: Direction, c
     const spent = plan.left + plan.skipped === 0 ? applies.slice(applies.indexOf(apply)) : [];
     const partial = spent.length < applies.length;
     updateDraft(bridge, draft, () => ({ taken: partial ? 'part' : 'undone' }));
-    // Applies are numbered without gaps, so the newest goes first.
-    forgetRecords(home, spent.reverse());
+    forgetApplies(home, spent);
     auditJob(bridge, job, 'undo', 'applied', { draft, paths: plan.steps.length, partial, ...bridge.owner });
     return plan;
   });

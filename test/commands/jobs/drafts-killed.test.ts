@@ -38,6 +38,19 @@ function killedAt(env, call, ending) {
   return { ...env, NODE_OPTIONS: `--require ${join(scratch({ 'kill.cjs': killer }), 'kill.cjs')}` };
 }
 
+/** An environment in which Node is killed part way through the removal of a change record. */
+function killedWhileRemoving(env) {
+  const killer = `const fs = require('node:fs'), rm = fs.rmSync;
+    fs.rmSync = (path, options) => {
+      const report = ['', '/report', '/report-deleted'].map((part) => path + part).find((at) => fs.existsSync(at + '/summary.json'));
+      if (!report) return rm(path, options);
+      for (const name of ['summary.json', 'changes.jsonl']) rm(report + '/' + name);
+      process.kill(process.pid, 'SIGKILL');
+    };
+    require('node:module').syncBuiltinESMExports();`;
+  return { ...env, NODE_OPTIONS: `--require ${join(scratch({ 'kill.cjs': killer }), 'kill.cjs')}` };
+}
+
 describeNeeding(DRAFT_NEEDS, 'after a kill', () => {
   it('the next server removes a trial sandbox, and the attachments of a job that was never stored', async () => {
     const { home, env, id } = await withDraft();
@@ -60,5 +73,30 @@ describeNeeding(DRAFT_NEEDS, 'after a kill', () => {
     writeFiles(workspace, { 'sub/b.txt': 'owner\n' });
     await runCli(['jobs', 'undo', id, '--skip-conflicts', '--yes', '--home', home], { env });
     expect(git('status', '--short')).toBe(' M sub/b.txt\n');
+  });
+
+  it("a draft can be applied and undone again, though an undo had removed only part of an apply's record", async () => {
+    const { home, env, id, git } = await withDraft();
+    const run = (command, more = {}) => runCli(['jobs', command, id, '--yes', '--home', home], { env, ...more });
+    await run('apply');
+    await run('undo', { env: killedWhileRemoving(env) });
+    expect((await run('undo')).stderr).toContain('No file of your workspace holds an apply');
+    await run('apply');
+    expect(git('status', '--short')).toBe(' M a.txt\n M sub/b.txt\n');
+    await run('undo');
+    expect([git('status', '--short'), fs.readdirSync(join(home, 'state/changes/records'))]).toEqual(['', [id]]);
+  });
+
+  it('a job can still be shown, though pruning had removed only part of its record', async () => {
+    const { home, env, id } = await withDraft();
+    const run = (args, more = {}) => runCli(['jobs', ...args, '--home', home], { env, ...more });
+    const prune = ['prune', '--older-than', '0', '--yes'];
+    await run(['discard', id]);
+    await run(prune, { env: killedWhileRemoving(env) });
+    const records = () => fs.readdirSync(join(home, 'state/changes/records'));
+    expect(records()).toEqual([id]);
+    expect(await run(['show', id])).toMatchObject({ stdout: expect.stringContaining(id), stderr: '' });
+    await run(prune);
+    expect(records()).toEqual([]);
   });
 });

@@ -1,5 +1,6 @@
-import { accessSync, constants, existsSync, realpathSync, rmSync } from 'node:fs';
+import { accessSync, constants, existsSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../../base/attempt.js';
 import { BridgeError, systemCode } from '../../base/errors.js';
 import type { Home } from '../../base/home.js';
 import { realPath } from '../../base/paths.js';
@@ -51,11 +52,13 @@ export function forgetRecords(home: Home, ids: string[]): string[] {
 
 function deleteRecord(home: Home, id: string): boolean {
   const folder = recordFolder(home, id);
-  // The report is deleted first, since no undo can start without it. An undo that has just started keeps its content.
-  for (const path of [join(folder, 'report'), folder]) {
-    if (existsSync(undoMarker(home, id))) return false;
-    rmSync(path, { recursive: true, force: true });
-  }
+  const [report, isUndoing] = [join(folder, 'report'), (): boolean => existsSync(undoMarker(home, id))];
+  if (isUndoing()) return false;
+  // The report goes first, since no undo can start without it, and in one step, so that a kill cannot leave half of it.
+  attempt(() => renameSync(report, `${report}-deleted`));
+  // An undo that has just started keeps its content.
+  if (isUndoing()) return false;
+  rmSync(folder, { recursive: true, force: true });
   return true;
 }
 

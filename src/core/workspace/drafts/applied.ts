@@ -1,7 +1,7 @@
 // An apply has no code of its own for writing to the workspace. It stores its changes in the form of a job's record,
 // and has undo's code "redo" them. That code already writes safely and resumes after a kill. The record then also
 // lets the owner undo the apply.
-import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { attempt } from '../../base/attempt.js';
 import type { Home } from '../../base/home.js';
@@ -31,6 +31,23 @@ export function listApplies(home: Home, draft: string): string[] {
   const ids: string[] = [];
   while (existsSync(recordFolder(home, applyId(draft, ids.length)))) ids.push(applyId(draft, ids.length));
   return ids;
+}
+
+/**
+ * Deletes the records of a draft's latest applies, given oldest first. An unfinished one stays, with those before it.
+ * Each is moved aside first, since a record that a kill left half deleted would stop every later apply and undo.
+ * One process at a time may call it.
+ */
+export function forgetApplies(home: Home, ids: string[]): void {
+  const aside = recordFolder(home, 'spent-apply');
+  const clear = (): void => rmSync(aside, { recursive: true, force: true });
+  clear();
+  // Applies are numbered without gaps, so the newest goes first.
+  for (const id of ids.toReversed()) {
+    if (existsSync(undoMarker(home, id))) return;
+    renameSync(recordFolder(home, id), aside);
+    clear();
+  }
 }
 
 function applyId(draft: string, earlier: number): string {
