@@ -2,6 +2,7 @@ import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, sep } from 'node:path';
 import { attempt } from './attempt.js';
+import { isPlainAscii } from './text/plain-ascii.js';
 
 const MAX_PATH_CHARS = 4096;
 
@@ -21,7 +22,7 @@ export function realPath(path: string): string {
  * cannot see which. A name that exists as given is kept. Check permissions on the result, since that is what is opened.
  */
 export function asStored(path: string): string {
-  if (/^[ -~]*$/.test(path) || path.length > MAX_PATH_CHARS || existsSync(path)) return path;
+  if (isPlainAscii(path) || path.length > MAX_PATH_CHARS || existsSync(path)) return path;
   const [folder, name] = [asStored(dirname(path)), basename(path)];
   const names = attempt(() => readdirSync(folder)) ?? [];
   const twins = names.filter((other) => other.normalize() === name.normalize());

@@ -1,4 +1,5 @@
 import { readdirSync, realpathSync } from 'node:fs';
+import { isPlainAscii } from '../../base/text/plain-ascii.js';
 
 /**
  * A path with one character for each byte, because a file name need not be valid UTF-8. Paths inside a workspace are
@@ -6,16 +7,13 @@ import { readdirSync, realpathSync } from 'node:fs';
  */
 export type RawPath = string;
 
-/** Nearly every path is plain ASCII, which is the same in both forms. */
-const PLAIN = /^[ -~]*$/;
-
 export function toRaw(text: string): RawPath {
-  return PLAIN.test(text) ? text : Buffer.from(text).toString('latin1');
+  return isPlainAscii(text) ? text : Buffer.from(text).toString('latin1');
 }
 
 /** Decodes a path for display and for matching. Bytes that are not UTF-8 become U+FFFD. */
 export function toText(path: RawPath): string {
-  return PLAIN.test(path) ? path : Buffer.from(path, 'latin1').toString();
+  return isPlainAscii(path) ? path : Buffer.from(path, 'latin1').toString();
 }
 
 export function toBytes(raw: RawPath): Buffer {
