@@ -13,8 +13,13 @@ import { awaitApprovedTurn } from './queue.js';
 import { MAX_FRUITLESS_SUPERVISORS } from './supervisors.js';
 import { removeWorkFiles } from './work-files.js';
 
-/** What differs between agents while a job runs. `drive` gets a queued job, or a running one that lost its supervisor. */
-export type Driver<Kind extends Job = Job> = { drive(run: Supervision<Kind>): Promise<Ending> };
+/** What differs between agents while a job runs. */
+export type Driver<Kind extends Job = Job> = {
+  /** Gets a queued job, or a running one that lost its supervisor. */
+  drive(run: Supervision<Kind>): Promise<Ending>;
+  /** Removes what a lost supervisor had prepared for a job that now ends without having started. */
+  tidyUp?(run: Supervision<Kind>): Promise<void>;
+};
 
 /** What a driver uses to read and update its job. Only the supervisor writes a job's report, session and native id. */
 export class Supervision<Kind extends Job = Job> {
@@ -59,6 +64,7 @@ export async function supervise(runtime: Runtime, job: Job, driver: Driver): Pro
   const ending = job.state === 'queued' && job.stop ? stoppedBy(job.stop, job) : await work(run, driver);
   removeWorkFiles(runtime.home, job.id);
   run.refresh();
+  if (job.state === 'queued' && job.supervisions > 1) await driver.tidyUp?.(run);
   // The report and the outcome share one transaction, which spares a waiting caller a second write to disk.
   finishJob(runtime, job, job.state, ending, { first: () => run.save() });
 }

@@ -36,6 +36,7 @@ export const driver: Driver<DraftJob> = {
     await tidyUp(run);
     return ending;
   },
+  tidyUp,
 };
 
 /** Starts the agent or adopts it, and returns once nothing runs in the sandbox. */

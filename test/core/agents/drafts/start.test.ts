@@ -49,14 +49,17 @@ describeNeeding(DRAFT_NEEDS, 'a draft without its merge base', () => {
     expect(await second.diff(job)).toMatch(/@@\n\+edited\n$/);
   });
 
-  it('can be cancelled, and leaves no sandbox and no copy', async () => {
+  it.each([
+    ['goes on', 'SIGCONT'],
+    ['is lost', 'SIGKILL'],
+  ])('can be cancelled, and leaves no sandbox and no copy if its supervisor %s', async (_, signal) => {
     const { owner, tools, serve } = await withScript('sync', PAUSE_ONCE);
     const client = await serve();
     const id = await client.start('Cancelled.');
     await expect.poll(() => existsSync(join(tools, 'reached'))).toBe(true);
     const cancelling = client.call('job_cancel', { job_id: id });
     await expect.poll(() => owner.stored(id).stop).toBe('cancel');
-    signalProcess(owner.stored(id).supervisor, 'SIGCONT');
+    signalProcess(owner.stored(id).supervisor, signal);
     await cancelling;
     expect((await client.ended(id)).state).toBe('cancelled');
     expect([owner.stored(id).started, isSandboxRunning(sandboxOf(owner, id))]).toEqual([null, false]);
