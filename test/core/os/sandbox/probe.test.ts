@@ -2,8 +2,12 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import which from 'which';
+import { steadyMs } from '../../../../src/core/base/clock.js';
+import { locateHome } from '../../../../src/core/base/home.js';
+import { probeSandbox } from '../../../../src/core/os/sandbox/probe.js';
 import { installCommand, remedyFor } from '../../../../src/core/os/sandbox/remedies.js';
 import { describeNeeding } from '../../../support/needs.js';
+import { scratch } from '../../../support/scratch.js';
 import { NEEDS, newOwner, USERS } from './support.js';
 
 async function withProgram(name, script) {
@@ -22,6 +26,15 @@ describeNeeding(NEEDS, 'the probe', () => {
   it('does without overlays where they fail', async () => {
     const script = `grep -qa -e --overlay /proc/self/fd/4 && exit 1; exec ${which.sync('bwrap')} "$@"`;
     expect(await (await withProgram('bwrap', script)).probe()).toMatchObject({ support: { overlays: false } });
+  });
+
+  it('takes an earlier result in the place of a trial, until that is five minutes old', async () => {
+    const home = locateHome(scratch());
+    const first = await probeSandbox(home);
+    const aged = (minutes) => ({ ...first, tried: { ...first.tried, atMs: steadyMs() - minutes * 60_000 } });
+    const recent = aged(4);
+    expect(await probeSandbox(home, recent)).toBe(recent);
+    expect((await probeSandbox(home, aged(5))).tried.atMs).toBeGreaterThan(first.tried.atMs);
   });
 
   it('says that bubblewrap is missing, or why it fails', async () => {
